@@ -1,0 +1,155 @@
+#include "engine/base/byte_source.h"
+
+#include <bzlib.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "engine/base/file.h"
+#include "engine/base/status.h"
+
+namespace firstpick {
+namespace {
+
+constexpr size_t kChunk = size_t{1} << 16;
+
+class FileSource final : public ByteSource {
+ public:
+  FileSource(FileDescriptor file, std::string path) : file_(std::move(file)), path_(std::move(path)) {}
+
+  absl::StatusOr<size_t> Read(char* buffer, size_t size) override { return ReadSome(file_, path_, buffer, size); }
+
+ private:
+  FileDescriptor file_;
+  std::string path_;
+};
+
+// Lets the first bytes of a stream be examined before they are read.
+class PeekSource final : public ByteSource {
+ public:
+  explicit PeekSource(std::unique_ptr<ByteSource> inner) : inner_(std::move(inner)) {}
+
+  // Reads no further than it takes to tell, so that a pipe with a short first line is not waited for.
+  absl::StatusOr<bool> StartsWith(std::string_view prefix) {
+    while (head_.size() < prefix.size() && prefix.starts_with(head_)) {
+      char next = 0;
+      FP_ASSIGN_OR_RETURN(const size_t count, inner_->Read(&next, 1));
+      if (count == 0) break;
+      head_ += next;
+    }
+    return head_.starts_with(prefix);
+  }
+
+  absl::StatusOr<bool> Consume(std::string_view prefix) {
+    FP_ASSIGN_OR_RETURN(const bool found, StartsWith(prefix));
+    if (found) head_.erase(0, prefix.size());
+    return found;
+  }
+
+  absl::StatusOr<size_t> Read(char* buffer, size_t size) override {
+    if (head_.empty()) return inner_->Read(buffer, size);
+    const size_t count = head_.copy(buffer, size);
+    head_.erase(0, count);
+    return count;
+  }
+
+ private:
+  std::unique_ptr<ByteSource> inner_;
+  std::string head_;
+};
+
+// Reads one or several concatenated streams, as parallel compressors write them.
+class Bzip2Source final : public ByteSource {
+ public:
+  Bzip2Source(std::unique_ptr<ByteSource> inner, std::string path) : inner_(std::move(inner)), path_(std::move(path)) {}
+  Bzip2Source(const Bzip2Source&) = delete;
+  Bzip2Source& operator=(const Bzip2Source&) = delete;
+  ~Bzip2Source() override {
+    if (in_stream_) BZ2_bzDecompressEnd(&stream_);
+  }
+
+  absl::StatusOr<size_t> Read(char* buffer, size_t size) override {
+    const auto room = static_cast<unsigned>(std::min(size, kChunk));
+    stream_.next_out = buffer;
+    stream_.avail_out = room;
+    while (stream_.avail_out == room) {
+      if (stream_.avail_in == 0) {
+        FP_ASSIGN_OR_RETURN(const size_t count, inner_->Read(packed_.data(), packed_.size()));
+        stream_.next_in = packed_.data();
+        stream_.avail_in = static_cast<unsigned>(count);
+      }
+      const bool input_ended = stream_.avail_in == 0;
+      if (!in_stream_) {
+        if (input_ended) return 0;
+        if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) return absl::ResourceExhaustedError("out of memory");
+        in_stream_ = true;
+      }
+      const int result = BZ2_bzDecompress(&stream_);
+      if (result == BZ_STREAM_END) {
+        BZ2_bzDecompressEnd(&stream_);
+        in_stream_ = false;
+      } else if (result != BZ_OK) {
+        return absl::DataLossError(path_ + ": the bzip2 data is damaged");
+      } else if (input_ended && stream_.avail_out == room) {
+        return absl::DataLossError(path_ + ": the bzip2 data is cut short");
+      }
+    }
+    return room - stream_.avail_out;
+  }
+
+ private:
+  std::unique_ptr<ByteSource> inner_;
+  std::string path_;
+  std::vector<char> packed_ = std::vector<char>(kChunk);
+  bz_stream stream_{};
+  bool in_stream_ = false;
+};
+
+// Keys, commands and solver names are ASCII, so any other character becomes '?'.
+class Utf16Source final : public ByteSource {
+ public:
+  Utf16Source(std::unique_ptr<ByteSource> inner, bool big_endian)
+      : inner_(std::move(inner)), low_byte_(big_endian ? 1 : 0) {}
+
+  absl::StatusOr<size_t> Read(char* buffer, size_t size) override {
+    while (held_ < 2) {
+      const size_t wanted = 2 * std::min(size, kChunk / 2) - held_;
+      FP_ASSIGN_OR_RETURN(const size_t count, inner_->Read(units_.data() + held_, wanted));
+      if (count == 0) return 0;
+      held_ += count;
+    }
+    const size_t count = held_ / 2;
+    for (size_t i = 0; i < count; ++i) {
+      const char low = units_[2 * i + low_byte_];
+      buffer[i] = units_[2 * i + 1 - low_byte_] == 0 && (low & 0x80) == 0 ? low : '?';
+    }
+    units_[0] = units_[held_ - 1];
+    held_ %= 2;
+    return count;
+  }
+
+ private:
+  std::unique_ptr<ByteSource> inner_;
+  size_t low_byte_;
+  std::vector<char> units_ = std::vector<char>(kChunk);
+  size_t held_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<ByteSource>> OpenText(const std::string& path) {
+  FP_ASSIGN_OR_RETURN(FileDescriptor file, path == "-" ? FileDescriptor(dup(STDIN_FILENO)) : OpenForReading(path));
+  auto source = std::make_unique<PeekSource>(std::make_unique<FileSource>(std::move(file), path));
+  FP_ASSIGN_OR_RETURN(const bool packed, source->StartsWith("BZh"));
+  if (packed) source = std::make_unique<PeekSource>(std::make_unique<Bzip2Source>(std::move(source), path));
+  for (const bool big_endian : {false, true}) {
+    FP_ASSIGN_OR_RETURN(const bool wide, source->Consume(big_endian ? "\xFE\xFF" : "\xFF\xFE"));
+    if (wide) return std::make_unique<Utf16Source>(std::move(source), big_endian);
+  }
+  FP_RETURN_IF_ERROR(source->Consume("\xEF\xBB\xBF").status());
+  return source;
+}
+
+}  // namespace firstpick

@@ -1,0 +1,100 @@
+#include "engine/base/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+
+namespace firstpick {
+namespace {
+
+absl::Status SystemError(std::string_view path, std::string_view action, int code = errno) {
+  return BadInput("%s: cannot %s: %s", path, action, std::generic_category().message(code));
+}
+
+bool WriteAndSync(const FileDescriptor& file, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = write(file.get(), contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    contents.remove_prefix(static_cast<size_t>(std::max<ssize_t>(written, 0)));
+  }
+  return fsync(file.get()) == 0;
+}
+
+}  // namespace
+
+FileDescriptor::FileDescriptor(FileDescriptor&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+FileDescriptor::~FileDescriptor() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+absl::StatusOr<FileDescriptor> OpenForReading(const std::string& path) {
+  FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.get() < 0) return SystemError(path, "open");
+  return file;
+}
+
+absl::StatusOr<size_t> ReadSome(const FileDescriptor& file, std::string_view path, char* buffer, size_t size) {
+  while (true) {
+    const ssize_t count = read(file.get(), buffer, size);
+    if (count >= 0) return static_cast<size_t>(count);
+    if (errno != EINTR) return SystemError(path, "read");
+  }
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes) {
+  FP_ASSIGN_OR_RETURN(const FileDescriptor file, OpenForReading(path));
+  constexpr size_t kChunk = size_t{1} << 16;
+  std::string contents;
+  for (size_t size = 0; size <= max_bytes;) {
+    contents.resize(size + kChunk);
+    FP_ASSIGN_OR_RETURN(const size_t count, ReadSome(file, path, contents.data() + size, kChunk));
+    if (count == 0) {
+      contents.resize(size);
+      return contents;
+    }
+    size += count;
+  }
+  return BadInput("%s: larger than the limit of %s", path, FormatBytes(static_cast<int64_t>(max_bytes)));
+}
+
+absl::Status WriteFileAtomically(const std::string& path, std::string_view contents) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored) && !std::filesystem::is_regular_file(path, ignored)) {
+    return BadInput("%s: cannot write: not a regular file", path);
+  }
+  const std::string aside = absl::StrFormat("%s.%d.tmp", path, gettid());
+  const FileDescriptor file(open(aside.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+  if (file.get() < 0) return SystemError(path, "write");
+  if (WriteAndSync(file, contents) && rename(aside.c_str(), path.c_str()) == 0) return absl::OkStatus();
+  const int cause = errno;
+  unlink(aside.c_str());
+  return SystemError(path, "write", cause);
+}
+
+absl::StatusOr<std::vector<std::string>> ListFolder(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    paths.push_back(entry->path().string());
+  }
+  if (error) return SystemError(folder, "list", error.value());
+  std::ranges::sort(paths);
+  return paths;
+}
+
+bool IsFolder(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+std::string_view BaseName(std::string_view path) { return path.substr(path.find_last_of('/') + 1); }
+
+}  // namespace firstpick

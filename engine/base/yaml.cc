@@ -1,0 +1,130 @@
+#include "engine/base/yaml.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "engine/base/byte_source.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+
+namespace firstpick {
+namespace {
+
+constexpr size_t kMaxFileBytes = size_t{4} << 20;
+constexpr int kMaxDepth = 32;
+// Aliases can multiply a small file; each value counts as its text plus a fixed overhead.
+constexpr size_t kMaxExpandedBytes = size_t{64} << 20;
+constexpr size_t kBytesPerValue = 64;
+
+Position PositionOf(const YAML::Mark& mark) { return {std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1}; }
+
+// Follows a scalar's text through the source, past the quotes, block header and indentation that YAML dropped.
+std::vector<YamlNode::Run> LocateText(std::string_view source, const YAML::Mark& mark, std::string_view text) {
+  std::vector<YamlNode::Run> runs;
+  auto at = static_cast<size_t>(std::max(mark.pos, 0));
+  Position position = PositionOf(mark);
+  const auto advance = [&] {
+    position = source[at++] == '\n' ? Position{position.line + 1, 1} : Position{position.line, position.column + 1};
+  };
+  if (at < source.size() && (source[at] == '>' || source[at] == '|')) {
+    while (at < source.size() && source[at] != '\n') advance();
+  }
+  // An escape can produce a character that the source does not have, so the search for each is bounded.
+  constexpr size_t kLongestGap = 256;
+  for (size_t offset = 0; offset < text.size(); ++offset) {
+    if (IsSpace(text[offset])) continue;
+    const size_t gap = source.substr(std::min(at, source.size()), kLongestGap).find(text[offset]);
+    if (gap == std::string_view::npos) break;
+    for (size_t i = 0; i < gap; ++i) advance();
+    if (runs.empty() || runs.back().position.line != position.line) {
+      runs.push_back({static_cast<uint32_t>(offset), position});
+    }
+    advance();
+  }
+  return runs;
+}
+
+class Converter {
+ public:
+  Converter(const Document& document, std::string_view source) : document_(document), source_(source) {}
+
+  absl::Status Convert(const YAML::Node& from, int depth, YamlNode& to) {
+    to.position = from.IsNull() && !to.key.empty() ? to.key_position : PositionOf(from.Mark());
+    expanded_bytes_ += kBytesPerValue + to.key.size() + (from.IsScalar() ? from.Scalar().size() : 0);
+    if (depth > kMaxDepth) return document_.ErrorAt(to.position, "nested more than 32 levels deep");
+    if (expanded_bytes_ > kMaxExpandedBytes) return document_.ErrorAt(to.position, "aliases expand past 64 MiB");
+    if (from.IsScalar()) {
+      to.text = from.Scalar();
+      to.runs = LocateText(source_, from.Mark(), to.text);
+    } else if (from.IsSequence()) {
+      to.kind = YamlNode::Kind::kList;
+      for (const YAML::Node& item : from) FP_RETURN_IF_ERROR(Convert(item, depth + 1, to.children.emplace_back()));
+    } else if (from.IsMap()) {
+      return ConvertMap(from, depth, to);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status ConvertMap(const YAML::Node& from, int depth, YamlNode& to) {
+    to.kind = YamlNode::Kind::kMap;
+    std::set<std::string> keys;
+    for (const auto& field : from) {
+      YamlNode& child = to.children.emplace_back();
+      child.key_position = PositionOf(field.first.Mark());
+      if (!field.first.IsScalar()) return document_.ErrorAt(child.key_position, "a field's name must be plain text");
+      child.key = field.first.Scalar();
+      if (!keys.insert(child.key).second) {
+        return document_.ErrorAt(child.key_position, Quoted(child.key) + " is given twice");
+      }
+      FP_RETURN_IF_ERROR(Convert(field.second, depth + 1, child));
+    }
+    // YAML's merge key, which yaml-cpp leaves alone: another map supplies the fields that this one lacks.
+    const auto merge = std::ranges::find(to.children, "<<", &YamlNode::key);
+    if (merge == to.children.end()) return absl::OkStatus();
+    const YamlNode defaults = std::move(*merge);
+    to.children.erase(merge);
+    FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> fields, document_.Map(&defaults));
+    std::ranges::copy_if(fields, std::back_inserter(to.children),
+                         [&](const YamlNode& field) { return !keys.contains(field.key); });
+    return absl::OkStatus();
+  }
+
+  const Document& document_;
+  std::string_view source_;
+  size_t expanded_bytes_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<Document> ParseYaml(std::string path, std::string_view text) {
+  Document document{.path = std::move(path), .root = {}};
+  document.root.position = {1, 1};
+  try {
+    const std::vector<YAML::Node> roots = YAML::LoadAll(std::string(text));
+    if (roots.size() > 1 && !roots[1].IsNull()) {
+      return document.ErrorAt(PositionOf(roots[1].Mark()), "a file holds one YAML document");
+    }
+    if (!roots.empty()) FP_RETURN_IF_ERROR(Converter(document, text).Convert(roots[0], 0, document.root));
+  } catch (const YAML::Exception& error) {
+    return document.ErrorAt(PositionOf(error.mark), "not valid YAML: " + error.msg);
+  }
+  return document;
+}
+
+absl::StatusOr<Document> ReadYaml(const std::string& path) {
+  FP_ASSIGN_OR_RETURN(const std::unique_ptr<ByteSource> source, OpenText(path));
+  std::string text;
+  std::array<char, 4096> chunk{};
+  while (text.size() <= kMaxFileBytes) {
+    FP_ASSIGN_OR_RETURN(const size_t count, source->Read(chunk.data(), chunk.size()));
+    if (count == 0) return ParseYaml(path, text);
+    text.append(chunk.data(), count);
+  }
+  return BadInput("%s: larger than the limit of 4 MiB", path);
+}
+
+}  // namespace firstpick

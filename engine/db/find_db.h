@@ -1,0 +1,92 @@
+// A MIOpen find-db in memory: measured times by problem and solver. It takes about half the room of its text.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/problem/problem.h"
+
+namespace firstpick {
+
+// The lines on which one kind of trouble occurs.
+struct LineTally {
+  void Add(int64_t line);
+
+  int64_t count = 0;
+  std::vector<int64_t> first_lines;  // up to five
+};
+
+// Immutable once loaded, so any number of threads may read it.
+class FindDb {
+ public:
+  struct Entry {
+    double time_ms = 0;
+    int64_t workspace_bytes = 0;
+    uint32_t name = 0;  // into names()
+  };
+
+  struct Record {
+    // Parses the stored key.
+    Problem problem() const;
+
+    std::string_view key;
+    int64_t line = 0;
+    std::span<const Entry> entries;  // never empty
+  };
+
+  struct Name {
+    std::string text;
+    LineTally uses;
+  };
+
+  // Reads either form of entry, plain or compressed. Damage costs only the entries that it touches, and of duplicate
+  // keys or solvers the first counts, as in MIOpen. Fails if the file cannot be read, is over 2 GiB of text, or has
+  // lines but not one key.
+  static absl::StatusOr<FindDb> Load(const std::string& path);
+
+  std::optional<Record> Find(const Problem& problem) const;
+  Record operator[](size_t index) const;
+  size_t size() const { return starts_.size() - 1; }
+
+  std::span<const Name> names() const { return names_; }
+  const std::string& path() const { return path_; }
+
+  // One message on everything that was skipped, entries of solvers that are not known included; nothing if all is well.
+  std::optional<std::string> DescribeDamage(const std::function<bool(std::string_view)>& is_known_solver) const;
+
+ private:
+  class Loader;
+
+  // Where a record's parts begin; they end where the next record's begin.
+  struct Start {
+    uint32_t key = 0;
+    uint32_t entry = 0;
+    uint32_t line = 0;
+  };
+  // An open-addressing table over the records.
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t record_plus_one = 0;
+  };
+
+  // The problem's slot, or the empty one that it would take.
+  size_t Probe(const Problem& problem, uint32_t hash) const;
+
+  std::string path_;
+  std::string keys_;
+  std::vector<Entry> entries_;
+  std::vector<Start> starts_ = std::vector<Start>(1);
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  std::vector<Name> names_;
+  LineTally damaged_;
+  std::string first_damage_;
+  std::string cut_short_;
+};
+
+}  // namespace firstpick

@@ -1,0 +1,273 @@
+#include "engine/problem/key.h"
+
+#include <array>
+#include <limits>
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+
+namespace firstpick {
+namespace {
+
+constexpr std::array<std::string_view, 9> kTypeNames = {"FP32",  "FP16", "BF16", "INT8", "INT32",
+                                                        "INT64", "FP64", "FP8",  "BF8"};
+constexpr std::array<std::string_view, 5> kLayouts2d = {"NCHW", "NHWC", "CHWN", "NCHWc", "CHWNc"};
+constexpr std::array<std::string_view, 5> kLayouts3d = {"NCDHW", "NDHWC", "CHWN", "NCHWc", "CHWNc"};
+constexpr std::array<std::string_view, 3> kDirectionLetters = {"F", "B", "W"};
+constexpr std::array<std::string_view, 3> kCastPrefixes = {"_ci", "_cw", "_co"};
+constexpr std::array<std::string_view, 4> kTransposes = {"NN", "NT", "TN", "TT"};
+constexpr std::string_view kGemmPrefix = "gemm-";
+
+std::string_view NameOf(DataType type) { return kTypeNames[static_cast<size_t>(type)]; }
+
+// Between the forward orientation and the key's; it is its own inverse.
+void ExchangeIfBackward(Convolution& p) {
+  if (p.direction == Direction::kForward) return;
+  std::swap(p.c, p.k);
+  std::swap(p.in, p.out);
+  std::swap(p.x, p.y);
+}
+
+// Reads a key from left to right, and remembers the first thing that was not as expected.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view key) : key_(key), rest_(key) {}
+
+  bool Accept(char c) {
+    if (rest_.empty() || rest_.front() != c) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+  bool Accept(std::string_view text) { return ConsumePrefix(rest_, text); }
+
+  void Dash() {
+    if (!Accept('-')) Fail("'-'");
+  }
+
+  int64_t Number(std::string_view what) {
+    constexpr size_t kMostDigits = std::numeric_limits<int64_t>::digits10;
+    int64_t value = 0;
+    size_t digits = 0;
+    for (; digits < rest_.size() && IsDigit(rest_[digits]); ++digits) {
+      if (digits == kMostDigits) return Fail("a number of at most 18 digits"), 0;
+      value = value * 10 + (rest_[digits] - '0');
+    }
+    if (digits == 0) Fail(what);
+    rest_.remove_prefix(digits);
+    return value;
+  }
+
+  // Two or three numbers joined by `separator`; `dims` 0 takes as many as there are.
+  Extent Sizes(std::string_view what, char separator, int dims, int64_t flat_depth) {
+    const int64_t first = Number(what);
+    if (!Accept(separator)) Fail(what);
+    const int64_t second = Number(what);
+    if (dims == 2 || (dims == 0 && !rest_.starts_with(separator))) return {flat_depth, first, second};
+    if (!Accept(separator)) Fail(what);
+    return {first, second, Number(what)};
+  }
+
+  template <typename Enum, size_t kCount>
+  std::optional<Enum> Optional(const std::array<std::string_view, kCount>& names) {
+    for (size_t i = 0; i < kCount; ++i) {
+      if (Accept(names[i])) return static_cast<Enum>(i);
+    }
+    return std::nullopt;
+  }
+
+  template <typename Enum, size_t kCount>
+  Enum OneOf(std::string_view what, const std::array<std::string_view, kCount>& names) {
+    const std::optional<Enum> found = Optional<Enum>(names);
+    if (!found) Fail(what);
+    return found.value_or(Enum{});
+  }
+
+  DataType Type() { return OneOf<DataType>("a type such as FP16", kTypeNames); }
+
+  std::optional<Layout> OptionalLayout(int dims) {
+    const std::string_view token = rest_.substr(0, rest_.find('-'));
+    std::optional<Layout> layout = ParseLayout(token, dims);
+    // Old databases label 3D problems NCHW.
+    if (!layout && token == kLayouts2d[0]) layout = Layout::kNchw;
+    if (layout) {
+      rest_.remove_prefix(token.size());
+      Dash();
+    }
+    return layout;
+  }
+
+  void Fail(std::string_view expected) {
+    if (!expected_.empty()) return;
+    expected_ = expected;
+    failed_at_ = rest_;
+    rest_ = {};
+  }
+
+  absl::StatusOr<Problem> Finish(const Problem& problem) {
+    if (!rest_.empty()) Fail("the end of the key");
+    if (expected_.empty()) {
+      FP_RETURN_IF_ERROR(Validate(problem));
+      return problem;
+    }
+    if (failed_at_.empty()) return BadInput("the key ends where %s should follow", expected_);
+    return BadInput("expected %s at character %d of the key, found %s", expected_, key_.size() - failed_at_.size() + 1,
+                    Quoted(failed_at_.substr(0, 12)));
+  }
+
+ private:
+  std::string_view key_;
+  std::string_view rest_;
+  std::string_view expected_;
+  std::string_view failed_at_;
+};
+
+// The filter is the first field with an 'x': the fourth in 2D and the fifth in 3D.
+uint8_t DimensionsOf(std::string_view key) {
+  int dashes = 0;
+  for (const char c : key) {
+    if (c == 'x') break;
+    dashes += c == '-' ? 1 : 0;
+  }
+  return dashes == 4 ? 3 : 2;
+}
+
+void ScanSizes(Scanner& in, Convolution& p) {
+  p.c = in.Number("the input channels"), in.Dash();
+  p.in = in.Sizes("the input size", '-', p.dims, 1), in.Dash();
+  p.filter = in.Sizes("the filter size", 'x', p.dims, 1), in.Dash();
+  p.k = in.Number("the output channels"), in.Dash();
+  p.out = in.Sizes("the output size", '-', p.dims, 1), in.Dash();
+  p.n = in.Number("the batch size"), in.Dash();
+  // Old databases have 3D keys with a two-part pad.
+  p.pad = in.Sizes("the padding", 'x', p.dims == 3 ? 0 : 2, 0), in.Dash();
+  p.stride = in.Sizes("the stride", 'x', p.dims, 1), in.Dash();
+  p.dilation = in.Sizes("the dilation", 'x', p.dims, 1), in.Dash();
+  p.bias = in.Accept('1');
+  if (!p.bias && !in.Accept('0')) in.Fail("a bias of 0 or 1");
+  in.Dash();
+}
+
+void ScanLayoutsAndTypes(Scanner& in, Convolution& p) {
+  const std::optional<Layout> first = in.OptionalLayout(p.dims);
+  const std::optional<Layout> second = in.OptionalLayout(p.dims);
+  const std::optional<Layout> third = second ? in.OptionalLayout(p.dims) : first;
+  if (!third) in.Fail(p.dims == 2 ? "a layout such as NCHW" : "a layout such as NCDHW");
+  p.x.layout = first.value_or(Layout::kNchw);
+  p.w.layout = second.value_or(p.x.layout);
+  p.y.layout = third.value_or(p.x.layout);
+
+  p.x.type = p.w.type = p.y.type = in.Type();
+  if (in.Accept('-')) return;
+  p.w.type = in.Type();
+  p.y.type = in.Type();
+  in.Dash();
+}
+
+absl::StatusOr<Problem> ParseConvolutionKey(std::string_view key) {
+  Scanner in(key);
+  Convolution p;
+  p.dims = DimensionsOf(key);
+  ScanSizes(in, p);
+  ScanLayoutsAndTypes(in, p);
+  p.direction = in.OneOf<Direction>("a direction (F, B or W)", kDirectionLetters);
+  if (in.Accept("_g")) p.groups = in.Number("the group count");
+  const std::array tensors = {&p.x, &p.w, &p.y};
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    if (in.Accept(kCastPrefixes[i])) tensors[i]->cast = in.Type();
+  }
+  p.tf32 = in.Accept("_cxTF32");
+  ExchangeIfBackward(p);
+  return in.Finish(p);
+}
+
+absl::StatusOr<Problem> ParseGemmKey(std::string_view key) {
+  Scanner in(key);
+  in.Accept(kGemmPrefix);
+  const Extent sizes = in.Sizes("sizes such as 64x64x32", 'x', 3, 1);
+  Gemm p{.m = sizes.d, .n = sizes.h, .k = sizes.w};
+  in.Dash();
+  p.batch = in.Number("the batch count"), in.Dash();
+  const auto transposes = in.OneOf<unsigned>("NN, NT, TN or TT", kTransposes);
+  p.transpose_a = (transposes & 2U) != 0;
+  p.transpose_b = (transposes & 1U) != 0;
+  in.Dash();
+  p.type = in.Type();
+  p.column_major = in.Accept("_col");
+  return in.Finish(p);
+}
+
+void AppendField(std::string& out, int64_t value, char end = '-') {
+  AppendInteger(out, value);
+  out += end;
+}
+
+void AppendSizes(std::string& out, const Extent& extent, int dims, char separator) {
+  if (dims == 3) AppendField(out, extent.d, separator);
+  AppendField(out, extent.h, separator);
+  AppendField(out, extent.w);
+}
+
+void AppendConvolutionKey(std::string& out, Convolution p) {
+  ExchangeIfBackward(p);
+  AppendField(out, p.c);
+  AppendSizes(out, p.in, p.dims, '-');
+  AppendSizes(out, p.filter, p.dims, 'x');
+  AppendField(out, p.k);
+  AppendSizes(out, p.out, p.dims, '-');
+  AppendField(out, p.n);
+  for (const Extent& extent : {p.pad, p.stride, p.dilation}) AppendSizes(out, extent, p.dims, 'x');
+  out += p.bias ? "1-" : "0-";
+
+  const std::array tensors = {p.x, p.w, p.y};
+  const bool default_layout = p.x.layout == Layout::kNchw && p.w.layout == p.x.layout && p.y.layout == p.x.layout;
+  for (size_t i = 0; i < (default_layout ? 1 : 3); ++i) out.append(LayoutName(tensors[i].layout, p.dims)) += '-';
+  const bool one_type = p.w.type == p.x.type && p.y.type == p.x.type;
+  for (size_t i = 0; i < (one_type ? 1 : 3); ++i) out += NameOf(tensors[i].type);
+  out += '-';
+  out += kDirectionLetters[static_cast<size_t>(p.direction)];
+
+  if (p.groups != 1) AppendInteger(out.append("_g"), p.groups);
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    if (const std::optional<DataType> cast = tensors[i].cast) out.append(kCastPrefixes[i]) += NameOf(*cast);
+  }
+  if (p.tf32) out += "_cxTF32";
+}
+
+void AppendGemmKey(std::string& out, const Gemm& p) {
+  out += kGemmPrefix;
+  AppendSizes(out, {p.m, p.n, p.k}, 3, 'x');
+  AppendField(out, p.batch);
+  out.append(kTransposes[(p.transpose_a ? 2U : 0U) + (p.transpose_b ? 1U : 0U)]) += '-';
+  out += NameOf(p.type);
+  if (p.column_major) out += "_col";
+}
+
+}  // namespace
+
+absl::StatusOr<Problem> ParseKey(std::string_view key) {
+  return key.starts_with(kGemmPrefix) ? ParseGemmKey(key) : ParseConvolutionKey(key);
+}
+
+void AppendKey(std::string& out, const Problem& problem) {
+  if (const auto* gemm = std::get_if<Gemm>(&problem)) {
+    AppendGemmKey(out, *gemm);
+  } else {
+    AppendConvolutionKey(out, std::get<Convolution>(problem));
+  }
+}
+
+std::string FormatKey(const Problem& problem) {
+  std::string key;
+  AppendKey(key, problem);
+  return key;
+}
+
+std::string_view LayoutName(Layout layout, int dims) {
+  return (dims == 3 ? kLayouts3d : kLayouts2d)[static_cast<size_t>(layout)];
+}
+
+std::optional<Layout> ParseLayout(std::string_view name, int dims) {
+  return ParseEnum<Layout>(dims == 3 ? kLayouts3d : kLayouts2d, name);
+}
+
+}  // namespace firstpick

@@ -1,0 +1,134 @@
+#include "engine/problem/problem.h"
+
+#include <algorithm>
+
+#include "engine/base/checked.h"
+#include "engine/base/status.h"
+
+namespace firstpick {
+namespace {
+
+// Leaves room for sums of a few sizes, and for padding on both sides.
+constexpr int64_t kLargestSize = int64_t{1} << 60;
+
+absl::Status CheckRange(std::string_view what, int64_t value, int64_t least) {
+  if (value < least) return BadInput("%s must be at least %d, not %d", what, least, value);
+  if (value > kLargestSize) return BadInput("%s is too large: %d", what, value);
+  return absl::OkStatus();
+}
+
+absl::Status CheckRange(std::string_view what, const Extent& extent, int64_t least) {
+  const auto [low, high] = std::minmax({extent.d, extent.h, extent.w});
+  if (low >= least && high <= kLargestSize) return absl::OkStatus();
+  return CheckRange(what, low < least ? low : high, least);
+}
+
+absl::Status CheckBytes(std::string_view what, int64_t rows, int64_t columns, const Extent& extent, DataType type) {
+  if (CheckedProduct({rows, columns, extent.d, extent.h, extent.w, SizeOf(type)})) return absl::OkStatus();
+  return BadInput("%s is too large: its size in bytes overflows 64 bits", what);
+}
+
+absl::Status ValidateConvolution(const Convolution& p) {
+  FP_RETURN_IF_ERROR(CheckRange("the batch size", p.n, 1));
+  FP_RETURN_IF_ERROR(CheckRange("the number of input channels", p.c, 1));
+  FP_RETURN_IF_ERROR(CheckRange("the number of output channels", p.k, 1));
+  FP_RETURN_IF_ERROR(CheckRange("the number of groups", p.groups, 1));
+  FP_RETURN_IF_ERROR(CheckRange("the input size", p.in, 1));
+  FP_RETURN_IF_ERROR(CheckRange("the filter size", p.filter, 1));
+  FP_RETURN_IF_ERROR(CheckRange("the padding", p.pad, 0));
+  FP_RETURN_IF_ERROR(CheckRange("the stride", p.stride, 1));
+  FP_RETURN_IF_ERROR(CheckRange("the dilation", p.dilation, 1));
+  FP_RETURN_IF_ERROR(CheckRange("the output size", p.out, 1));
+  if (p.dims != 2 && p.dims != 3) return BadInput("a convolution has 2 or 3 dimensions, not %d", p.dims);
+  if (p.dims == 2 && (std::max({p.in.d, p.out.d, p.filter.d, p.stride.d, p.dilation.d}) > 1 || p.pad.d != 0)) {
+    return BadInput("a 2D convolution cannot have a depth");
+  }
+  if (p.groups > 1 && (p.c % p.groups != 0 || p.k % p.groups != 0)) {
+    return BadInput("%d groups do not divide both %d and %d channels", p.groups, p.c, p.k);
+  }
+  FP_RETURN_IF_ERROR(CheckBytes("the input", p.n, p.c, p.in, p.x.type));
+  FP_RETURN_IF_ERROR(CheckBytes("the output", p.n, p.k, p.out, p.y.type));
+  return CheckBytes("the filter", p.k, p.c / p.groups, p.filter, p.w.type);
+}
+
+absl::Status ValidateGemm(const Gemm& p) {
+  FP_RETURN_IF_ERROR(CheckRange("m", p.m, 1));
+  FP_RETURN_IF_ERROR(CheckRange("n", p.n, 1));
+  FP_RETURN_IF_ERROR(CheckRange("k", p.k, 1));
+  FP_RETURN_IF_ERROR(CheckRange("the batch count", p.batch, 1));
+  FP_RETURN_IF_ERROR(CheckBytes("matrix A", p.m, p.k, {.d = p.batch}, p.type));
+  FP_RETURN_IF_ERROR(CheckBytes("matrix B", p.k, p.n, {.d = p.batch}, p.type));
+  return CheckBytes("the product", p.m, p.n, {.d = p.batch}, p.type);
+}
+
+std::optional<int64_t> OutputSize(const Convolution& p, int64_t Extent::* axis) {
+  const auto in_range = [](int64_t value, int64_t least) { return value >= least && value <= kLargestSize; };
+  if (!in_range(p.in.*axis, 1) || !in_range(p.pad.*axis, 0) || p.stride.*axis < 1 || p.filter.*axis < 1) return {};
+  const std::optional<int64_t> reach = CheckedProduct({p.dilation.*axis, p.filter.*axis - 1});
+  if (!reach || !in_range(*reach, 0)) return {};
+  return std::max<int64_t>(p.in.*axis + 2 * p.pad.*axis - *reach - 1, 0) / p.stride.*axis + 1;
+}
+
+double Real(int64_t value) { return static_cast<double>(value); }
+
+// One multiplication, independent of the others in a hash, so that they overlap.
+uint64_t Mix(int64_t a, int64_t b, uint64_t salt) {
+  const __uint128_t product = static_cast<__uint128_t>(static_cast<uint64_t>(a) ^ (0x9E3779B97F4A7C15 * salt)) *
+                              (static_cast<uint64_t>(b) ^ (0xD6E8FEB86659FD93 * salt));
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+// Only spreads a hash: unequal extents may fold to one number.
+int64_t Fold(const Extent& e) {
+  return static_cast<int64_t>((static_cast<uint64_t>(e.d) << 42) + (static_cast<uint64_t>(e.h) << 21) +
+                              static_cast<uint64_t>(e.w));
+}
+
+}  // namespace
+
+absl::Status Validate(const Problem& problem) {
+  if (const auto* gemm = std::get_if<Gemm>(&problem)) return ValidateGemm(*gemm);
+  return ValidateConvolution(std::get<Convolution>(problem));
+}
+
+std::optional<Extent> OutputExtent(const Convolution& convolution) {
+  const std::optional<int64_t> d = OutputSize(convolution, &Extent::d);
+  const std::optional<int64_t> h = OutputSize(convolution, &Extent::h);
+  const std::optional<int64_t> w = OutputSize(convolution, &Extent::w);
+  if (!d || !h || !w) return std::nullopt;
+  return Extent{*d, *h, *w};
+}
+
+double Flops(const Problem& problem) {
+  if (const auto* g = std::get_if<Gemm>(&problem)) return 2 * Real(g->batch * g->m * g->n) * Real(g->k);
+  const auto& p = std::get<Convolution>(problem);
+  return 2 * Real(p.n * p.k * p.out.volume()) * Real(p.c / p.groups * p.filter.volume());
+}
+
+double TensorBytes(const Problem& problem) {
+  if (const auto* g = std::get_if<Gemm>(&problem)) {
+    return Real(g->batch * SizeOf(g->type)) * (Real(g->m * g->k) + Real(g->k * g->n) + Real(g->m * g->n));
+  }
+  const auto& p = std::get<Convolution>(problem);
+  return Real(p.n * p.c * p.in.volume() * SizeOf(p.x.type)) + Real(p.n * p.k * p.out.volume() * SizeOf(p.y.type)) +
+         Real(p.c / p.groups * p.k * p.filter.volume() * SizeOf(p.w.type));
+}
+
+DataType InputType(const Problem& problem) {
+  const auto* gemm = std::get_if<Gemm>(&problem);
+  return gemm != nullptr ? gemm->type : std::get<Convolution>(problem).x.type;
+}
+
+uint64_t Hash(const Problem& problem) {
+  if (const auto* g = std::get_if<Gemm>(&problem)) {
+    const int64_t kind = static_cast<int64_t>(g->type) * 4 + (g->transpose_a ? 2 : 0) + (g->transpose_b ? 1 : 0);
+    return Mix(g->m, g->n, 1) + Mix(g->k, g->batch, 3) + Mix(kind, 0, 5);
+  }
+  const auto& p = std::get<Convolution>(problem);
+  const int64_t kind = static_cast<int64_t>(p.x.type) << 24 | static_cast<int64_t>(p.x.layout) << 16 |
+                       static_cast<int64_t>(p.direction) << 8 | p.dims << 1 | (p.tf32 ? 1 : 0);
+  return Mix(p.n, p.c, 1) + Mix(p.k, p.groups, 3) + Mix(Fold(p.in), Fold(p.filter), 5) +
+         Mix(Fold(p.pad), Fold(p.stride), 7) + Mix(Fold(p.dilation), kind, 9);
+}
+
+}  // namespace firstpick

@@ -1,0 +1,57 @@
+// A solver, and its place in a ranked list.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/problem/problem.h"
+#include "engine/problem/version.h"
+
+namespace firstpick {
+
+enum class Algorithm : uint8_t { kGemm, kDirect, kFft, kWinograd, kImplicitGemm };
+inline constexpr std::array<std::string_view, 5> kAlgorithmNames = {"GEMM", "Direct", "FFT", "Winograd",
+                                                                    "ImplicitGEMM"};
+
+// The layer that gave a time, the most trusted first.
+enum class Source : uint8_t { kUserDb, kSystemDb, kModel, kRule };
+inline constexpr std::array<std::string_view, 4> kSourceNames = {"user-db", "system-db", "model", "rule"};
+
+constexpr std::string_view NameOf(Algorithm algorithm) { return kAlgorithmNames[static_cast<size_t>(algorithm)]; }
+constexpr std::string_view NameOf(Source source) { return kSourceNames[static_cast<size_t>(source)]; }
+
+// What a catalogue says of a solver, apart from its expressions. docs/rules.md describes the fields.
+struct Solver {
+  std::string name;                  // in the chosen version
+  std::vector<std::string> aliases;  // every name that it has had, the newest first
+  int64_t id = 0;
+  Algorithm algorithm = Algorithm::kDirect;
+  Operation operation = Operation::kConvolution;
+  bool needs_compile = false;
+  std::optional<Version> since;
+  std::optional<Version> until;
+  std::vector<std::string> architectures;  // empty for all
+  std::vector<std::string> disabled_by;
+  std::string enabled_by;
+  std::string undecided;
+  std::string defined_at;  // "file:line"
+};
+
+struct Solution {
+  const Solver* solver = nullptr;  // owned by the ranker
+  double time_ms = 0;
+  // Meant to hold the true time four times in five.
+  double time_low_ms = 0;
+  double time_high_ms = 0;
+  int64_t workspace_bytes = 0;
+  Source source = Source::kRule;
+  bool deterministic = true;
+
+  bool operator==(const Solution&) const = default;
+};
+
+}  // namespace firstpick

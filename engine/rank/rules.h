@@ -1,0 +1,62 @@
+// What the ranker needs from a catalogue of solvers, already bound to one device and version.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "engine/problem/problem.h"
+#include "engine/problem/solution.h"
+
+namespace firstpick {
+
+// The workspace of a solver that has no formula.
+inline constexpr int64_t kWorkspaceFromRecord = -1;
+
+// A solver that the rules admit.
+struct Candidate {
+  uint32_t solver = 0;  // into Rules::solvers()
+  bool deterministic = true;
+  int64_t workspace_bytes = 0;
+  double estimate_ms = 0;
+
+  bool operator==(const Candidate&) const = default;
+};
+
+using Candidates = absl::InlinedVector<Candidate, 32>;
+
+struct NamedValue {
+  std::string name;
+  std::string value;
+};
+
+// The first clause that a solver fails.
+struct Rejection {
+  std::string clause;
+  std::string condition;
+  std::string place;  // "file:line"
+  std::vector<NamedValue> values;
+  bool overflowed = false;  // the condition has no value, rather than being false
+};
+
+// Safe to call from many threads. Problems must be valid.
+class Rules {
+ public:
+  virtual ~Rules() = default;
+
+  virtual std::span<const Solver> solvers() const = 0;
+
+  // Appends the solvers that can run `problem`, in the order of solvers().
+  virtual void Admit(const Problem& problem, Candidates& admitted) const = 0;
+
+  // For each of solvers(), why Admit leaves it out, or nothing. Much slower than Admit.
+  virtual std::vector<std::optional<Rejection>> Judge(const Problem& problem) const = 0;
+};
+
+// The index of the solver that has or had this name.
+std::optional<uint32_t> FindSolver(std::span<const Solver> solvers, std::string_view name);
+
+}  // namespace firstpick
