@@ -1,0 +1,162 @@
+# Implicit GEMMs from the Composable Kernel (CK) library. They compute channels-last; the group solvers transpose
+# all three tensors of a channels-first problem through the workspace. TF32 falls back on the FP32 kernels.
+format: 1
+define:
+  # gfx950 came with ROCm 7.0 and RDNA 3 and 4 with 7.11, both in 3.5.
+  ck_device_in_version: version >= v3.5 or arch in [gfx908, gfx90a] or (arch == gfx942 and version >= v3.0)
+  # Before 3.5, the BF16 weight kernels ran on gfx942 alone.
+  ck_bf16: is_bf16 and version >= v3.2 and (not backward_weights or version >= v3.5 or arch == gfx942)
+  ck_int8: forward and all_of_type(int8)
+
+  # CK addresses 2 GiB of a tensor. Forward kernels learned to split a problem in 3.3, and backward-data ones a batch
+  # in 3.5 (the versions follow the databases and CK's history). The weight kernels were never checked in 3.3.
+  ck_addressable: >-
+    if version >= v3.6 or backward_weights or (forward and version >= v3.3) then true
+    else if version >= v3.5 then max(c * in_pixels, k * out_pixels) * x_size <= 2^31
+    else max(x_bytes, y_bytes) <= 2^31
+
+  ck_transposes: if layout_first then aligned(x_bytes) + aligned(w_bytes) + aligned(y_bytes) else 0
+  # 16-bit weight gradients are summed in FP32. Until 3.4 only odd channel counts took a buffer, sized like x.
+  # Later it is sized like the filter; with odd counts MIOpen asks for up to one per group, which is the bound here.
+  ck_odd_channels: c_per_group % 2 == 1 or k_per_group % 2 == 1
+  ck_accumulator: >-
+    if not backward_weights or x_size != 2 or version < v3.2 then 0
+    else if version >= v3.5 then aligned(4 * w_elements * (if ck_odd_channels then groups else 1))
+    else if ck_odd_channels then aligned(4 * x_elements) else 0
+
+  # Elements in a 16-byte load. The ungrouped kernels have no narrower loads and pad no channels.
+  ck_vector: 16 / x_size
+
+  # Narrow groups leave most of a 64x64 tile idle.
+  ck_tile_share(size): min(1.0, real(size) / 64)
+  ck_tile_fill: >-
+    if backward_data then ck_tile_share(c_per_group) * ck_tile_share(k_per_group * filter_taps)
+    else ck_tile_share(k_per_group) * ck_tile_share(c_per_group * filter_taps)
+  ck_efficiency: if forward then 0.2 else if backward_data then 0.15 else 0.08
+  ck_time: >-
+    roofline(flops, ck_efficiency * matrix_flops * ck_tile_fill, (if layout_first then 7 else 3) * tensor_bytes,
+    (if layout_first then 7 else 3) + (if forward then 0 else 3))
+
+solvers:
+  - algorithm: ImplicitGEMM
+    architectures: [gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx1102, gfx1150, gfx1151, gfx1200, gfx1201]
+    needs_compile: false
+    require:
+      - direction: direction == pass
+      - dimensions: dims == rank
+      - device_in_version: ck_device_in_version
+      - layout: layout_last or (layout_first and version >= v3.1)
+      - no_cast
+      - supported_type: is_fp16 or ck_bf16 or ck_int8 or (is_fp32 and has(mfma))
+      # A ROCm 7.11 build for gfx1151 offered no kernel for a grouped 3D problem; when that changed is not known.
+      - rdna_3d_one_group: version >= v3.6 or has(mfma) or two_d or one_group
+      # Lifted in mid-2026, between the last builds of 3.5 and 3.6.
+      - strides_fit_int32: version >= v3.6 or strides_fit_int32
+      - tensors_within_2_gib: ck_addressable
+    workspace: ck_transposes + ck_accumulator
+    estimate: ck_time
+    undecided: >-
+      MIOpen asks the installed Composable Kernel build whether one of its kernels takes the problem. Within 3.5,
+      RDNA 3 and 4 need ROCm 7.11 or later.
+    # ROCm 7.12 keeps the split-k solvers in deterministic mode, with the split off. Earlier builds of 3.5 refuse them
+    # or sum in any order, so only 3.6 makes the promise.
+    variants:
+      - name: ConvHipImplicitGemmGroupFwdXdlops
+        id: 137
+        deterministic: false
+        disabled_by: [MIOPEN_DEBUG_GROUP_CONV_IMPLICIT_GEMM_HIP_FWD_XDLOPS]
+        with: {pass: fwd, rank: 2}
+      - name: ConvHipImplicitGemmGroupBwdXdlops
+        id: 155
+        since: "3.1"
+        deterministic: version >= v3.6
+        disabled_by: [MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_GROUP_BWD_XDLOPS]
+        with: {pass: bwd, rank: 2}
+      - name: ConvHipImplicitGemmGroupWrwXdlops
+        id: 156
+        since: "3.1"
+        deterministic: version >= v3.6
+        disabled_by: [MIOPEN_DEBUG_GROUP_CONV_IMPLICIT_GEMM_HIP_WRW_XDLOPS]
+        with: {pass: wrw, rank: 2}
+      - name: ConvHipImplicitGemm3DGroupFwdXdlops
+        id: 138
+        since: "3.0"
+        deterministic: false
+        disabled_by: [MIOPEN_DEBUG_3D_CONV_IMPLICIT_GEMM_HIP_FWD_XDLOPS]
+        with: {pass: fwd, rank: 3}
+      - name: ConvHipImplicitGemm3DGroupBwdXdlops
+        id: 141
+        since: "3.0"
+        deterministic: version >= v3.5  # it has no split-k
+        disabled_by: [MIOPEN_DEBUG_3D_CONV_IMPLICIT_GEMM_HIP_BWD_XDLOPS]
+        with: {pass: bwd, rank: 3}
+      - name: ConvHipImplicitGemm3DGroupWrwXdlops
+        id: 140
+        since: "3.0"
+        deterministic: version >= v3.6
+        disabled_by: [MIOPEN_DEBUG_3D_CONV_IMPLICIT_GEMM_HIP_WRW_XDLOPS]
+        with: {pass: wrw, rank: 3}
+
+  - algorithm: ImplicitGEMM
+    until: "3.5"
+    architectures: [gfx908, gfx90a, gfx942, gfx950]
+    needs_compile: false
+    deterministic: false
+    require:
+      - direction: direction == pass
+      - two_d
+      - device_in_version: ck_device_in_version
+      - layout_last
+      - no_cast
+      - supported_type: fp32_or_fp16 or ck_bf16 or ck_int8
+      - one_group
+      - result_channels_multiple_of_32: dst_c % 32 == 0
+      # The FP16 forward kernels include a set for any number of input channels.
+      - reduction_fills_vectors: >-
+          (forward and is_fp16) or (src_c % ck_vector == 0 and src_c * filter_taps % (4 * ck_vector) == 0)
+      - tensors_within_2_gib: max(x_bytes, y_bytes, w_bytes) < 2^31
+    estimate: ck_time
+    undecided: >-
+      MIOpen asks the installed Composable Kernel build whether one of its kernels takes the problem. Builds of 3.5
+      from April 2026 on no longer have this solver.
+    variants:
+      - name: ConvHipImplicitGemmFwdXdlops
+        id: 128
+        disabled_by: [MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_FWD_XDLOPS]
+        with: {pass: fwd}
+      - name: ConvHipImplicitGemmBwdXdlops
+        id: 129
+        disabled_by: [MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_BWD_XDLOPS]
+        with: {pass: bwd}
+
+  # FP16 tensors multiplied in FP8. They left the tree in 2025; 3.4 as their last version is an inference.
+  - algorithm: ImplicitGEMM
+    since: "3.1"
+    until: "3.4"
+    architectures: [gfx942]
+    needs_compile: false
+    deterministic: false
+    require:
+      - direction: direction == pass
+      - cast_to_fp8: has_cast
+      - is_fp16
+      - three_d
+      - layout_last
+      - tensors_within_2_gib: max(x_bytes, y_bytes, w_bytes) <= 2^31
+    estimate: 4 * ck_time
+    undecided: >-
+      The casts must be FP8 for both operands of a forward pass, and one FP8 and one BF8 for a backward pass; the
+      installed Composable Kernel build must have FP8 kernels.
+    variants:
+      - name: ConvHipImplicitGemmF16F8F16FwdXdlops
+        id: 149
+        disabled_by: [MIOPEN_DEBUG_F16F8F16_CONV_IMPLICIT_GEMM_HIP_FWD_XDLOPS]
+        with: {pass: fwd}
+      - name: ConvHipImplicitGemmF16F8F16BwdXdlops
+        id: 150
+        disabled_by: [MIOPEN_DEBUG_F16F8F16_CONV_IMPLICIT_GEMM_HIP_BWD_XDLOPS]
+        with: {pass: bwd}
+      - name: ConvHipImplicitGemmF16F8F16WrwXdlops
+        id: 151
+        disabled_by: [MIOPEN_DEBUG_F16F8F16_CONV_IMPLICIT_GEMM_HIP_WRW_XDLOPS]
+        with: {pass: wrw}

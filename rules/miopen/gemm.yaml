@@ -1,0 +1,178 @@
+# Convolutions run as rocBLAS GEMMs: directly for 1x1 filters, else through an im2col buffer of one image.
+format: 1
+define:
+  im2col_fp8: x_type in [fp8, bf8] and w_type in [fp8, bf8]
+  im2col_fp8_device: arch == gfx942 and version >= v3.0
+  im2col_float: if has_cast or im2col_fp8 then im2col_fp8_device else float_type
+  im2col_int8: is_int8 and y_type != int8 and not has_cast
+
+  im2col_pointwise: unit_filter and no_padding and unit_stride
+  im2col_stride_2: stride_h == 2 and stride_w == 2
+  # A patch embedding: the filter steps by its own size and y is a single point.
+  im2col_single_patch: >-
+    three_d and out_pixels == 1 and one_group and no_padding and no_dilation
+    and stride_d == fil_d and stride_h == fil_h and stride_w == fil_w
+
+  im2col_elements: c * filter_taps * out_pixels
+  im2col_bytes: im2col_elements * x_size
+  # INT8 operands are transposed into a second buffer.
+  im2col_copies: if x_type == int8 then 2 else 1
+  im2col_transposed_bytes: n * out_pixels * (c * x_size * im2col_copies + k * y_size)
+
+  # 3.2 doubled the cap for two FP32 solvers, and 3.5 dropped it (in ROCm 7.11).
+  im2col_cap: 7_287_183_769
+  im2col_rest_cap: if version >= v3.2 and is_fp32 then 2 * im2col_cap else im2col_cap
+  im2col_within(bytes, cap): version >= v3.5 or bytes <= cap
+  im2col_largest_allocation: memory_bytes / 100 * 85
+
+  # A stride-2 1x1 problem falls to the general solver when its transposes are too large. Builds of 3.5 differ
+  # on that, so there both solvers take it.
+  im2col_left_to_stride_2: >-
+    two_d and unit_filter and no_padding and im2col_stride_2
+    and (version >= v3.6 or im2col_transposed_bytes <= im2col_cap)
+    and im2col_transposed_bytes <= im2col_largest_allocation
+
+  # Before 3.2 the 2D kernels took the offset of an image, and col2im that of a column, as a signed 32-bit number.
+  im2col_image_offset_fits: version >= v3.2 or three_d or (n - 1) * c * in_pixels < 2^31
+  # The 3D kernel counted elements in 32 bits and left the rest unwritten. The cap hid that until ROCm 7.11, and
+  # 7.12 fixed it; both are 3.5. So 3.5 admits such buffers only for the type and devices on which published
+  # databases show fixed builds running them.
+  im2col_count_fits: version != v3.5 or two_d or im2col_elements < 2^32 or (is_bf16 and arch in [gfx942, gfx950])
+
+  # Milliseconds for `calls` launches around the GEMMs. Few channels leave their tiles partly empty.
+  im2col_tile_fill: min(1.0, real(min(c_per_group * filter_taps, k_per_group)) / 32)
+  im2col_time(efficiency, bytes, calls): roofline(flops, efficiency * matrix_flops * im2col_tile_fill, bytes, calls)
+  im2col_pointwise_time(calls): im2col_time(0.25, 2.5 * tensor_bytes, calls)
+  im2col_transposed_time: im2col_time(0.25, tensor_bytes + 6.0 * workspace, 5)
+  im2col_general_time: im2col_time(0.18, tensor_bytes + 10.0 * n * im2col_bytes, 4 * n)
+
+solvers:
+  - algorithm: GEMM
+    needs_compile: false
+    require:
+      - direction: direction == pass
+      - float_type: im2col_float
+      # Channels-last came in September 2026.
+      - layout: layout_first or (version >= v3.6 and layout_last and one_group and float_type and no_cast)
+      - unit_filter
+      - no_padding
+      - unit_stride
+      - strides_fit_int32
+    estimate: im2col_pointwise_time(if one_group then 3 else 2 * n)
+    variants:
+      - {name: GemmFwd1x1_0_1, id: 88, with: {pass: fwd}}
+      - {name: GemmBwd1x1_stride1, id: 96, with: {pass: bwd}}
+
+  # Its channels-last path of September 2026 takes a hipBLASLt workspace of unknown size, and is left out.
+  - name: GemmWrw1x1_stride1
+    id: 101
+    algorithm: GEMM
+    needs_compile: false
+    require:
+      - backward_weights
+      - float_type: im2col_float
+      - layout_first
+      - unit_filter
+      - no_padding
+      - unit_stride
+      - strides_fit_int32
+    estimate: im2col_pointwise_time(2 * n)
+
+  - name: GemmFwd1x1_0_1_int8
+    id: 89
+    algorithm: GEMM
+    needs_compile: false
+    require:
+      - forward
+      - int8_to_32_bits: im2col_int8
+      - layout_first
+      - unit_filter
+      - no_padding
+      - unit_stride
+      - one_group
+      - strides_fit_int32
+    workspace: im2col_bytes
+    estimate: im2col_time(0.05, 4 * tensor_bytes + 10.0 * n * workspace, 4 * n)
+
+  - algorithm: GEMM
+    needs_compile: false
+    require:
+      - direction: direction == pass
+      - supported_type: im2col_float or (forward and im2col_int8)
+      - layout_first
+      - two_d
+      - unit_filter
+      - no_padding
+      - stride_2: im2col_stride_2
+      - strides_fit_int32
+      - workspace_cap: im2col_within(workspace, im2col_cap)
+      - workspace_fits_memory: workspace <= im2col_largest_allocation
+    workspace: im2col_transposed_bytes
+    estimate: im2col_transposed_time
+    variants:
+      - {name: GemmFwd1x1_0_2, id: 90, with: {pass: fwd}}
+      - {name: GemmBwd1x1_stride2, id: 95, with: {pass: bwd}}
+
+  - name: GemmFwdRest
+    id: 91
+    algorithm: GEMM
+    needs_compile: false
+    require:
+      - forward
+      - supported_type: im2col_float or im2col_int8
+      - layout_first
+      - not_pointwise: not im2col_pointwise or (im2col_int8 and groups > 1)
+      - not_stride_2_pointwise: not im2col_left_to_stride_2
+      - strides_fit_int32
+      - workspace_cap: im2col_within(workspace, im2col_rest_cap)
+      - workspace_fits_memory: workspace <= im2col_largest_allocation
+      - image_offset_fits_int32: im2col_image_offset_fits
+      - im2col_fits_32_bits: im2col_count_fits
+    workspace: >-
+      if version >= v3.6 and x_type != int8 and im2col_single_patch and in_pixels == filter_taps then 0
+      else im2col_copies * im2col_bytes
+    estimate: im2col_general_time
+    undecided: >-
+      Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes (twice that in FP32), and 7.11
+      gives wrong results for a 3D buffer of 2^32 elements or more.
+
+  - name: GemmBwdRest
+    id: 97
+    algorithm: GEMM
+    needs_compile: false
+    require:
+      - backward_data
+      - float_type: im2col_float
+      - layout_first
+      - not_pointwise: not im2col_pointwise
+      - not_stride_2_pointwise: not im2col_left_to_stride_2
+      - strides_fit_int32
+      - workspace_cap: im2col_within(workspace, im2col_rest_cap)
+      - workspace_fits_memory: workspace <= im2col_largest_allocation
+      - image_offset_fits_int32: im2col_image_offset_fits
+      - col2im_fits_int32: version >= v3.2 or three_d or im2col_elements < 2^31
+    # One GEMM serves a whole batch of single patches, so the buffer holds them all.
+    workspace: if version >= v3.6 and im2col_single_patch then n * im2col_bytes else im2col_bytes
+    estimate: im2col_general_time
+    undecided: Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes (twice that in FP32).
+
+  - name: GemmWrwUniversal
+    id: 102
+    algorithm: GEMM
+    needs_compile: false
+    require:
+      - backward_weights
+      - float_type: im2col_float
+      - layout_first
+      - not_pointwise: not im2col_pointwise
+      - strides_fit_int32
+      - workspace_cap: im2col_within(workspace, im2col_cap)
+      - workspace_fits_memory: workspace <= im2col_largest_allocation
+      - image_offset_fits_int32: im2col_image_offset_fits
+      - im2col_fits_32_bits: im2col_count_fits
+    # From 3.6, BF16 sums over the batch in an FP32 copy of the filter.
+    workspace: if version >= v3.6 and is_bf16 and n > 1 then aligned(im2col_bytes) + 4 * w_elements else im2col_bytes
+    estimate: im2col_general_time
+    undecided: >-
+      Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes, and 7.11 gives wrong results
+      for a 3D buffer of 2^32 elements or more.
