@@ -27,7 +27,8 @@ absl::Status ReadRates(const Document& document, const YamlNode* node, RatePerTy
     if (!type && field.key != "tf32") {
       return document.ErrorAt(field.key_position, UnknownName("type", field.key, kDataTypeNames));
     }
-    FP_ASSIGN_OR_RETURN(type ? rates[*type] : tf32_rate, ReadPositive(document, *node, field.key));
+    double& rate = type ? rates[*type] : tf32_rate;
+    FP_ASSIGN_OR_RETURN(rate, ReadPositive(document, *node, field.key));
   }
   return absl::OkStatus();
 }
