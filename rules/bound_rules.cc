@@ -46,14 +46,13 @@ Rejection Implied(const Solver& solver, std::string clause, std::string conditio
 
 std::optional<Rejection> CheckAvailable(const Solver& solver, const Setting& setting) {
   const Version version = setting.version;
-  if (solver.since && version < *solver.since) {
-    return Implied(solver, "version", "version >= v" + FormatVersion(*solver.since), {"version", FormatVersion(version)});
-  }
-  if (solver.until && version > *solver.until) {
-    return Implied(solver, "version", "version <= v" + FormatVersion(*solver.until), {"version", FormatVersion(version)});
+  if (!solver.IsIn(version)) {
+    const bool too_early = solver.since && version < *solver.since;
+    const std::string bound = too_early ? ">= v" + FormatVersion(*solver.since) : "<= v" + FormatVersion(*solver.until);
+    return Implied(solver, "version", "version " + bound, {"version", FormatVersion(version)});
   }
   const std::string& architecture = setting.device.architecture;
-  if (!solver.architectures.empty() && std::ranges::count(solver.architectures, architecture) == 0) {
+  if (!solver.IsOn(architecture)) {
     return Implied(solver, "architecture", absl::StrFormat("arch in [%s]", Join(solver.architectures, ", ")),
                    {"arch", architecture});
   }
@@ -88,8 +87,8 @@ class BoundRules final : public Rules {
     setting_.architecture = std::ranges::find(architectures, device.architecture) - architectures.begin();
     for (const SolverRule& rule : catalogue_->rules()) {
       Solver& solver = solvers_.emplace_back(rule.solver);
-      if (rule.former_name_until && version <= *rule.former_name_until) solver.name = solver.aliases.back();
-      offered_.push_back(!CheckAvailable(solver, setting_) && !CheckSwitches(solver, switches_));
+      solver.name = rule.NameIn(version);
+      offered_.push_back(solver.IsIn(version) && solver.IsOn(device.architecture) && !CheckSwitches(solver, switches_));
     }
   }
 

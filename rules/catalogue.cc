@@ -27,6 +27,14 @@ absl::Status CheckUnique(std::span<const SolverRule> earlier, const Solver& solv
   return absl::OkStatus();
 }
 
+absl::Status CheckTimedAs(std::span<const SolverRule> rules, const Solver& solver) {
+  if (solver.timed_as.empty()) return absl::OkStatus();
+  std::vector<std::string_view> names;
+  for (const SolverRule& rule : rules) names.push_back(rule.solver.name);
+  if (std::ranges::count(names, solver.timed_as) > 0) return absl::OkStatus();
+  return BadInput("%s: timed_as: %s", solver.defined_at, UnknownName("solver", solver.timed_as, names));
+}
+
 absl::Status ReadDefinitions(const Document& document, Compiler& compiler) {
   constexpr auto kFields = std::to_array<std::string_view>({"format", "define", "solvers"});
   FP_RETURN_IF_ERROR(document.CheckFields(document.root, kFields));
@@ -76,6 +84,7 @@ absl::Status Catalogue::CompileDocuments(size_t first_addition) {
   });
   std::ranges::move(added, std::back_inserter(rules_));
   for (size_t i = 0; i < rules_.size(); ++i) FP_RETURN_IF_ERROR(CheckUnique(rules().first(i), rules_[i].solver));
+  for (const SolverRule& rule : rules_) FP_RETURN_IF_ERROR(CheckTimedAs(rules_, rule.solver));
   std::ranges::sort(rules_, {}, [](const SolverRule& rule) { return rule.solver.id; });
   return absl::OkStatus();
 }

@@ -188,7 +188,8 @@ absl::StatusOr<Typed> Compiler::Expand(Definition& definition, const Syntax& use
                                        const Frame& frame) {
   if (arguments.size() != definition.parameters.size()) {
     const std::string wanted = Counted(std::ssize(definition.parameters), "argument", "arguments");
-    return frame.source.ErrorAt(use.token, absl::StrFormat("'%s' takes %s, not %d", use.token, wanted, arguments.size()));
+    return frame.source.ErrorAt(use.token,
+                                absl::StrFormat("'%s' takes %s, not %d", use.token, wanted, arguments.size()));
   }
   if (definition.expanding) return frame.source.ErrorAt(use.token, Quoted(use.token) + " is defined through itself");
   definition.used = true;

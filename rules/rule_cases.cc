@@ -62,7 +62,8 @@ absl::Status CaseRunner::Run(const Document& cases) {
   for (const YamlNode& group : groups) {
     FP_RETURN_IF_ERROR(cases.CheckFields(group, kGroupFields));
     for (const bool accepting : {true, false}) {
-      FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> items, cases.List(group.Find(accepting ? "accept" : "reject")));
+      FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> items,
+                          cases.List(group.Find(accepting ? "accept" : "reject")));
       for (const YamlNode& item : items) {
         FP_RETURN_IF_ERROR(cases.CheckFields(item, kCaseFields));
         if (const absl::Status outcome = RunCase(group, item, accepting); !outcome.ok()) {

@@ -10,9 +10,10 @@ namespace firstpick::rules {
 namespace {
 
 // A variant may have all but the last two.
-constexpr auto kFields = std::to_array<std::string_view>(
-    {"name", "id", "algorithm", "operation", "since", "until", "architectures", "former_name", "needs_compile",
-     "deterministic", "disabled_by", "enabled_by", "workspace", "estimate", "undecided", "with", "require", "variants"});
+constexpr auto kFields =
+    std::to_array<std::string_view>({"name", "id", "algorithm", "operation", "since", "until", "architectures",
+                                     "former_name", "needs_compile", "deterministic", "disabled_by", "enabled_by",
+                                     "workspace", "estimate", "timed_as", "undecided", "with", "require", "variants"});
 constexpr auto kImpliedClauses =
     std::to_array<std::string_view>({"operation", "version", "architecture", "enabled", "workspace"});
 
@@ -54,7 +55,9 @@ class SolverReader {
 
   // A name must survive in a find-db entry and in JSON as it is.
   absl::StatusOr<std::string> ReadName(const YamlNode& node) const {
-    const auto fits = [](char c) { return c > ' ' && c <= '~' && std::string_view(":;,=\"\\").find(c) == std::string::npos; };
+    const auto fits = [](char c) {
+      return c > ' ' && c <= '~' && std::string_view(":;,=\"\\").find(c) == std::string::npos;
+    };
     if (!node.text.empty() && std::ranges::all_of(node.text, fits)) return node.text;
     return document_.ErrorAt(node.position, "a solver's name is ASCII without spaces and without : ; , = \" \\");
   }
@@ -72,6 +75,7 @@ class SolverReader {
       solver.operation = static_cast<Operation>(operation);
     }
     FP_ASSIGN_OR_RETURN(solver.needs_compile, document_.Boolean(*Find("needs_compile")));
+    FP_ASSIGN_OR_RETURN(solver.timed_as, OptionalText("timed_as"));
     FP_ASSIGN_OR_RETURN(const std::string undecided, OptionalText("undecided"));
     solver.undecided = Trim(undecided);
     if (const YamlNode* const former = Find("former_name")) {

@@ -20,6 +20,10 @@ struct Clause {
 };
 
 struct SolverRule {
+  const std::string& NameIn(Version version) const {
+    return former_name_until && version <= *former_name_until ? solver.aliases.back() : solver.name;
+  }
+
   Solver solver;  // under its newest name
   std::optional<Version> former_name_until;
   std::vector<Clause> clauses;

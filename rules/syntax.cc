@@ -142,7 +142,8 @@ class Parser {
       return std::move(group.children.front());
     }
     if (!token_.empty() && IsDigit(token_[0])) return Syntax{Syntax::Kind::kNumber, Advance(), {}};
-    if (token_.starts_with('v') && token_.find('.') != token_.npos) return Syntax{Syntax::Kind::kVersion, Advance(), {}};
+    if (token_.starts_with('v') && token_.find('.') != token_.npos)
+      return Syntax{Syntax::Kind::kVersion, Advance(), {}};
     if (!IsIdentifier(token_)) return Unexpected("a value");
     Syntax name{Syntax::Kind::kName, Advance(), {}};
     if (token_ == "(") {

@@ -103,7 +103,8 @@ absl::StatusOr<Typed> Logic(Graph& graph, std::string_view word, std::span<const
 absl::StatusOr<Typed> HasFeature(Graph& graph, Typed feature) {
   const std::optional<Value> bit = graph.ConstantOf(feature.node);
   if (feature.type != Type::kFeature || !bit || *bit < 0) return BadInput("'has' takes a feature, such as mfma");
-  const NodeId shifted = graph.Make(Op::kDivide, graph.Variable(kFeatureBitsVariable), graph.Constant(Value{1} << *bit));
+  const NodeId shifted =
+      graph.Make(Op::kDivide, graph.Variable(kFeatureBitsVariable), graph.Constant(Value{1} << *bit));
   return Typed{graph.Make(Op::kRemainder, shifted, graph.Constant(2)), Type::kBoolean};
 }
 

@@ -8,8 +8,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
 
-#define FP_RETURN_IF_ERROR(expression)                                        \
-  do {                                                                        \
+#define FP_RETURN_IF_ERROR(expression)                                            \
+  do {                                                                            \
     if (absl::Status fp_status = (expression); !fp_status.ok()) return fp_status; \
   } while (false)
 

@@ -28,8 +28,14 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// `rank --batch` formats several of these for each line, and printf's way with a double is slow.
 std::string ThreeDigits(double value) {
-  return absl::StrFormat("%.*f", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value);
+  if (value >= 1e15) return absl::StrFormat("%.3g", value);
+  const size_t decimals = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+  std::string text = std::to_string(std::llround(value * (decimals == 2 ? 100 : decimals == 1 ? 10 : 1)));
+  if (text.size() < 3) text.insert(0, 3 - text.size(), '0');
+  if (decimals > 0) text.insert(text.size() - decimals, 1, '.');
+  return text;
 }
 
 std::optional<int64_t> BytesPerUnit(std::string_view unit) {
@@ -96,12 +102,12 @@ std::string Counted(int64_t count, std::string_view one, std::string_view many) 
 }
 
 std::string FormatBytes(int64_t bytes) {
-  if (bytes < 1024) return absl::StrFormat("%d B", bytes);
-  constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  if (bytes < 1024) return std::to_string(bytes) + " B";
+  constexpr std::array kUnits = {" KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
   double value = static_cast<double>(bytes) / 1024;
   size_t unit = 0;
   for (; value >= 1024; value /= 1024) ++unit;
-  return absl::StrFormat("%s %s", ThreeDigits(value), kUnits[unit]);
+  return ThreeDigits(value) + kUnits[unit];
 }
 
 std::string FormatMilliseconds(double ms) {

@@ -74,7 +74,7 @@ std::string UnknownName(std::string_view what, std::string_view name, std::span<
 
 std::string GroupDigits(int64_t value);  // 1,234,567
 std::string Counted(int64_t count, std::string_view one, std::string_view many);
-std::string FormatBytes(int64_t bytes);  // 1.50 GiB
+std::string FormatBytes(int64_t bytes);     // 1.50 GiB
 std::string FormatMilliseconds(double ms);  // 12.3 us, 4.56 ms, 7.89 s
 
 // "4096", "64KiB", "1.5 GiB", "2GB". A bare K, M, G or T is binary.

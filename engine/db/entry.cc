@@ -15,8 +15,8 @@ constexpr std::array<std::string_view, 3> kDirectionParts = {"FwdAlgo", "BwdData
 // MIOpen has no find-db for GEMMs, so theirs carry the bare name.
 bool IsAlgorithmOf(std::string_view name, const Problem& problem) {
   const auto* const p = std::get_if<Convolution>(&problem);
-  if (p != nullptr &&
-      !(ConsumePrefix(name, kAlgorithmStem) && ConsumePrefix(name, kDirectionParts[static_cast<size_t>(p->direction)]))) {
+  if (p != nullptr && !(ConsumePrefix(name, kAlgorithmStem) &&
+                        ConsumePrefix(name, kDirectionParts[static_cast<size_t>(p->direction)]))) {
     return false;
   }
   return ParseEnum<Algorithm>(kAlgorithmNames, name).has_value();

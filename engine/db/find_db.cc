@@ -112,8 +112,8 @@ class FindDb::Loader {
   }
 
   uint32_t Intern(std::string_view name) {
-    const auto [entry, added] =
-        name_indices_.try_emplace(absl::string_view(name.data(), name.size()), static_cast<uint32_t>(db_.names_.size()));
+    const auto [entry, added] = name_indices_.try_emplace(absl::string_view(name.data(), name.size()),
+                                                          static_cast<uint32_t>(db_.names_.size()));
     if (added) {
       db_.names_.push_back({std::string(name), {}});
       last_line_of_name_.push_back(0);

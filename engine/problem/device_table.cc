@@ -163,9 +163,10 @@ absl::StatusOr<Device> DeviceTable::Find(std::string_view name) const {
 }
 
 Device DeviceTable::WithUnits(std::string_view architecture, int64_t units) const {
-  Device device = std::ranges::min_element(products_, {}, [&](const Product& product) {
-                    return std::pair(product.device.architecture != architecture, std::abs(product.device.units - units));
-                  })->device;
+  Device device =
+      std::ranges::min_element(products_, {}, [&](const Product& product) {
+        return std::pair(product.device.architecture != architecture, std::abs(product.device.units - units));
+      })->device;
   if (device.units != units) {
     const double share = static_cast<double>(units) / static_cast<double>(device.units);
     ScaleRates(device, share);
@@ -184,7 +185,8 @@ absl::Status DeviceTable::UnknownDevice(std::string_view name) const {
 
 std::string DatabaseBaseName(const Device& device) {
   const std::string stem = device.architecture + (device.xnack ? "_xnack" : "");
-  return device.units <= 64 ? absl::StrFormat("%s_%d", stem, device.units) : absl::StrFormat("%s%x", stem, device.units);
+  return device.units <= 64 ? absl::StrFormat("%s_%d", stem, device.units)
+                            : absl::StrFormat("%s%x", stem, device.units);
 }
 
 }  // namespace firstpick

@@ -26,7 +26,7 @@ architectures:
     vendor: AMD
     family: GCN 5
     vector: {fp32: 128, fp16: 256, int8: 512, fp64: 64}
-    borrows_from: [gfx908, gfx1030]
+    borrows_from: [gfx908]
     products:
       - {name: mi50, units: 60, mhz: 1725, gb_per_s: 1024, gib: 32}
       - {name: mi60, units: 64, mhz: 1800, gb_per_s: 1024, gib: 32}
@@ -36,7 +36,7 @@ architectures:
     features: [mfma]
     vector: {fp32: 128, fp16: 256, int8: 512, fp64: 64}
     matrix: {fp32: 256, fp16: 1024, bf16: 512, int8: 1024}
-    borrows_from: [gfx90a, gfx942, gfx906]
+    borrows_from: [gfx90a, gfx942]
     products:
       - {name: mi100, units: 120, mhz: 1502, gb_per_s: 1229, gib: 32}
   - name: gfx90a

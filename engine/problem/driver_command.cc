@@ -267,7 +267,8 @@ std::string GemmArguments(const Gemm& p) {
 absl::StatusOr<std::vector<Problem>> ParseProblems(std::string_view text) {
   text = Trim(text);
   if (LooksLikeKey(text)) {
-    FP_ASSIGN_OR_RETURN(const Problem problem, ParseKey(Trim(text.substr(0, std::min(text.find('='), text.find('#'))))));
+    FP_ASSIGN_OR_RETURN(const Problem problem,
+                        ParseKey(Trim(text.substr(0, std::min(text.find('='), text.find('#'))))));
     return std::vector{problem};
   }
   FP_ASSIGN_OR_RETURN(const Preamble preamble, FindSubCommand(text));

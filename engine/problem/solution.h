@@ -1,6 +1,7 @@
 // A solver, and its place in a ranked list.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "engine/problem/problem.h"
 #include "engine/problem/version.h"
 
@@ -23,9 +25,15 @@ inline constexpr std::array<std::string_view, 4> kSourceNames = {"user-db", "sys
 
 constexpr std::string_view NameOf(Algorithm algorithm) { return kAlgorithmNames[static_cast<size_t>(algorithm)]; }
 constexpr std::string_view NameOf(Source source) { return kSourceNames[static_cast<size_t>(source)]; }
+constexpr bool IsMeasured(Source source) { return source <= Source::kSystemDb; }
 
 // What a catalogue says of a solver, apart from its expressions. docs/rules.md describes the fields.
 struct Solver {
+  bool IsIn(Version version) const { return (!since || *since <= version) && (!until || version <= *until); }
+  bool IsOn(std::string_view architecture) const {
+    return architectures.empty() || std::ranges::count(architectures, architecture) > 0;
+  }
+
   std::string name;                  // in the chosen version
   std::vector<std::string> aliases;  // every name that it has had, the newest first
   int64_t id = 0;
@@ -37,6 +45,7 @@ struct Solver {
   std::vector<std::string> architectures;  // empty for all
   std::vector<std::string> disabled_by;
   std::string enabled_by;
+  std::string timed_as;
   std::string undecided;
   std::string defined_at;  // "file:line"
 };
@@ -50,8 +59,11 @@ struct Solution {
   int64_t workspace_bytes = 0;
   Source source = Source::kRule;
   bool deterministic = true;
+  std::string_view borrowed_from = {};  // the device whose model or database gave the time, if that is another
 
   bool operator==(const Solution&) const = default;
 };
+
+using Ranking = absl::InlinedVector<Solution, 12>;
 
 }  // namespace firstpick

@@ -135,6 +135,7 @@ solvers:
         since: "3.6"
         disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_HIP_FWD, MIOPEN_DEBUG_HIP_KERNELS]
         estimate: roofline(flops, 0.03 * ocl_flops, 2 * tensor_bytes, 2)  # cautious: the port has no measurements
+        timed_as: ConvOclDirectFwd
       # Its entries, backward and 16-bit ones among them, all meet the plain solver's conditions.
       - name: ConvOclDirectFwdFused
         id: 12

@@ -1,0 +1,38 @@
+// Which of a catalogue's solvers a find-db has.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "engine/db/find_db.h"
+#include "engine/problem/solution.h"
+
+namespace firstpick {
+
+// Not zero, and not a negative or infinite number either.
+bool HasTime(const FindDb::Entry& entry);
+
+class RecordedSolvers {
+ public:
+  RecordedSolvers(std::span<const Solver> solvers, const FindDb& database);
+
+  // The solver's entry among those of one of the database's records, or null.
+  const FindDb::Entry* EntryOf(uint32_t solver, std::span<const FindDb::Entry> entries) const;
+
+  // Whether the solver has a time in any record of this problem's layout and direction. If not, it was never tried.
+  bool OccursLike(uint32_t solver, const Problem& problem) const;
+
+ private:
+  // A key's layout also tells 2D from 3D.
+  using Group = std::tuple<int, Layout, Layout, Layout, Direction>;
+  static Group GroupOf(const Problem& problem);
+
+  std::vector<std::optional<uint32_t>> solver_of_name_;
+  std::map<Group, std::vector<bool>> occurs_;
+};
+
+}  // namespace firstpick

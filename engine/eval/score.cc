@@ -1,0 +1,130 @@
+#include "engine/eval/score.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/eval/recorded_solvers.h"
+
+namespace firstpick {
+namespace {
+
+constexpr int64_t kWorkspaceSlack = 1024;
+constexpr size_t kAgreementSample = 20'000;
+
+std::optional<double> Share(int64_t part, int64_t whole) {
+  return whole > 0 ? std::optional(static_cast<double>(part) / static_cast<double>(whole)) : std::nullopt;
+}
+
+std::optional<double> GeometricMean(double log_sum, int64_t count) {
+  return count > 0 ? std::optional(std::exp(log_sum / static_cast<double>(count))) : std::nullopt;
+}
+
+bool IsRightWorkspace(int64_t bytes, const FindDb::Entry& entry) {
+  return bytes >= entry.workspace_bytes && bytes - entry.workspace_bytes <= kWorkspaceSlack;
+}
+
+class Scorer {
+ public:
+  Scorer(const RankEngine& ranker, const FindDb& measurements)
+      : solvers_(ranker.solvers()), recorded_(solvers_, measurements) {}
+
+  void Add(const Problem& problem, std::span<const FindDb::Entry> recorded, const Ranking& ranking) {
+    std::vector<FindDb::Entry> entries;
+    std::ranges::copy_if(recorded, std::back_inserter(entries), HasTime);
+    if (entries.empty()) return;
+    ++score.records;
+    score.entries += std::ssize(entries);
+
+    const auto [best, worst] = std::ranges::minmax(entries, {}, &FindDb::Entry::time_ms);
+    std::optional<bool> first_is_listed;
+    std::optional<double> pick_ms;
+    double best_admitted_ms = worst.time_ms;
+    for (const Solution& solution : ranking) {
+      const auto solver = static_cast<uint32_t>(solution.solver - solvers_.data());
+      const FindDb::Entry* const entry = recorded_.EntryOf(solver, entries);
+      if (!first_is_listed && recorded_.OccursLike(solver, problem)) first_is_listed = entry != nullptr;
+      if (entry == nullptr) continue;
+      if (!pick_ms) pick_ms = entry->time_ms;
+      best_admitted_ms = std::min(best_admitted_ms, entry->time_ms);
+      AddEntry(*entry, solution);
+    }
+    score.unlisted += first_is_listed.value_or(false) ? 0 : 1;
+    if (entries.size() < 2) return;
+
+    // A record whose solvers are all rejected counts as the worst pick.
+    const double ratio = pick_ms.value_or(worst.time_ms) / best.time_ms;
+    ++score.contested;
+    score.log_regret += std::log(ratio);
+    score.least_log_regret += std::log(best_admitted_ms / best.time_ms);
+    score.best_picks += ratio <= 1 ? 1 : 0;
+    score.over_twice += ratio > 2 ? 1 : 0;
+  }
+
+  Score score;
+
+ private:
+  void AddEntry(const FindDb::Entry& entry, const Solution& solution) {
+    ++score.admitted;
+    score.right_workspace += IsRightWorkspace(solution.workspace_bytes, entry) ? 1 : 0;
+    score.covered += solution.time_low_ms <= entry.time_ms && entry.time_ms <= solution.time_high_ms ? 1 : 0;
+    score.time_errors.push_back(static_cast<float>(std::abs(solution.time_ms / entry.time_ms - 1)));
+  }
+
+  std::span<const Solver> solvers_;
+  RecordedSolvers recorded_;
+};
+
+}  // namespace
+
+void Score::Add(const Score& other) {
+  for (const auto count : {&Score::records, &Score::unlisted, &Score::contested, &Score::best_picks, &Score::over_twice,
+                           &Score::entries, &Score::admitted, &Score::right_workspace, &Score::covered}) {
+    this->*count += other.*count;
+  }
+  log_regret += other.log_regret;
+  least_log_regret += other.least_log_regret;
+  time_errors.insert(time_errors.end(), other.time_errors.begin(), other.time_errors.end());
+}
+
+std::optional<double> Score::Regret() const { return GeometricMean(log_regret, contested); }
+std::optional<double> Score::LeastRegret() const { return GeometricMean(least_log_regret, contested); }
+std::optional<double> Score::Top1() const { return Share(best_picks, contested); }
+std::optional<double> Score::OverTwice() const { return Share(over_twice, contested); }
+std::optional<double> Score::Unlisted() const { return Share(unlisted, records); }
+std::optional<double> Score::Recall() const { return Share(admitted, entries); }
+std::optional<double> Score::Workspace() const { return Share(right_workspace, admitted); }
+std::optional<double> Score::Coverage() const { return Share(covered, admitted); }
+
+std::optional<double> Score::TimeError() const {
+  if (time_errors.empty()) return std::nullopt;
+  std::vector<float> errors = time_errors;
+  const auto upper = errors.begin() + std::ssize(errors) / 2;
+  std::ranges::nth_element(errors, upper);
+  return errors.size() % 2 == 1 ? *upper : (*upper + *std::max_element(errors.begin(), upper)) / 2;
+}
+
+Score ScoreRanker(const RankEngine& ranker, const FindDb& measurements, const std::optional<Holdout>& holdout) {
+  Scorer scorer(ranker, measurements);
+  for (size_t i = 0; i < measurements.size(); ++i) {
+    const Problem problem = measurements[i].problem();
+    // A stored key is valid, so ranking it cannot fail.
+    if (!holdout || holdout->Contains(problem)) scorer.Add(problem, measurements[i].entries, *ranker.Rank(problem));
+  }
+  return std::move(scorer.score);
+}
+
+int64_t CountAgreement(const Rules& rules, const FindDb& measurements) {
+  const std::vector<std::optional<uint32_t>> solver_of_name = SolversOfNames(rules.solvers(), measurements);
+  int64_t agreeing = 0;
+  for (size_t i = 0; i < measurements.size(); i += 1 + measurements.size() / kAgreementSample) {
+    Candidates admitted;
+    rules.Admit(measurements[i].problem(), admitted);
+    for (const FindDb::Entry& entry : measurements[i].entries) {
+      const auto* const found = std::ranges::find(admitted, solver_of_name[entry.name], &Candidate::solver);
+      agreeing += found != admitted.end() && IsRightWorkspace(found->workspace_bytes, entry) ? 1 : 0;
+    }
+  }
+  return agreeing;
+}
+
+}  // namespace firstpick

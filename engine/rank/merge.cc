@@ -1,0 +1,143 @@
+#include "engine/rank/merge.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace firstpick {
+namespace {
+
+// How far the true time may lie from a rule's estimate, and from a sibling part's scaled measurement.
+constexpr double kRuleSpread = 3;
+constexpr double kSiblingSpread = 1.5;
+
+bool ReducesArithmetic(const Solver& solver) {
+  return solver.algorithm == Algorithm::kWinograd || solver.algorithm == Algorithm::kFft;
+}
+
+bool IsBefore(const Solution& a, const Solution& b) {
+  return std::tie(a.time_ms, a.workspace_bytes, a.solver->name) <
+         std::tie(b.time_ms, b.workspace_bytes, b.solver->name);
+}
+
+// Moves an estimate behind the slowest measured solver that it does not confidently beat, and returns that solver.
+// Only a model is ever confident: when even the top of its interval is below the measurement.
+const Solver* HoldBehindMeasured(std::span<const Solution> measured, Solution& estimate) {
+  const Solution* slowest = nullptr;
+  for (const Solution& rival : measured) {
+    const bool confident = estimate.source == Source::kModel && estimate.time_high_ms < rival.time_ms;
+    if (confident || estimate.time_ms > rival.time_ms) continue;
+    if (slowest == nullptr || rival.time_ms > slowest->time_ms) slowest = &rival;
+  }
+  if (slowest == nullptr) return nullptr;
+  // Enough to show in six digits, and held solvers keep their own order.
+  estimate.time_ms = slowest->time_ms + 0.001 * (slowest->time_ms + estimate.time_ms);
+  estimate.time_high_ms = std::max(estimate.time_high_ms, estimate.time_ms);
+  return slowest->solver;
+}
+
+}  // namespace
+
+std::vector<std::optional<uint32_t>> SolversOfNames(std::span<const Solver> solvers, const FindDb& database) {
+  std::vector<std::optional<uint32_t>> indices;
+  for (const FindDb::Name& name : database.names()) indices.push_back(FindSolver(solvers, name.text));
+  return indices;
+}
+
+bool IsPossibleTime(double time_ms, const Solver& solver, const Problem& problem, const Device& device) {
+  return std::isfinite(time_ms) && time_ms >= LeastPossibleMs(problem, device, ReducesArithmetic(solver));
+}
+
+Merger::Merger(Layers layers) : layers_(std::move(layers)), solvers_(layers_.rules->solvers()) {
+  for (const Database& database : layers_.databases) {
+    indices_.push_back(
+        {SolversOfNames(solvers_, *database.records), database.measured_on ? database.measured_on->Name() : ""});
+  }
+}
+
+void Merger::Merge(const Problem& problem, Ranking& ranking, std::span<SolverTrace> traces) const {
+  Candidates unmeasured;
+  layers_.rules->Admit(problem, unmeasured);
+  if (!traces.empty()) TraceEstimates(problem, unmeasured, traces);
+  for (size_t database = 0; database < indices_.size(); ++database) {
+    TakeMeasurements(database, problem, unmeasured, ranking, traces);
+  }
+  const size_t measured = ranking.size();
+  if (!unmeasured.empty()) AddEstimates(problem, unmeasured, ranking);
+  for (size_t i = measured; measured > 0 && i < ranking.size(); ++i) {
+    const Solver* const rival = HoldBehindMeasured({ranking.data(), measured}, ranking[i]);
+    if (!traces.empty()) traces[static_cast<size_t>(ranking[i].solver - solvers_.data())].held_behind = rival;
+  }
+  std::sort(ranking.begin(), ranking.end(), [](const Solution& a, const Solution& b) { return IsBefore(a, b); });
+}
+
+void Merger::TakeMeasurements(size_t database, const Problem& problem, Candidates& unmeasured, Ranking& ranking,
+                              std::span<SolverTrace> traces) const {
+  const auto& [records, source, sibling] = layers_.databases[database];
+  const std::optional<FindDb::Record> record = records->Find(problem);
+  if (!record) return;
+  const double scale = sibling ? RooflineMs(problem, layers_.device) / RooflineMs(problem, *sibling) : 1;
+  const double spread = sibling ? kSiblingSpread : 1;
+
+  for (const FindDb::Entry& entry : record->entries) {
+    const std::optional<uint32_t> index = indices_[database].solver_of_name[entry.name];
+    if (!index) continue;
+    const Solver& solver = solvers_[*index];
+    auto* const candidate = std::ranges::find(unmeasured, *index, &Candidate::solver);
+    Measurement::Use use = Measurement::Use::kUsed;
+    if (!IsPossibleTime(entry.time_ms, solver, problem, sibling ? *sibling : layers_.device)) {
+      use = Measurement::Use::kImpossible;
+    } else if (candidate == unmeasured.end()) {
+      const bool listed = std::ranges::find(ranking, &solver, &Solution::solver) != ranking.end();
+      use = listed ? Measurement::Use::kOverridden : Measurement::Use::kVetoed;
+    } else {
+      const double time = entry.time_ms * scale;
+      const bool has_formula = candidate->workspace_bytes != kWorkspaceFromRecord;
+      ranking.push_back({&solver, time, time / spread, time * spread,
+                         has_formula ? candidate->workspace_bytes : entry.workspace_bytes, source,
+                         candidate->deterministic, indices_[database].borrowed_from});
+      unmeasured.erase(candidate);
+    }
+    if (traces.empty()) continue;
+    traces[*index].measurements.push_back(
+        {records->path(), record->line, source, entry.time_ms, entry.workspace_bytes, use});
+  }
+}
+
+void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, Ranking& ranking) const {
+  absl::InlinedVector<Prediction, 32> predictions(unmeasured.size());
+  if (layers_.model != nullptr)
+    layers_.model->Predict(problem, {unmeasured.data(), unmeasured.size()}, {predictions.data(), predictions.size()});
+  const double least_ms = LeastPossibleMs(problem, layers_.device, false);
+
+  for (size_t i = 0; i < unmeasured.size(); ++i) {
+    const Candidate& candidate = unmeasured[i];
+    if (candidate.workspace_bytes == kWorkspaceFromRecord) continue;
+    const Solver& solver = solvers_[candidate.solver];
+    Prediction& guess = predictions[i];
+    const Source source = guess.time_ms > 0 ? Source::kModel : Source::kRule;
+    if (source == Source::kRule) {
+      const double time = candidate.estimate_ms > 0 ? candidate.estimate_ms : RooflineMs(problem, layers_.device);
+      guess = {time, time / kRuleSpread, time * kRuleSpread, {}};
+    }
+    const double floor =
+        guess.low_ms < least_ms ? LeastPossibleMs(problem, layers_.device, ReducesArithmetic(solver)) : 0;
+    const double time = std::max(guess.time_ms, floor);
+    ranking.push_back({&solver, time, std::max(guess.low_ms, floor), guess.high_ms * (time / guess.time_ms),
+                       candidate.workspace_bytes, source, candidate.deterministic, guess.borrowed_from});
+  }
+}
+
+void Merger::TraceEstimates(const Problem& problem, const Candidates& admitted, std::span<SolverTrace> traces) const {
+  std::vector<Prediction> predictions(admitted.size());
+  if (layers_.model != nullptr) layers_.model->Predict(problem, {admitted.data(), admitted.size()}, predictions);
+  for (size_t i = 0; i < admitted.size(); ++i) {
+    SolverTrace& trace = traces[admitted[i].solver];
+    trace.rule_estimate_ms = admitted[i].estimate_ms;
+    if (predictions[i].time_ms <= 0) continue;
+    trace.prediction = predictions[i];
+    trace.model_provenance = layers_.model->Provenance(admitted[i].solver);
+  }
+}
+
+}  // namespace firstpick

@@ -1,0 +1,59 @@
+#include "engine/rank/ranking_cache.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace firstpick {
+namespace {
+
+constexpr size_t kMostShards = 64;
+// Small shards would fill unevenly, and evict while others have room.
+constexpr size_t kLeastShardCapacity = 64;
+
+}  // namespace
+
+RankingCache::RankingCache(size_t capacity)
+    : shards_(std::bit_floor(std::clamp<size_t>(capacity / kLeastShardCapacity, 1, kMostShards))),
+      shard_capacity_(capacity / shards_.size()) {}
+
+bool RankingCache::Find(const Problem& problem, Ranking& ranking) const {
+  if (shard_capacity_ == 0) return false;
+  const uint64_t hash = Hash(problem);
+  Shard& shard = ShardOf(hash);
+  const std::scoped_lock lock(shard.mutex);
+  const auto found = shard.entries.find(hash);
+  if (found == shard.entries.end() || found->second->problem != problem) return false;
+  ranking = found->second->ranking;
+  return true;
+}
+
+void RankingCache::Store(const Problem& problem, const Ranking& ranking) {
+  if (shard_capacity_ == 0) return;
+  const uint64_t hash = Hash(problem);
+  Shard& shard = ShardOf(hash);
+  const std::scoped_lock lock(shard.mutex);
+  std::unique_ptr<Entry>& entry = shard.entries[hash];
+  if (entry == nullptr) {
+    shard.oldest_first.push_back(hash);
+    if (shard.oldest_first.size() <= shard_capacity_) {
+      entry = std::make_unique<Entry>();
+    } else {
+      // Erasing moves no other element, so `entry` stays valid.
+      entry = std::move(shard.entries.extract(shard.oldest_first.front()).mapped());
+      shard.oldest_first.pop_front();
+    }
+  }
+  entry->problem = problem;
+  entry->ranking = ranking;
+}
+
+size_t RankingCache::size() const {
+  size_t count = 0;
+  for (Shard& shard : shards_) {
+    const std::scoped_lock lock(shard.mutex);
+    count += shard.entries.size();
+  }
+  return count;
+}
+
+}  // namespace firstpick

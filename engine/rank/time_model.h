@@ -1,0 +1,34 @@
+// What the ranker needs from a learned model, already bound to one device and one list of solvers.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "engine/problem/problem.h"
+#include "engine/rank/rules.h"
+
+namespace firstpick {
+
+struct Prediction {
+  double time_ms = 0;  // 0 when the model does not know the solver
+  double low_ms = 0;
+  double high_ms = 0;
+  std::string_view borrowed_from;  // the device that it was learned on, if that is another
+};
+
+// Safe to call from many threads. Problems must be valid.
+class TimeModel {
+ public:
+  virtual ~TimeModel() = default;
+
+  // Writes one prediction for each candidate.
+  virtual void Predict(const Problem& problem, std::span<const Candidate> candidates,
+                       std::span<Prediction> predictions) const = 0;
+
+  // A phrase on what the solver's predictions were learned from; empty if there are none.
+  virtual std::string Provenance(uint32_t solver) const = 0;
+};
+
+}  // namespace firstpick

@@ -1,0 +1,64 @@
+// firstpick's C++ interface: ranks the solvers of a convolution or GEMM without running them.
+//
+//   absl::StatusOr<firstpick::Ranker> ranker = firstpick::Ranker::Create({.device = "mi300x"});
+//   absl::StatusOr<firstpick::Problem> problem =
+//   firstpick::ParseKey("64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F"); absl::StatusOr<firstpick::Ranking>
+//   ranking = ranker->Rank(*problem, {.max_workspace_bytes = 1 << 30});
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/problem/driver_command.h"
+#include "engine/problem/key.h"
+#include "engine/rank/rank_engine.h"
+#include "firstpick/options.h"
+
+namespace firstpick {
+
+// Safe to call from many threads. Copies share their rules, databases, models and cache, and what Rank and Explain
+// return points into those: it is valid while any copy lives.
+class Ranker {
+ public:
+  static absl::StatusOr<Ranker> Create(const Options& options);
+
+  // Best first; empty when no solver applies. Fails only for a problem that is not valid.
+  absl::StatusOr<Ranking> Rank(const Problem& problem, const Limits& limits = {}) const;
+  // The same list, with what each layer said of each solver.
+  absl::StatusOr<Explanation> Explain(const Problem& problem, const Limits& limits = {}) const;
+
+  // Whether a solver has or had this name. The error gives the nearest one.
+  bool HasSolver(std::string_view name) const;
+  absl::Status CheckSolverName(std::string_view name) const;
+
+  const Device& device() const { return engine(Operation::kConvolution).device(); }
+  Version miopen_version() const { return version_; }
+  std::string_view catalog(Operation operation) const { return parts_[static_cast<size_t>(operation)].catalog; }
+  const RankEngine& engine(Operation operation) const { return *parts_[static_cast<size_t>(operation)].engine; }
+
+  // What the user should know: damage in databases, and what is borrowed from other devices.
+  std::span<const std::string> notes() const { return notes_; }
+
+ private:
+  class Assembler;
+  struct Part {
+    std::string catalog;
+    std::shared_ptr<const RankEngine> engine;
+  };
+
+  Ranker() = default;
+  Limits WithEnvironmentLimits(Limits limits) const;
+
+  std::array<Part, 2> parts_;  // by Operation
+  Version version_;
+  bool always_deterministic_ = false;
+  bool always_measured_ = false;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace firstpick

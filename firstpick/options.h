@@ -1,0 +1,40 @@
+// How to put a ranker together.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/problem/version.h"
+#include "firstpick/environment.h"
+
+namespace firstpick {
+
+struct Options {
+  // "gfx942:304", "gfx942", "mi300x" or "gfx942130". If empty: the device that `databases` are named for, else that of
+  // MIOPEN_DEVICE_ARCH and MIOPEN_DEVICE_CU, else the first GPU of this machine.
+  std::string device = {};
+
+  // "miopen" or "native". If empty: miopen for a convolution on an AMD device, and native for all else.
+  std::string catalog = {};
+  Version miopen_version = kMiopenVersions.back();
+  // Folders of YAML files that extend the catalogue.
+  std::vector<std::string> rule_folders = {};
+
+  // Find-dbs, and folders of them. If empty, and there is an environment: those of the installed ROCm and its user.
+  std::vector<std::string> databases = {};
+  bool use_databases = true;
+
+  // A file from `firstpick train`. If empty: the built-in models.
+  std::string model_file = {};
+  bool use_model = true;
+
+  // Set it to Environment::OfThisProcess() to honour MIOpen's variables.
+  std::optional<Environment> environment = std::nullopt;
+
+  // Rankings to keep, at about 1 KiB each; 0 turns the cache off.
+  size_t cache_entries = 8192;
+};
+
+}  // namespace firstpick

@@ -1,0 +1,97 @@
+#include "models/train/booster.h"
+
+#include <xgboost/c_api.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/status.h"
+#include "models/train/xgboost_json.h"
+
+namespace firstpick::models {
+namespace {
+
+absl::Status Checked(int result) {
+  return result == 0 ? absl::OkStatus() : absl::InternalError(absl::StrFormat("XGBoost: %s", XGBGetLastError()));
+}
+
+}  // namespace
+
+absl::StatusOr<Booster> Booster::Create(std::span<const Features> rows) {
+  std::vector<float> values;
+  values.reserve(rows.size() * kFeatureCount);
+  for (const Features& row : rows) values.insert(values.end(), row.begin(), row.end());
+  DMatrixHandle matrix = nullptr;
+  FP_RETURN_IF_ERROR(Checked(XGDMatrixCreateFromMat_omp(values.data(), rows.size(), kFeatureCount, NAN, &matrix, 1)));
+  Handle owned_matrix(matrix, XGDMatrixFree);
+  BoosterHandle booster = nullptr;
+  FP_RETURN_IF_ERROR(Checked(XGBoosterCreate(&matrix, 1, &booster)));
+  Booster created(std::move(owned_matrix), Handle(booster, XGBoosterFree));
+  FP_RETURN_IF_ERROR(Checked(XGBoosterSetParam(booster, "nthread", "1")));
+  return created;
+}
+
+absl::StatusOr<Booster> Booster::ForTraining(std::span<const Features> rows, const TreeSettings& settings) {
+  FP_ASSIGN_OR_RETURN(Booster booster, Create(rows));
+  const std::vector<std::pair<const char*, std::string>> parameters = {
+      {"tree_method", "hist"},
+      {"max_bin", "256"},
+      {"max_depth", std::to_string(kTreeDepth)},
+      {"base_score", "0"},
+      {"seed_per_iteration", "1"},
+      {"eta", absl::StrFormat("%g", settings.learning_rate)},
+      {"min_child_weight", absl::StrFormat("%g", settings.least_child_weight)},
+      {"colsample_bynode", absl::StrFormat("%g", settings.feature_share)},
+  };
+  for (const auto& [name, value] : parameters) {
+    FP_RETURN_IF_ERROR(Checked(XGBoosterSetParam(booster.booster_.get(), name, value.c_str())));
+  }
+  return booster;
+}
+
+absl::StatusOr<Booster> Booster::FromForest(std::span<const TreeBlock> forest) {
+  FP_ASSIGN_OR_RETURN(Booster booster, Create(std::array<Features, 1>{}));
+  const std::string json = ForestToXgboostJson(forest);
+  FP_RETURN_IF_ERROR(Checked(XGBoosterLoadModelFromBuffer(booster.booster_.get(), json.data(), json.size())));
+  return booster;
+}
+
+absl::Status Booster::Boost(std::span<float> gradients, std::span<float> hessians) {
+  return Checked(
+      XGBoosterBoostOneIter(booster_.get(), rows_.get(), gradients.data(), hessians.data(), gradients.size()));
+}
+
+absl::StatusOr<std::span<const float>> Booster::PredictTrainingRows() {
+  constexpr const char* kMargins =
+      R"({"type":1,"training":false,"iteration_begin":0,"iteration_end":0,"strict_shape":false})";
+  const bst_ulong* shape = nullptr;
+  bst_ulong dimensions = 0;
+  const float* values = nullptr;
+  FP_RETURN_IF_ERROR(
+      Checked(XGBoosterPredictFromDMatrix(booster_.get(), rows_.get(), kMargins, &shape, &dimensions, &values)));
+  return std::span(values, shape[0]);
+}
+
+absl::StatusOr<float> Booster::Predict(const Features& features) const {
+  constexpr const char* kMargin =
+      R"({"type":1,"iteration_begin":0,"iteration_end":0,"strict_shape":false,"missing":NaN,"cache_id":0})";
+  std::array<float, kFeatureCount> row{};
+  std::ranges::copy(features, row.begin());
+  const std::string array = absl::StrFormat(R"({"data":[%d,true],"shape":[1,%d],"typestr":"<f4","version":3})",
+                                            reinterpret_cast<uintptr_t>(row.data()), kFeatureCount);
+  const bst_ulong* shape = nullptr;
+  bst_ulong dimensions = 0;
+  const float* values = nullptr;
+  FP_RETURN_IF_ERROR(Checked(
+      XGBoosterPredictFromDense(booster_.get(), array.c_str(), kMargin, nullptr, &shape, &dimensions, &values)));
+  return values[0];
+}
+
+absl::StatusOr<std::vector<TreeBlock>> Booster::ToForest() const {
+  bst_ulong size = 0;
+  const char* json = nullptr;
+  FP_RETURN_IF_ERROR(Checked(XGBoosterSaveModelToBuffer(booster_.get(), R"({"format":"json"})", &size, &json)));
+  return ForestFromXgboostJson({json, size});
+}
+
+}  // namespace firstpick::models

@@ -1,0 +1,169 @@
+#include "models/train/boosting.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/status.h"
+#include "models/train/booster.h"
+
+namespace firstpick::models {
+namespace {
+
+// All in logarithms of time.
+constexpr float kRobustBeyond = 0.2F;
+constexpr float kOrderTemperature = 0.1F;
+constexpr float kLargestOrderCost = 0.7F;
+constexpr float kOmittedOrderCost = 0.1F;
+constexpr float kContendingWithin = 0.4F;
+constexpr float kOmittedWithin = 1.5F;  // an omitted solver that starts further behind needs no push
+
+constexpr size_t kLeastRowsForTrees = 24;
+constexpr size_t kMostBlocks = 8;
+constexpr double kContendersForOneBlock = 600;
+constexpr size_t kDraftSaving = 3;
+
+// One solver's rows and trees.
+struct Lane {
+  std::vector<Features> features;
+  std::vector<float> start;
+  std::vector<float> measured;
+  std::vector<float> weight;  // 0 where the solver is omitted
+  size_t measurements = 0;
+  size_t contenders = 0;
+
+  size_t trees = 0;
+  std::optional<Booster> booster;
+  std::vector<float> predicted, gradient, hessian;
+};
+
+struct Row {
+  uint32_t solver = 0;
+  uint32_t index = 0;
+};
+
+struct OrderedPair {
+  Row best;
+  Row slower;
+  float cost = 0;
+};
+
+size_t TreesFor(const Lane& lane) {
+  if (lane.measurements < kLeastRowsForTrees) return 0;
+  const double blocks = std::round(std::sqrt(static_cast<double>(lane.contenders) / kContendersForOneBlock));
+  // A few hundred records, as a user has, still gain from a second block.
+  const size_t least = lane.contenders >= 300 ? 2 : 1;
+  return kTreesPerBlock * std::clamp(static_cast<size_t>(blocks), least, kMostBlocks);
+}
+
+class JointBooster {
+ public:
+  explicit JointBooster(size_t solver_count) : lanes_(solver_count) {}
+
+  void AddExample(const Example& example, const StartingPoint& start) {
+    const float best_log_ms = example.timings.front().log_ms;
+    std::optional<Row> best;
+    for (const Timing& timing : example.timings) {
+      const std::optional<float> from = start(timing.solver, example.description);
+      if (!from) continue;
+      const Row row = AddRow(timing.solver, example, *from, timing.log_ms, example.weight);
+      const float behind = timing.log_ms - best_log_ms;
+      ++lanes_[row.solver].measurements;
+      lanes_[row.solver].contenders += behind < kContendingWithin ? 1 : 0;
+      if (best) pairs_.push_back({*best, row, example.weight * std::min(behind, kLargestOrderCost)});
+      if (&timing == &example.timings.front()) best = row;
+    }
+    for (const uint32_t solver : example.omitted) {
+      const std::optional<float> from = start(solver, example.description);
+      if (!best || !from || *from > best_log_ms + kOmittedWithin) continue;
+      pairs_.push_back({*best, AddRow(solver, example, *from, 0, 0), example.weight * kOmittedOrderCost});
+    }
+  }
+
+  absl::Status Run(const BoostingSettings& settings) {
+    size_t rounds = 0;
+    for (Lane& lane : lanes_) {
+      lane.predicted = lane.start;
+      lane.trees = TreesFor(lane);
+      if (lane.trees == 0) continue;
+      TreeSettings tree{.learning_rate = lane.trees > kTreesPerBlock ? 0.15 : 0.25, .feature_share = 0.5};
+      if (settings.draft && lane.trees > 2 * kTreesPerBlock) {
+        lane.trees /= kDraftSaving;
+        tree.learning_rate *= 2;
+      }
+      FP_ASSIGN_OR_RETURN(lane.booster, Booster::ForTraining(lane.features, tree));
+      rounds = std::max(rounds, lane.trees);
+    }
+    for (size_t round = 0; round < rounds; ++round) {
+      ComputeGradients();
+      for (Lane& lane : lanes_) {
+        // A smaller forest spreads its trees over the rounds, so that all mature together.
+        if ((round + 1) * lane.trees / rounds > round * lane.trees / rounds) FP_RETURN_IF_ERROR(AddTree(lane));
+      }
+      settings.report_progress(static_cast<double>(round + 1) / static_cast<double>(rounds));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<std::vector<TreeBlock>>> Forests() const {
+    std::vector<std::vector<TreeBlock>> forests;
+    for (const Lane& lane : lanes_) {
+      FP_ASSIGN_OR_RETURN(forests.emplace_back(), lane.booster ? lane.booster->ToForest() : std::vector<TreeBlock>());
+    }
+    return forests;
+  }
+
+ private:
+  Row AddRow(uint32_t solver, const Example& example, float start, float measured, float weight) {
+    Lane& lane = lanes_[solver];
+    lane.features.push_back(example.description.features);
+    lane.start.push_back(start);
+    lane.measured.push_back(measured);
+    lane.weight.push_back(weight);
+    return {solver, static_cast<uint32_t>(lane.start.size() - 1)};
+  }
+
+  void ComputeGradients() {
+    for (Lane& lane : lanes_) {
+      lane.gradient.resize(lane.start.size());
+      lane.hessian.resize(lane.start.size());
+      for (size_t i = 0; i < lane.start.size(); ++i) {
+        const float error = lane.predicted[i] - lane.measured[i];
+        lane.hessian[i] = lane.weight[i] / std::sqrt(1 + error * error / (kRobustBeyond * kRobustBeyond));
+        lane.gradient[i] = lane.hessian[i] * error;
+      }
+    }
+    for (const auto& [best, slower, cost] : pairs_) {
+      const float lead = lanes_[slower.solver].predicted[slower.index] - lanes_[best.solver].predicted[best.index];
+      const float wrong = 1 / (1 + std::exp(std::min(lead / kOrderTemperature, 30.0F)));
+      // Doubled since both sides step at once, and kept from vanishing where the order is badly wrong.
+      const float curvature = 2 * cost * wrong * std::max(1 - wrong, 0.25F) / kOrderTemperature;
+      lanes_[best.solver].gradient[best.index] += cost * wrong;
+      lanes_[slower.solver].gradient[slower.index] -= cost * wrong;
+      lanes_[best.solver].hessian[best.index] += curvature;
+      lanes_[slower.solver].hessian[slower.index] += curvature;
+    }
+  }
+
+  static absl::Status AddTree(Lane& lane) {
+    FP_RETURN_IF_ERROR(lane.booster->Boost(lane.gradient, lane.hessian));
+    FP_ASSIGN_OR_RETURN(const std::span<const float> corrections, lane.booster->PredictTrainingRows());
+    std::ranges::transform(lane.start, corrections, lane.predicted.begin(), std::plus());
+    return absl::OkStatus();
+  }
+
+  std::vector<Lane> lanes_;
+  std::vector<OrderedPair> pairs_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::vector<TreeBlock>>> BoostTogether(std::span<const Example* const> examples,
+                                                                  size_t solver_count, const StartingPoint& start,
+                                                                  const BoostingSettings& settings) {
+  JointBooster booster(solver_count);
+  for (const Example* const example : examples) booster.AddExample(*example, start);
+  FP_RETURN_IF_ERROR(booster.Run(settings));
+  return booster.Forests();
+}
+
+}  // namespace firstpick::models

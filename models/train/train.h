@@ -1,0 +1,30 @@
+// Trains one architecture's model. The same input gives the same bytes. docs/models.md describes the method.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "models/model.h"
+#include "models/train/dataset.h"
+
+namespace firstpick::models {
+
+struct TrainingJob {
+  std::string catalog;
+  Version version;
+  std::vector<TrainingSource> sources;  // one or more, of one architecture, the oldest first
+  std::optional<Holdout> holdout;
+  // Models to adapt, as NearestModels gives them. A solver without measurements keeps the first one's model.
+  std::vector<const DeviceModel*> bases;
+  std::string credit;
+  std::function<void(double)> report_progress = [](double) {};
+};
+
+// Fails if no solver has enough measurements.
+absl::StatusOr<DeviceModel> Train(const TrainingJob& job);
+
+}  // namespace firstpick::models

@@ -1,0 +1,33 @@
+#include "tools/cli/batch.h"
+
+#include "engine/base/line_reader.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/problem/driver_command.h"
+
+namespace firstpick::cli {
+
+absl::Status ForEachBatchLine(const std::string& path, const BatchVisitor& visit,
+                              const std::function<void()>& before_waiting) {
+  std::string joined;
+  int64_t first_line = 0;  // of a command that is being continued
+  const auto take = [&](const Line& line) {
+    if (first_line == 0) first_line = line.number;
+    std::string_view text = line.text;
+    if (line.too_long || joined.size() + text.size() > kMaxLineBytes) {
+      joined.clear();
+      return visit(std::exchange(first_line, 0), BadInput("the line is longer than 1 MiB"));
+    }
+    if (ConsumeSuffix(text, "\\") || ConsumeSuffix(text, " ^") || ConsumeSuffix(text, " `")) {
+      joined.append(text) += ' ';
+      return absl::OkStatus();
+    }
+    const absl::StatusOr<std::vector<Problem>> problems = ParseProblems(joined.empty() ? text : joined.append(text));
+    joined.clear();
+    return visit(std::exchange(first_line, 0), problems);
+  };
+  FP_RETURN_IF_ERROR(ForEachLine(path, take, before_waiting));
+  return joined.empty() ? absl::OkStatus() : visit(first_line, ParseProblems(joined));
+}
+
+}  // namespace firstpick::cli

@@ -1,0 +1,15 @@
+// The commands. Each is defined in the file of its name.
+#pragma once
+
+#include "tools/cli/command.h"
+
+namespace firstpick::cli {
+
+Command RankCommand();
+Command ExplainCommand();
+Command EvalCommand();
+Command TrainCommand();
+Command DevicesCommand();
+Command SolversCommand();
+
+}  // namespace firstpick::cli

@@ -1,0 +1,107 @@
+#include <memory>
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/problem/present_devices.h"
+#include "firstpick/catalogues.h"
+#include "models/bound_model.h"
+#include "models/built_in.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/json.h"
+#include "tools/cli/table.h"
+
+namespace firstpick::cli {
+namespace {
+
+struct DeviceRow {
+  Device device;
+  std::string model;  // the device of the nearest built-in model, if there is one
+};
+
+double Peak(const Device& device, DataType type) { return device.matrix_flops[static_cast<size_t>(type)]; }
+
+std::vector<std::string> FeaturesOf(const Device& device) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < kFeatureNames.size(); ++i) {
+    if (device.features[i]) names.emplace_back(kFeatureNames[i]);
+  }
+  return names;
+}
+
+void WriteDeviceFields(JsonWriter& json, const DeviceRow& row) {
+  const Device& device = row.device;
+  json.Field("device", device.Name());
+  json.Field("product", device.product);
+  json.Field("architecture", device.architecture);
+  json.Field("units", device.units);
+  json.Field("vendor", kVendorNames[static_cast<size_t>(device.vendor)]);
+  json.Field("family", device.family);
+  json.Key("peak_tflops").Object([&] {
+    for (size_t i = 0; i < kDataTypeNames.size(); ++i) json.Field(kDataTypeNames[i], device.matrix_flops[i] / 1e12);
+  });
+  json.Field("bandwidth_gb_per_s", device.bandwidth / 1e9);
+  json.Field("memory_bytes", device.memory_bytes);
+  json.Key("features").Array(FeaturesOf(device));
+  if (device.vendor == Vendor::kAmd) json.Field("database_name", DatabaseBaseName(device));
+  if (!row.model.empty()) json.Field("model", row.model);
+}
+
+std::string AsJson(std::span<const DeviceRow> rows, std::span<const std::string> present) {
+  std::string out;
+  JsonWriter json(out);
+  json.Object([&] {
+    json.Key("devices").Objects(rows, [&](const DeviceRow& row) { WriteDeviceFields(json, row); });
+    json.Key("present").Array(present);
+  });
+  return out;
+}
+
+std::string AsTable(std::span<const DeviceRow> rows, std::span<const std::string> present) {
+  Table table(
+      {"product", "device", "family", ">FP32 TFLOP/s", ">FP16 TFLOP/s", ">GB/s", ">memory", "model", "features"});
+  const auto whole = [](double value) { return absl::StrFormat("%.0f", value); };
+  for (const auto& [device, model] : rows) {
+    table.AddRow({device.product, device.Name(), device.family, whole(Peak(device, DataType::kFp32) / 1e12),
+                  whole(Peak(device, DataType::kFp16) / 1e12), whole(device.bandwidth / 1e9),
+                  absl::StrFormat("%d GiB", device.memory_bytes >> 30),
+                  model.empty()            ? "none"
+                  : model == device.Name() ? "its own"
+                                           : "borrows " + model,
+                  Join(FeaturesOf(device), " ")});
+  }
+  std::string out;
+  table.AppendTo(out);
+  absl::StrAppendFormat(&out, "\nPresent on this machine: %s\n",
+                        present.empty() ? "no known GPU" : Join(present, ", "));
+  return out;
+}
+
+absl::StatusOr<Exit> ListDevices(bool json) {
+  FP_ASSIGN_OR_RETURN(const DeviceTable table, DeviceTable::BuiltIn());
+  FP_ASSIGN_OR_RETURN(const std::vector<models::DeviceModel> built_in, models::BuiltInModels());
+  std::vector<DeviceRow> rows;
+  for (const DeviceTable::Product& product : table.products()) {
+    const Device& device = product.device;
+    const auto nearest = models::NearestModels(built_in, DefaultCatalogue(device), device, kMiopenVersions.back());
+    rows.push_back({device, nearest.empty() ? "" : nearest.front()->DeviceName(device.units)});
+  }
+  const std::vector<std::string> present = PresentDevices(table);
+  Print(json ? AsJson(rows, present) : AsTable(rows, present));
+  return Exit::kFine;
+}
+
+}  // namespace
+
+Command DevicesCommand() {
+  const auto json = std::make_shared<bool>(false);
+  return {.name = "devices",
+          .summary = "List the known GPUs, and those on this machine.",
+          .details =
+              "--device takes a product (mi300x), an architecture (gfx942), an architecture with HIP's multiprocessor\n"
+              "count (gfx942:80), or a database's base name (gfx942130). Rates are nominal peaks.",
+          .flags = {{"--json", "", "Print JSON.", json.get()}},
+          .run = [json] { return ListDevices(*json); }};
+}
+
+}  // namespace firstpick::cli

@@ -1,0 +1,73 @@
+// Writes JSON straight into a string, since `rank --batch` has microseconds for a line. Keys keep their order.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace firstpick::cli {
+
+class JsonWriter {
+ public:
+  explicit JsonWriter(std::string& out) : out_(out) {}
+
+  // Writes an object whose fields `fill` writes; at the top level, a line.
+  template <typename Fill>
+  void Object(const Fill& fill) {
+    Open('{');
+    fill();
+    Close('}');
+  }
+  // Writes an array with `write(item)` for each item.
+  template <typename Range, typename Write>
+  void Array(const Range& items, const Write& write) {
+    Open('[');
+    for (const auto& item : items) write(item);
+    Close(']');
+  }
+  template <typename Range>
+  void Array(const Range& items) {
+    Array(items, [&](const auto& item) { Value(item); });
+  }
+  // Writes an array of objects with the fields that `fill(item)` writes.
+  template <typename Range, typename Fill>
+  void Objects(const Range& items, const Fill& fill) {
+    Array(items, [&](const auto& item) { Object([&] { fill(item); }); });
+  }
+
+  // `name` needs no escaping.
+  JsonWriter& Key(std::string_view name);
+  template <typename Type>
+  void Field(std::string_view name, const Type& value) {
+    Key(name).Value(value);
+  }
+
+  void Value(std::string_view text);  // bytes that are not UTF-8 become U+FFFD
+  void Value(double number);          // about seven digits; null if it is not finite
+  template <std::integral Integer>
+  void Value(Integer number) {
+    if constexpr (std::same_as<Integer, bool>) {
+      Raw(number ? "true" : "false");
+    } else {
+      WriteInteger(static_cast<int64_t>(number));
+    }
+  }
+  template <typename Type>
+  void Value(const std::optional<Type>& value) {
+    value ? Value(*value) : Raw("null");
+  }
+
+ private:
+  void Open(char bracket);
+  void Close(char bracket);
+  void Raw(std::string_view text);
+  void WriteInteger(int64_t number);
+
+  std::string& out_;
+  int depth_ = 0;
+  bool needs_comma_ = false;
+};
+
+}  // namespace firstpick::cli

@@ -1,0 +1,63 @@
+#include "tools/cli/measured_file.h"
+
+#include "engine/base/status.h"
+#include "engine/db/db_files.h"
+#include "engine/eval/score.h"
+#include "firstpick/catalogues.h"
+#include "tools/cli/console.h"
+
+namespace firstpick::cli {
+namespace {
+
+absl::StatusOr<Ranker> RulesAlone(Options options) {
+  options.use_model = false;
+  return Ranker::Create(options);
+}
+
+// Of versions that agree equally well, the newest.
+absl::StatusOr<Version> GuessVersion(const FindDb& records, Options options) {
+  std::pair<int64_t, Version> best;
+  for (const Version version : kMiopenVersions) {
+    options.miopen_version = version;
+    FP_ASSIGN_OR_RETURN(const Ranker ranker, RulesAlone(options));
+    best = std::max(best, {CountAgreement(ranker.engine(Operation::kConvolution).rules(), records), version});
+  }
+  return best.second;
+}
+
+}  // namespace
+
+absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const SharedFlags& flags) {
+  FP_ASSIGN_OR_RETURN(FindDb records, FindDb::Load(path));
+  if (records.size() == 0) return BadInput("%s: the file has no usable record", path);
+  FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
+  const DbFile name = DescribeDbFile(path, devices);
+  FP_ASSIGN_OR_RETURN(Options options, flags.ToOptions());
+  options.environment = std::nullopt;
+  options.databases.clear();
+  options.cache_entries = 0;
+  if (options.device.empty() && name.device) options.device = name.device->Name();
+  if (flags.miopen_version.empty() && name.version) options.miopen_version = *name.version;
+
+  const absl::StatusOr<Ranker> ranker = RulesAlone(options);
+  if (!ranker.ok()) return options.device.empty() ? WithContext(path, ranker.status()) : ranker.status();
+  if (const auto damage = records.DescribeDamage([&](std::string_view solver) { return ranker->HasSolver(solver); })) {
+    PrintNote(*damage);
+  }
+  if (flags.miopen_version.empty() && !name.version && ranker->catalog(Operation::kConvolution) == kMiopenCatalogue) {
+    FP_ASSIGN_OR_RETURN(options.miopen_version, GuessVersion(records, options));
+    PrintNote(
+        absl::StrFormat("%s: taking it for MIOpen %s, whose rules fit its entries best; --miopen-version overrides",
+                        path, FormatVersion(options.miopen_version)));
+  }
+  return MeasuredFile{std::move(records), std::move(options)};
+}
+
+absl::StatusOr<std::optional<Holdout>> ParseOptionalHoldout(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  const absl::StatusOr<Holdout> holdout = ParseHoldout(text);
+  if (!holdout.ok()) return WithContext("--holdout", holdout.status());
+  return *holdout;
+}
+
+}  // namespace firstpick::cli

@@ -1,0 +1,27 @@
+// A find-db named on the command line as data, with the device and MIOpen version that it was measured on.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "engine/db/find_db.h"
+#include "engine/eval/holdout.h"
+#include "firstpick/firstpick.h"
+#include "tools/cli/shared_flags.h"
+
+namespace firstpick::cli {
+
+struct MeasuredFile {
+  FindDb records;
+  // The flags' options for this file's device and version, with no databases and no environment.
+  Options options;
+};
+
+// The device is the flag's, else the one in the file's name, else the GPU present. The version is the flag's, else the
+// one in the name, else the one whose rules agree best with the entries. Prints a note on damage and on a guess.
+absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const SharedFlags& flags);
+
+// The value of --holdout, which may be absent.
+absl::StatusOr<std::optional<Holdout>> ParseOptionalHoldout(std::string_view text);
+
+}  // namespace firstpick::cli

@@ -1,0 +1,20 @@
+// A ranked list as a table and as JSON.
+#pragma once
+
+#include <string>
+
+#include "firstpick/firstpick.h"
+#include "tools/cli/json.h"
+
+namespace firstpick::cli {
+
+// "gfx942:304 (mi300x), MIOpen 3.6"
+std::string DescribeSetting(const Ranker& ranker, Operation operation);
+
+void AppendRankingTable(std::string& out, const Ranking& ranking);
+
+// These write fields into an open object.
+void WriteSolutionFields(JsonWriter& json, const Solution& solution);
+void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking);
+
+}  // namespace firstpick::cli

@@ -1,0 +1,51 @@
+#include "tools/cli/table.h"
+
+#include <algorithm>
+
+#include "engine/base/text.h"
+
+namespace firstpick::cli {
+
+Table::Table(std::initializer_list<std::string_view> titles) : columns_(titles.size()) {
+  // `rank --batch` makes a table for each line; this holds a usual one.
+  text_.reserve(1024);
+  lengths_.reserve(128);
+  for (std::string_view title : titles) {
+    columns_[lengths_.size()].to_the_right = ConsumePrefix(title, ">");
+    AddCell(title);
+  }
+}
+
+void Table::AddRow(std::initializer_list<std::string_view> cells) {
+  for (const std::string_view cell : cells) AddCell(cell);
+}
+
+void Table::AddCell(std::string_view cell) {
+  Column& column = columns_[lengths_.size() % columns_.size()];
+  column.width = std::max(column.width, cell.size());
+  lengths_.push_back(cell.size());
+  text_ += cell;
+}
+
+void Table::AppendTo(std::string& out) const {
+  constexpr size_t kGap = 2;
+  size_t row_width = 0;
+  for (const Column& column : columns_) row_width += column.width + kGap;
+  const char* cell = text_.data();
+  for (auto length = lengths_.begin(); length != lengths_.end();) {
+    size_t start = out.size();
+    size_t end_of_text = start;
+    out.append(row_width, ' ');
+    for (const Column& column : columns_) {
+      const size_t at = column.to_the_right ? start + column.width - *length : start;
+      std::copy_n(cell, *length, &out[at]);
+      if (*length > 0) end_of_text = at + *length;
+      cell += *length++;
+      start += column.width + kGap;
+    }
+    out.resize(end_of_text);
+    out += '\n';
+  }
+}
+
+}  // namespace firstpick::cli

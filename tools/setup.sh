@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs missing Debian packages, and runs Bazel in the checkout.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# What building the program takes. Bazel is added below if there is none.
+build_packages=(g++ pkg-config libabsl-dev libbz2-dev libcli11-dev libxgboost-dev libyaml-cpp-dev
+  nlohmann-json3-dev zlib1g-dev)
+command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
+
+# Installs those of its arguments that are missing, and says so first. Prints to standard error only.
+need_packages() {
+  # Elsewhere than on Debian and its kin, the build names whatever it lacks.
+  command -v dpkg-query >/dev/null || return 0
+  local installed package missing=() as_root=()
+  installed=$(dpkg-query --show --showformat='${Package} ${db:Status-Status}\n' "$@" 2>/dev/null) || true
+  for package in "$@"; do
+    [[ $'\n'$installed$'\n' == *$'\n'"$package installed"$'\n'* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "firstpick needs these packages. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing the missing Debian packages: ${missing[*]}" >&2
+  # Standard input may hold a batch for the program, so apt must not read it.
+  "${as_root[@]}" apt-get update -qq </dev/null >&2 || echo "Could not refresh every package list; going on." >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    -o DPkg::Lock::Timeout=300 "${missing[@]}" </dev/null >&2
+}
+
+run_bazel() { (cd "$root" && bazel "$@" </dev/null); }
+
+# Builds its arguments. Bazel's output shows only for a first build on a terminal, or if the build fails.
+build_quietly() {
+  if [[ ! -e $root/bazel-bin/tools/cli/firstpick ]]; then
+    echo "Building firstpick; the first time takes a few minutes." >&2
+    if [[ -t 2 ]]; then
+      run_bazel build "$@" >&2
+      return
+    fi
+  fi
+  local log
+  log=$(run_bazel build "$@" 2>&1) || {
+    echo "$log" >&2
+    return 1
+  }
+}
