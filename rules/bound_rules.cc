@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <mutex>
 
 #include "absl/strings/str_format.h"
@@ -95,9 +96,13 @@ class BoundRules final : public Rules {
   std::span<const Solver> solvers() const override { return solvers_; }
 
   void Admit(const Problem& problem, Candidates& admitted) const override {
-    LazyProgram& lazy = programs_[KindOf(problem)];
-    std::call_once(lazy.once, [&] { lazy.program = BuildProgram(problem); });
-    lazy.program->Run(problem, setting_, admitted);
+    ProgramsFor(problem).admit.Admit(problem, setting_, admitted);
+  }
+
+  double EstimateMs(const Problem& problem, uint32_t solver) const override {
+    const std::optional<Program>& program = ProgramsFor(problem).estimates[solver];
+    const double estimate_ms = program ? AsReal(program->Evaluate(problem, setting_)) : 0;
+    return estimate_ms > 0 ? estimate_ms : RooflineMs(problem, setting_.device);
   }
 
   std::vector<std::optional<Rejection>> Judge(const Problem& problem) const override {
@@ -111,10 +116,26 @@ class BoundRules final : public Rules {
   }
 
  private:
-  struct LazyProgram {
-    std::once_flag once;
-    std::unique_ptr<const Program> program;
+  // For one kind of problem.
+  struct Programs {
+    Program admit;
+    std::vector<std::optional<Program>> estimates;  // by solver
   };
+  struct LazyPrograms {
+    std::once_flag once;
+    std::atomic<const Programs*> ready = nullptr;  // spares later calls the cost of call_once
+    std::unique_ptr<const Programs> programs;
+  };
+
+  const Programs& ProgramsFor(const Problem& problem) const {
+    LazyPrograms& lazy = programs_[KindOf(problem)];
+    if (const Programs* const ready = lazy.ready.load(std::memory_order_acquire)) return *ready;
+    std::call_once(lazy.once, [&] {
+      lazy.programs = BuildPrograms(problem);
+      lazy.ready.store(lazy.programs.get(), std::memory_order_release);
+    });
+    return *lazy.programs;
+  }
 
   static Value ValueOf(NodeId node, Specialiser& folder) { return folder.graph()[folder.Copy(node)].value; }
 
@@ -164,12 +185,11 @@ class BoundRules final : public Rules {
       nodes.conditions.push_back(specialiser.graph().Make(Op::kLessOrEqual, kZero, *nodes.workspace));
     }
     std::erase(nodes.conditions, kOne);
-    nodes.estimate = specialiser.Copy(rule.estimate);
     nodes.deterministic = specialiser.Copy(rule.deterministic);
     return nodes;
   }
 
-  std::unique_ptr<const Program> BuildProgram(const Problem& example) const {
+  std::unique_ptr<const Programs> BuildPrograms(const Problem& example) const {
     const bool usual = KindOf(example) < kUsualKinds;
     const bool flat = usual && std::get<Convolution>(example).dims == 2;
     const Known known = KnownVariables(example, setting_, [&](Stage stage) {
@@ -177,11 +197,15 @@ class BoundRules final : public Rules {
     });
     Specialiser specialiser(catalogue_->graph(), known);
     std::vector<SolverNodes> possible;
+    std::vector<std::optional<Program>> estimates(solvers_.size());
     for (uint32_t index = 0; index < solvers_.size(); ++index) {
       if (!offered_[index] || solvers_[index].operation != OperationOf(example)) continue;
-      if (std::optional<SolverNodes> nodes = Specialise(index, specialiser)) possible.push_back(*std::move(nodes));
+      if (std::optional<SolverNodes> nodes = Specialise(index, specialiser)) {
+        possible.push_back(*std::move(nodes));
+        estimates[index].emplace(specialiser.graph(), specialiser.Copy(catalogue_->rules()[index].estimate));
+      }
     }
-    return std::make_unique<const Program>(specialiser.graph(), possible);
+    return std::make_unique<const Programs>(Programs{Program(specialiser.graph(), possible), std::move(estimates)});
   }
 
   std::shared_ptr<const Catalogue> catalogue_;
@@ -189,7 +213,7 @@ class BoundRules final : public Rules {
   Switches switches_;
   std::vector<Solver> solvers_;
   std::vector<bool> offered_;  // in this version, on this architecture, and not switched off
-  mutable std::array<LazyProgram, kUsualKinds + 2> programs_;
+  mutable std::array<LazyPrograms, kUsualKinds + 2> programs_;
 };
 
 }  // namespace

@@ -18,13 +18,15 @@ inline Value FromReal(double real) { return std::isfinite(real) ? std::bit_cast<
 inline double AsReal(Value value) { return std::bit_cast<double>(value); }
 
 // clang-format off
-enum class Op : uint8_t {
-  kConstant, kVariable,
-  kAdd, kSubtract, kMultiply, kDivide, kRemainder, kCeilDivide, kMin, kMax, kLess, kLessOrEqual, kEqual, kNotEqual,
-  kToReal, kRealAdd, kRealSubtract, kRealMultiply, kRealDivide, kRealMin, kRealMax, kRealLess, kRealLessOrEqual,
-  kAnd, kOr, kSelect,
-  kRequire, kAdmit,  // only in programs
-};
+#define FP_OPERATIONS(X)                                                                                   \
+  X(kAdd) X(kSubtract) X(kMultiply) X(kDivide) X(kRemainder) X(kCeilDivide) X(kMin) X(kMax)                \
+  X(kLess) X(kLessOrEqual) X(kEqual) X(kNotEqual) X(kAnd) X(kOr) X(kSelect)                                \
+  X(kToReal) X(kRealAdd) X(kRealSubtract) X(kRealMultiply) X(kRealDivide) X(kRealMin) X(kRealMax)          \
+  X(kRealLess) X(kRealLessOrEqual)
+#define FP_ENUMERATOR(name) name,
+
+// kAdmit occurs only in programs.
+enum class Op : uint8_t { kConstant, kVariable, FP_OPERATIONS(FP_ENUMERATOR) kAdmit };
 // clang-format on
 
 // `op` on defined operands.

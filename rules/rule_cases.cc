@@ -43,7 +43,7 @@ absl::Status CheckAccepted(const Case& expected, const Candidate& candidate) {
   if (!deterministic.empty() && (deterministic == "true") != candidate.deterministic) {
     return BadInput("deterministic is not %s", deterministic);
   }
-  return candidate.estimate_ms > 0 ? absl::OkStatus() : BadInput("the estimate is not a positive time");
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -93,6 +93,8 @@ absl::Status CaseRunner::RunCase(const YamlNode& group, const YamlNode& item, bo
   if (!rejection) {
     if (!accepting) return BadInput("accepted, not rejected by %s", expected.Text("clause"));
     accepted_.insert(rule.solver.name);
+    // That is what stands in for an estimate that is undefined or not positive.
+    if (rules->EstimateMs(problem, *index) == RooflineMs(problem, device)) return BadInput("the estimate is no time");
     return CheckAccepted(expected, *candidate);
   }
   if (accepting || rejection->clause != expected.Text("clause")) return BadInput("%s", DescribeRejection(*rejection));

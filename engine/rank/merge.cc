@@ -117,7 +117,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
     Prediction& guess = predictions[i];
     const Source source = guess.time_ms > 0 ? Source::kModel : Source::kRule;
     if (source == Source::kRule) {
-      const double time = candidate.estimate_ms > 0 ? candidate.estimate_ms : RooflineMs(problem, layers_.device);
+      const double time = layers_.rules->EstimateMs(problem, candidate.solver);
       guess = {time, time / kRuleSpread, time * kRuleSpread, {}};
     }
     const double floor =
@@ -133,7 +133,7 @@ void Merger::TraceEstimates(const Problem& problem, const Candidates& admitted, 
   if (layers_.model != nullptr) layers_.model->Predict(problem, {admitted.data(), admitted.size()}, predictions);
   for (size_t i = 0; i < admitted.size(); ++i) {
     SolverTrace& trace = traces[admitted[i].solver];
-    trace.rule_estimate_ms = admitted[i].estimate_ms;
+    trace.rule_estimate_ms = layers_.rules->EstimateMs(problem, admitted[i].solver);
     if (predictions[i].time_ms <= 0) continue;
     trace.prediction = predictions[i];
     trace.model_provenance = layers_.model->Provenance(admitted[i].solver);

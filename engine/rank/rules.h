@@ -21,7 +21,6 @@ struct Candidate {
   uint32_t solver = 0;  // into Rules::solvers()
   bool deterministic = true;
   int64_t workspace_bytes = 0;
-  double estimate_ms = 0;
 
   bool operator==(const Candidate&) const = default;
 };
@@ -51,6 +50,9 @@ class Rules {
 
   // Appends the solvers that can run `problem`, in the order of solvers().
   virtual void Admit(const Problem& problem, Candidates& admitted) const = 0;
+
+  // The rule's own guess at the time of a solver that Admit lists. Always positive.
+  virtual double EstimateMs(const Problem& problem, uint32_t solver) const = 0;
 
   // For each of solvers(), why Admit leaves it out, or nothing. Much slower than Admit.
   virtual std::vector<std::optional<Rejection>> Judge(const Problem& problem) const = 0;

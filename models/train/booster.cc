@@ -53,6 +53,7 @@ absl::StatusOr<Booster> Booster::FromForest(std::span<const TreeBlock> forest) {
   FP_ASSIGN_OR_RETURN(Booster booster, Create(std::array<Features, 1>{}));
   const std::string json = ForestToXgboostJson(forest);
   FP_RETURN_IF_ERROR(Checked(XGBoosterLoadModelFromBuffer(booster.booster_.get(), json.data(), json.size())));
+  FP_RETURN_IF_ERROR(Checked(XGBoosterSetParam(booster.booster_.get(), "nthread", "1")));  // loading forgets it
   return booster;
 }
 

@@ -10,12 +10,15 @@ namespace firstpick::models {
 namespace {
 
 // All in logarithms of time.
-constexpr float kRobustBeyond = 0.2F;
-constexpr float kOrderTemperature = 0.1F;
-constexpr float kLargestOrderCost = 0.7F;
+constexpr float kRobustBeyond = 0.7F;
+constexpr float kOrderTemperature = 0.15F;
+constexpr float kLargestOrderCost = 2;
 constexpr float kOmittedOrderCost = 0.1F;
 constexpr float kContendingWithin = 0.4F;
 constexpr float kOmittedWithin = 1.5F;  // an omitted solver that starts further behind needs no push
+
+// More would lower the regret a little, and raise the time error by pushing close times apart.
+constexpr float kOrderWeight = 3;
 
 constexpr size_t kLeastRowsForTrees = 24;
 constexpr size_t kMostBlocks = 8;
@@ -69,7 +72,7 @@ class JointBooster {
       const float behind = timing.log_ms - best_log_ms;
       ++lanes_[row.solver].measurements;
       lanes_[row.solver].contenders += behind < kContendingWithin ? 1 : 0;
-      if (best) pairs_.push_back({*best, row, example.weight * std::min(behind, kLargestOrderCost)});
+      if (best) pairs_.push_back({*best, row, example.weight * kOrderWeight * std::min(behind, kLargestOrderCost)});
       if (&timing == &example.timings.front()) best = row;
     }
     for (const uint32_t solver : example.omitted) {
@@ -85,7 +88,8 @@ class JointBooster {
       lane.predicted = lane.start;
       lane.trees = TreesFor(lane);
       if (lane.trees == 0) continue;
-      TreeSettings tree{.learning_rate = lane.trees > kTreesPerBlock ? 0.15 : 0.25, .feature_share = 0.5};
+      TreeSettings tree{
+          .learning_rate = lane.trees > kTreesPerBlock ? 0.15 : 0.25, .least_child_weight = 5, .feature_share = 0.5};
       if (settings.draft && lane.trees > 2 * kTreesPerBlock) {
         lane.trees /= kDraftSaving;
         tree.learning_rate *= 2;

@@ -16,10 +16,33 @@ float WeightOf(const Problem& problem, const Device& device, std::span<const Tra
   return std::ldexp(1.0F, -static_cast<int>(repeats));
 }
 
+// MIOpen's older find-dbs keep the best solver of each algorithm, and its newer ones the best few of all.
+bool KeepsOnePerAlgorithm(const FindDb& records, std::span<const Solver> solvers) {
+  const std::vector<std::optional<uint32_t>> solver_of_name = SolversOfNames(solvers, records);
+  for (size_t i = 0; i < records.size(); ++i) {
+    std::array<bool, kAlgorithmNames.size()> seen{};
+    for (const FindDb::Entry& entry : records[i].entries) {
+      const std::optional<uint32_t> solver = solver_of_name[entry.name];
+      if (solver && std::exchange(seen[static_cast<size_t>(solvers[*solver].algorithm)], true)) return false;
+    }
+  }
+  return true;
+}
+
+// Keeps the omitted solvers that the record shows to have lost, rather than never to have been tried.
+void KeepOutrun(std::span<const Solver> solvers, bool one_per_algorithm, Example& example) {
+  if (example.timings.size() < 2) return example.omitted.clear();
+  if (!one_per_algorithm) return;
+  // There, losing to its algorithm's entry puts a solver behind the best only if that entry is known to be the best.
+  const Algorithm best = solvers[example.timings.front().solver].algorithm;
+  std::erase_if(example.omitted, [&](uint32_t solver) { return solvers[solver].algorithm != best; });
+}
+
 void AddExamples(const TrainingSource& source, std::span<const TrainingSource> later,
                  const std::optional<Holdout>& holdout, std::vector<Example>& examples) {
   const std::span<const Solver> solvers = source.rules->solvers();
   const RecordedSolvers recorded(solvers, *source.records);
+  const bool one_per_algorithm = KeepsOnePerAlgorithm(*source.records, solvers);
   for (size_t i = 0; i < source.records->size(); ++i) {
     const FindDb::Record record = (*source.records)[i];
     const Problem problem = record.problem();
@@ -37,6 +60,7 @@ void AddExamples(const TrainingSource& source, std::span<const TrainingSource> l
       }
     }
     std::ranges::stable_sort(example.timings, {}, &Timing::log_ms);
+    KeepOutrun(solvers, one_per_algorithm, example);
     if (!example.timings.empty()) examples.push_back(std::move(example));
   }
 }

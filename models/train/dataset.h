@@ -32,7 +32,7 @@ struct Example {
   float weight = 1;
   std::vector<Timing> timings;  // fastest first; never empty
   // Solvers that apply and that the file has for such problems, but not in this record. Records keep only the best few,
-  // so these were slower or not tried.
+  // so these were most likely slower.
   std::vector<uint32_t> omitted;
 };
 

@@ -11,7 +11,7 @@ namespace firstpick::cli {
 class Table {
  public:
   // A title that starts with '>' aligns its column to the right.
-  explicit Table(std::initializer_list<std::string_view> titles);
+  Table(std::initializer_list<std::string_view> titles);
 
   // One cell for each title.
   void AddRow(std::initializer_list<std::string_view> cells);

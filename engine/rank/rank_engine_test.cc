@@ -1,0 +1,181 @@
+#include "engine/rank/rank_engine.h"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "absl/strings/str_format.h"
+#include "engine/base/testing.h"
+#include "engine/problem/device_table.h"
+#include "engine/rank/fakes.h"
+
+namespace firstpick {
+namespace {
+
+using ::testing::ElementsAre;
+
+RankEngine Engine(const std::vector<FakeSolver>& solvers, std::vector<Database> databases = {}, size_t cache = 0) {
+  Layers layers = FakeLayers(solvers);
+  layers.databases = std::move(databases);
+  return {std::move(layers), cache};
+}
+
+Database User(const std::vector<std::string>& entries) { return FakeDatabase(Source::kUserDb, FakeRecord(entries)); }
+Database System(const std::vector<std::string>& entries) {
+  return FakeDatabase(Source::kSystemDb, FakeRecord(entries));
+}
+
+// "NAME TIME SOURCE" for each solution. Explain must give the same list.
+std::vector<std::string> List(const RankEngine& engine, const Limits& limits = {}) {
+  const Ranking ranking = Unwrap(engine.Rank(FakeProblem(), limits));
+  EXPECT_TRUE(ranking == Unwrap(engine.Explain(FakeProblem(), limits)).ranking);
+  std::vector<std::string> list;
+  for (const Solution& s : ranking)
+    list.push_back(absl::StrFormat("%s %.3g %s", s.solver->name, s.time_ms, NameOf(s.source)));
+  return list;
+}
+
+SolverTrace TraceOf(const RankEngine& engine, std::string_view name, const Limits& limits = {}) {
+  const std::vector<SolverTrace> traces = Unwrap(engine.Explain(FakeProblem(), limits)).solvers;
+  return *std::ranges::find(traces, name, [](const SolverTrace& trace) { return trace.solver->name; });
+}
+
+TEST(Merge, EachSolverTakesItsMostTrustedTime) {
+  const RankEngine engine = Engine({{"A", 50, 40}, {"B", 50, 40}, {"C", 50, 40}, {"D", 50}},
+                                   {User({"A:3,0"}), System({"A:1,0", "OldB:2,0", "Unknown:1,0"})});
+  EXPECT_THAT(List(engine), ElementsAre("B 2 system-db", "A 3 user-db", "C 40 model", "D 50 rule"));
+  EXPECT_EQ(TraceOf(engine, "A").measurements.at(1).use, Measurement::Use::kOverridden);
+}
+
+TEST(Merge, RulesVetoARecord) {
+  const RankEngine engine = Engine({{.name = "A", .applies = false}, {"B"}}, {User({"A:1,0", "B:2,0"})});
+  EXPECT_THAT(List(engine), ElementsAre("B 2 user-db"));
+  const SolverTrace vetoed = TraceOf(engine, "A");
+  EXPECT_EQ(vetoed.rejection.value().clause, "never");
+  EXPECT_EQ(vetoed.measurements.at(0).use, Measurement::Use::kVetoed);
+}
+
+TEST(Merge, ImpossibleTimesGiveWayToTheNextLayer) {
+  for (const std::string time : {"0", "-1", "nan", "inf", "0.02"}) {
+    const RankEngine engine = Engine({{"A", 9, 5}}, {User({"A:" + time + ",0"})});
+    EXPECT_THAT(List(engine), ElementsAre("A 5 model")) << time;
+    EXPECT_EQ(TraceOf(engine, "A").measurements.at(0).use, Measurement::Use::kImpossible);
+  }
+  EXPECT_THAT(List(Engine({{"A"}}, {User({"A:0,0"}), System({"A:0.03,0"})})), ElementsAre("A 0.03 system-db"));
+}
+
+TEST(Merge, NoEstimateBeatsThePeak) {
+  EXPECT_THAT(List(Engine({{"A", 1e-9}, {"B", 1, 1e-9}})), ElementsAre("A 0.0226 rule", "B 0.0226 model"));
+}
+
+TEST(Merge, AnOmittedSolverLeadsOnlyWhenTheModelIsConfident) {
+  const RankEngine engine =
+      Engine({{"Measured"}, {"Sure", 1, 4.9}, {"Unsure", 1, 9}, {"Likelier", 1, 5.1}, {"Guess", 9.5}},
+             {System({"Measured:10,0"})});
+  EXPECT_THAT(List(engine), ElementsAre("Sure 4.9 model", "Measured 10 system-db", "Likelier 10 model",
+                                        "Unsure 10 model", "Guess 10 rule"));
+  EXPECT_EQ(TraceOf(engine, "Unsure").held_behind->name, "Measured");
+  EXPECT_EQ(TraceOf(engine, "Sure").held_behind, nullptr);
+  EXPECT_THAT(List(Engine({{"Measured"}, {"Guess", 0.1}}, {System({"Measured:10,0"})})),
+              ElementsAre("Measured 10 system-db", "Guess 10 rule"));
+}
+
+TEST(Merge, WorkspaceComesFromTheFormulaWhereThereIsOne) {
+  const std::vector<FakeSolver> solvers = {{"A", 1, 0, 4096}, {"B", 1, 0, kWorkspaceFromRecord}};
+  const RankEngine engine = Engine(solvers, {User({"A:1,3968", "B:2,77"})});
+  EXPECT_EQ(TraceOf(engine, "A").solution.value().workspace_bytes, 4096);
+  EXPECT_EQ(TraceOf(engine, "B").solution.value().workspace_bytes, 77);
+  EXPECT_THAT(List(Engine(solvers)), ElementsAre("A 1 rule"));
+  EXPECT_EQ(TraceOf(Engine(solvers), "B").rejection.value().clause, "workspace");
+}
+
+TEST(Merge, ASiblingsTimesAreScaledAndMarked) {
+  Database sibling = System({"A:8,0"});
+  sibling.measured_on = Unwrap(Unwrap(DeviceTable::BuiltIn()).Find("gfx942:76"));
+  const RankEngine engine = Engine({{"A"}}, {sibling});
+  const Solution solution = Unwrap(engine.Rank(FakeProblem())).front();
+  EXPECT_NEAR(solution.time_ms, 2.3, 0.1);  // a quarter, but for the launch
+  EXPECT_LT(solution.time_low_ms, solution.time_high_ms);
+  EXPECT_EQ(solution.borrowed_from, "gfx942:76");
+}
+
+TEST(Merge, TiesGoByWorkspaceThenName) {
+  EXPECT_THAT(List(Engine({{"A", 1, 0, 8}, {"C"}, {"B"}})), ElementsAre("B 1 rule", "C 1 rule", "A 1 rule"));
+}
+
+TEST(Merge, AnInvalidProblemIsAnError) {
+  EXPECT_EQ(ErrorOf(Engine({{"A"}}).Rank(FakeProblem(0))), "the batch size must be at least 1, not 0");
+  EXPECT_FALSE(Engine({{"A"}}).Explain(FakeProblem(0)).ok());
+}
+
+const std::vector<FakeSolver>& Varied() {
+  static const std::vector<FakeSolver> solvers = {{.name = "Big", .rule_ms = 1, .workspace_bytes = 100},
+                                                  {.name = "Racy", .rule_ms = 2, .deterministic = false},
+                                                  {.name = "Static", .rule_ms = 3, .needs_compile = true},
+                                                  {.name = "Plain", .rule_ms = 4}};
+  return solvers;
+}
+
+TEST(Limits, EachRemovesItsOwn) {
+  const RankEngine engine = Engine(Varied(), {}, 16);
+  EXPECT_EQ(List(engine, {.max_workspace_bytes = 100}).size(), 4);
+  EXPECT_THAT(List(engine, {.max_workspace_bytes = 99, .max_solutions = 2}),
+              ElementsAre("Racy 2 rule", "Static 3 rule"));
+  EXPECT_THAT(List(engine, {.deterministic = true, .no_compile = true}), ElementsAre("Big 1 rule", "Plain 4 rule"));
+  EXPECT_THAT(List(engine, {.excluded = {"Big", "OldRacy", "Plain"}}), ElementsAre("Static 3 rule"));
+  EXPECT_THAT(List(engine, {.measured_only = true}), ElementsAre());
+  EXPECT_EQ(List(engine).size(), 4);  // the cache kept the whole list
+}
+
+TEST(Limits, TheExplanationShowsWhatEachCost) {
+  const RankEngine engine = Engine(Varied());
+  const Limits limits{.max_workspace_bytes = 0, .no_compile = true};
+  const Explanation explanation = Unwrap(engine.Explain(FakeProblem(), limits));
+  ASSERT_EQ(explanation.costs.size(), 2);
+  EXPECT_EQ(explanation.costs[0].pick_without.value().solver->name, "Big");
+  EXPECT_EQ(explanation.costs[1].limit, Limit::kNoCompile);
+  EXPECT_FALSE(explanation.costs[1].pick_without.has_value());
+  EXPECT_THAT(TraceOf(engine, "Big", limits).removed_by, ElementsAre(Limit::kMaxWorkspace));
+  EXPECT_EQ(TraceOf(engine, "Plain", limits).rank, 2);
+}
+
+TEST(Cache, IsBoundedAndKeepsTheNewest) {
+  for (const size_t capacity : {size_t{0}, size_t{5}, size_t{300}}) {
+    RankingCache cache(capacity);
+    for (int batch = 1; batch <= 2000; ++batch) cache.Store(FakeProblem(batch), Ranking(1));
+    Ranking found;
+    EXPECT_EQ(cache.size(), capacity);
+    EXPECT_FALSE(cache.Find(FakeProblem(1), found));
+    EXPECT_EQ(cache.Find(FakeProblem(2000), found), capacity > 0);
+  }
+}
+
+TEST(Cache, TellsApartProblemsOfOneHash) {
+  Problem twin = FakeProblem();
+  std::get<Convolution>(twin).bias = true;
+  ASSERT_EQ(Hash(twin), Hash(FakeProblem()));
+  RankingCache cache(8);
+  cache.Store(FakeProblem(), Ranking(1));
+  Ranking found;
+  EXPECT_FALSE(cache.Find(twin, found));
+}
+
+TEST(Cache, ManyThreadsGetTheRightAnswersWhileItEvicts) {
+  const RankEngine engine = Engine(Varied(), {}, 32);
+  std::atomic<int> wrong = 0;
+  std::vector<std::jthread> threads(8);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (int i = 0; i < 5000; ++i) {
+        const int batch = 1 + i * i % 97;
+        const Ranking ranking = Unwrap(engine.Rank(FakeProblem(batch)));
+        wrong += ranking.size() != 4 || ranking.back().time_ms != 4 * batch ? 1 : 0;
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(wrong, 0);
+}
+
+}  // namespace
+}  // namespace firstpick

@@ -1,0 +1,66 @@
+// Holds the rules and the built-in models to AMD's published find-dbs, where FIRSTPICK_DATA names their folder.
+// The models were trained on these files, so their figures here guard against breakage; they are not a validation.
+
+#include <cstdlib>
+
+#include "engine/base/file.h"
+#include "engine/base/line_reader.h"
+#include "engine/base/testing.h"
+#include "engine/db/db_files.h"
+#include "engine/eval/score.h"
+#include "firstpick/firstpick.h"
+
+namespace firstpick {
+namespace {
+
+class RealData : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (const char* const folder = std::getenv("FIRSTPICK_DATA")) folder_ = folder;
+    if (folder_.empty()) GTEST_SKIP() << "FIRSTPICK_DATA does not name AMD's find-dbs";
+  }
+
+  void ExpectAgreement(const std::string& path, Version version, double most_regret) const {
+    SCOPED_TRACE(path);
+    const FindDb db = Unwrap(FindDb::Load(path));
+    const Ranker ranker = Unwrap(Ranker::Create({.device = DescribeDbFile(path, devices_).device.value().Name(),
+                                                 .miopen_version = version,
+                                                 .cache_entries = 0}));
+    EXPECT_EQ(db.DescribeDamage([&](std::string_view name) { return ranker.HasSolver(name); }), std::nullopt);
+    for (size_t i = 0; i < db.size(); ++i) ASSERT_EQ(FormatKey(db[i].problem()), db[i].key);
+    const Score score = ScoreRanker(ranker.engine(Operation::kConvolution), db);
+    EXPECT_GE(score.Recall(), 0.995);
+    EXPECT_GE(score.Workspace(), 0.999);
+    EXPECT_LE(score.Regret().value(), most_regret);
+  }
+
+  std::string folder_;
+  DeviceTable devices_ = Unwrap(DeviceTable::BuiltIn());
+};
+
+TEST_F(RealData, SystemFiles) {
+  ExpectAgreement(folder_ + "/system/gfx942130.HIP.fdb.txt.bz2", {3, 3}, 1.032);
+  ExpectAgreement(folder_ + "/system/gfx90a68.HIP.fdb.txt.bz2", {3, 5}, 1.023);
+  ExpectAgreement(folder_ + "/system/gfx90878.HIP.fdb.txt.bz2", {3, 5}, 1.015);
+  ExpectAgreement(folder_ + "/system/gfx906_60.HIP.fdb.txt.bz2", {2, 20}, 1.020);
+  ExpectAgreement(folder_ + "/system/gfx1030_36.HIP.fdb.txt.bz2", {2, 20}, 1.10);
+}
+
+TEST_F(RealData, UserFiles) {
+  for (const std::string& dated : Unwrap(ListFolder(folder_ + "/user"))) {
+    for (const DbFile& file : Unwrap(ListDbFiles(dated, devices_)))
+      ExpectAgreement(file.path, file.version.value(), 1.035);
+  }
+}
+
+TEST_F(RealData, EveryCommandParses) {
+  int commands = 0;
+  for (const std::string& path : Unwrap(ListFolder(folder_ + "/commands"))) {
+    const auto parse = [&](const Line& line) { return ++commands, ParseProblems(line.text).status(); };
+    EXPECT_EQ(ErrorOf(ForEachLine(path, parse)), "no error") << path;
+  }
+  EXPECT_GT(commands, 500);
+}
+
+}  // namespace
+}  // namespace firstpick

@@ -1,0 +1,133 @@
+#include "models/train/train.h"
+
+#include <cmath>
+#include <random>
+
+#include "absl/strings/str_format.h"
+#include "engine/base/testing.h"
+#include "engine/eval/score.h"
+#include "engine/problem/key.h"
+#include "engine/rank/fakes.h"
+#include "models/bound_model.h"
+#include "models/built_in.h"
+#include "models/train/booster.h"
+
+namespace firstpick::models {
+namespace {
+
+// Few distinct values, so that many inputs equal a threshold; the ends of the range are among them.
+std::vector<Features> RandomRows(size_t count, std::mt19937& random) {
+  std::vector<Features> rows(count);
+  for (Features& row : rows) {
+    for (uint8_t& value : row) value = std::to_array<uint8_t>({0, 1, 2, 60, 127, 128, 129, 254, 255})[random() % 9];
+  }
+  return rows;
+}
+
+void ExpectEqualToXgboost(const Booster& booster, std::span<const TreeBlock> forest, std::span<const Features> rows) {
+  for (const Features& row : rows) {
+    const float portable = EvaluatePortably(forest, row);
+    ASSERT_NEAR(portable, Unwrap(booster.Predict(row)), 1e-5);  // it adds in another order
+    ASSERT_EQ(FastestEvaluator()(forest, row), portable);
+  }
+}
+
+TEST(Forest, EqualsTheXgboostModelThatItWasMadeFrom) {
+  std::mt19937 random(1);
+  const std::vector<Features> rows = RandomRows(400, random);
+  Booster booster = Unwrap(Booster::ForTraining(rows, {.least_child_weight = 3}));
+  std::vector<float> gradients(rows.size());
+  std::vector<float> hessians(rows.size(), 1);
+  for (int tree = 0; tree < 40; ++tree) {  // a block and a part of one
+    for (float& gradient : gradients) gradient = std::normal_distribution<float>()(random);
+    ASSERT_EQ(ErrorOf(booster.Boost(gradients, hessians)), "no error");
+  }
+  const std::vector<TreeBlock> forest = Unwrap(booster.ToForest());
+  ASSERT_EQ(forest.size(), 2);
+  EXPECT_NE(EvaluatePortably(forest, rows[0]), EvaluatePortably(forest, rows[1]));
+  ExpectEqualToXgboost(booster, forest, rows);
+  std::vector<Features> unseen(500);
+  for (Features& row : unseen) std::ranges::generate(row, [&] { return static_cast<uint8_t>(random()); });
+  ExpectEqualToXgboost(booster, forest, unseen);
+}
+
+TEST(Forest, TheShippedOnesEqualXgboostOnTheSameTrees) {
+  std::mt19937 random(2);
+  const std::vector<Features> rows = RandomRows(100, random);
+  for (const DeviceModel& model : Unwrap(BuiltInModels())) {
+    const Forest& forest = std::ranges::max_element(model.solvers, {}, &SolverModel::measurements)->correction;
+    ASSERT_FALSE(forest.blocks.empty());
+    ExpectEqualToXgboost(Unwrap(Booster::FromForest(forest.blocks)), forest.blocks, rows);
+  }
+}
+
+// A made-up GPU. Tiled wins where 32 divides the channels, else Plain. Lucky would win, but fails where 4 does not
+// divide the width, and is then left out of the record.
+class Training : public ::testing::Test {
+ protected:
+  static Database Measure(int records, double slowdown, unsigned seed) {
+    std::mt19937 random(seed);
+    std::string text;
+    for (int i = 0; i < records; ++i) {
+      const auto draw = [&](unsigned count) { return static_cast<int64_t>(1 + random() % count); };
+      const Extent image = {1, 8 + draw(60), 8 + draw(60)};
+      const Convolution p{.n = draw(32), .c = 16 * draw(32), .k = 8 * draw(64), .in = image, .out = image};
+      const auto entry = [&](const char* solver, double factor) {
+        const double noise = std::exp(std::normal_distribution(0.0, 0.05)(random));
+        return absl::StrFormat("%s:%g,0,miopenConvolutionFwdAlgoDirect", solver,
+                               slowdown * factor * noise * (0.01 + Flops(p) / 2e10));
+      };
+      text += FormatKey(p) + "=" + entry("Plain", 1);
+      text += ";" + entry("Tiled", p.c % 32 == 0 ? 0.5 : 2);
+      text += image.w % 4 == 0 ? ";" + entry("Lucky", 0.4) + "\n" : "\n";
+    }
+    return FakeDatabase(Source::kUserDb, text);
+  }
+
+  absl::StatusOr<DeviceModel> TrainOn(const Database& data, std::vector<const DeviceModel*> bases = {}) const {
+    return Train({.catalog = "miopen",
+                  .version = {3, 5},
+                  .sources = {{data.records.get(), layers_.rules.get(), layers_.device}},
+                  .holdout = holdout_,
+                  .bases = std::move(bases),
+                  .credit = ""});
+  }
+
+  Score ScoreOnUnseenLayers(const DeviceModel& model, const Database& data) const {
+    Layers layers = FakeLayers(solvers_);
+    layers.model = BindModel(std::array{&model}, layers.device, model.version, layers.rules->solvers());
+    return ScoreRanker(RankEngine(std::move(layers), 0), *data.records, holdout_);
+  }
+
+  std::vector<FakeSolver> solvers_ = {{"Plain"}, {"Tiled"}, {"Lucky"}};
+  Layers layers_ = FakeLayers(solvers_);
+  Holdout holdout_{1, 4};
+};
+
+TEST_F(Training, LearnsOrderTimeAndOmissionsReproducibly) {
+  const Database data = Measure(2400, 1, 1);
+  const DeviceModel model = Unwrap(TrainOn(data));
+  const Score score = ScoreOnUnseenLayers(model, data);
+  EXPECT_LT(score.Regret(), 1.05);
+  EXPECT_LT(score.Unlisted(), 0.4);  // 0.75 if Lucky were judged by its recorded times alone
+  EXPECT_LT(score.TimeError(), 0.1);
+  EXPECT_NEAR(score.Coverage().value(), 0.8, 0.07);
+  EXPECT_LT(model.Find("Plain")->measurements, 2000);  // the holdout stayed out
+  EXPECT_TRUE(SerializeModels(std::array{model}) == SerializeModels(std::array{Unwrap(TrainOn(data))}));
+}
+
+TEST_F(Training, AdaptsToAFewRecords) {
+  const DeviceModel base = Unwrap(TrainOn(Measure(1200, 1, 1)));
+  const DeviceModel adapted = Unwrap(TrainOn(Measure(200, 3, 2), {&base}));
+  const Database slower = Measure(1200, 3, 3);
+  EXPECT_GT(ScoreOnUnseenLayers(base, slower).TimeError(), 0.6);
+  EXPECT_LT(ScoreOnUnseenLayers(adapted, slower).TimeError(), 0.15);
+}
+
+TEST_F(Training, RefusesDataWithoutPossibleTimes) {
+  const Database zeros = FakeDatabase(Source::kUserDb, FakeRecord({"Plain:0,0"}) + FakeRecord({"Plain:1e-9,0"}, 2));
+  EXPECT_THAT(ErrorOf(TrainOn(zeros)), ::testing::HasSubstr("too little to learn from"));
+}
+
+}  // namespace
+}  // namespace firstpick::models
