@@ -1,0 +1,1 @@
+{ global: firstpick_backend; local: *; };
