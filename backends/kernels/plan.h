@@ -1,0 +1,50 @@
+// Turns a native solver and a problem into kernel launches, without reference to any device or runtime.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "backends/abi/backend.h"
+
+namespace firstpick::kernels {
+
+// Every kernel runs in a one-dimensional grid of blocks of this size.
+inline constexpr uint32_t kBlockThreads = 256;
+
+enum class Buffer : uint8_t { kX, kW, kY, kWorkspace };
+
+struct Address {
+  Buffer buffer = Buffer::kX;
+  int64_t offset = 0;  // bytes
+
+  void* In(const fp_buffers& buffers) const;
+};
+
+// Every kernel takes (const a*, const b*, out*, one struct by value). A kernel with one input gets it twice.
+struct Launch {
+  std::string program;  // a name in programs.bzl
+  std::string kernel;
+  uint32_t blocks = 0;
+  uint32_t dynamic_shared_bytes = 0;  // only the Hopper programs have any
+  std::array<Address, 3> addresses{};
+  std::vector<std::byte> arguments;
+};
+
+// The launches run in order, each after the one before it has finished.
+struct Plan {
+  std::vector<Launch> launches;
+  int64_t workspace_bytes = 0;
+  uint32_t alignment = 1;  // bytes, of every buffer
+
+  // Throws plugin::Failure(FP_REFUSED) for a buffer that is missing or misaligned.
+  void Check(const fp_buffers& buffers) const;
+};
+
+// The solver's rule must accept the problem. Throws plugin::Failure(FP_REFUSED) for an unknown solver, or one that
+// needs more workspace than it will be given.
+Plan MakePlan(const fp_problem& problem, const fp_solver& solver);
+
+}  // namespace firstpick::kernels
