@@ -7,9 +7,9 @@
 _ALL_TYPES = ["fp32", "fp16", "bf16"]
 _HALF_TYPES = ["fp16", "bf16"]
 
-def _typed(name, source, types, needs = "", **defines):
+def _typed(name, source, types, needs = "", core = None, **defines):
     return [
-        struct(name = name + "_" + t, source = source, needs = needs, defines = dict(defines, TYPE = t.upper()))
+        struct(name = name + "_" + t, source = source, core = core, needs = needs, defines = dict(defines, TYPE = t.upper()))
         for t in types
     ]
 
@@ -18,10 +18,11 @@ def _programs():
     for source in ["direct", "depthwise", "rearrange", "skinny", "winograd"]:
         programs += _typed(source, source, _ALL_TYPES)
     for m, n in [(128, 128), (64, 64), (128, 16)]:
-        programs += _typed("tiled_{}x{}".format(m, n), "tiled", _ALL_TYPES, TILE_M = m, TILE_N = n)
-    programs += _typed("matrix_128x64", "matrix", _HALF_TYPES, "matrix", TILE_M = 128, TILE_N = 64)
+        programs += _typed("tiled_{}x{}".format(m, n), "tiled", _ALL_TYPES, "", "vector", TILE_M = m, TILE_N = n, WINDOW = 1)
+    programs += _typed("plain_128x128", "tiled", _ALL_TYPES, "", "vector", TILE_M = 128, TILE_N = 128, WINDOW = 0)
+    programs += _typed("matrix_128x64", "tiled", _HALF_TYPES, "matrix", "matrix", TILE_M = 128, TILE_N = 64, WINDOW = 1)
     programs += _typed("dpas", "dpas", _HALF_TYPES, "dpas")
-    for n, stages, resident in [(256, 4, 1), (128, 3, 2), (64, 4, 2)]:
+    for n, stages, resident in [(256, 4, 1), (128, 3, 2), (64, 3, 3)]:
         for a in ["k", "m"]:
             for b in ["k", "n"]:
                 programs += _typed(
@@ -43,9 +44,10 @@ def program_texts():
     """Declares NAME.cl for each program."""
     for program in PROGRAMS:
         lines = ["// program " + program.name] + ["#define {} {}".format(*item) for item in program.defines.items()]
+        core = ["device/{}_core.cl".format(program.core)] if program.core else []
         native.genrule(
             name = program.name + "_text",
-            srcs = ["device/dialect.cl", "arguments.h", "device/places.cl", "device/{}.cl".format(program.source)],
+            srcs = ["device/dialect.cl", "arguments.h", "device/places.cl"] + core + ["device/{}.cl".format(program.source)],
             outs = [program.name + ".cl"],
             cmd = "(printf '%s\\n' '{}'; cat $(SRCS)) >$@".format("' '".join(lines)),
         )

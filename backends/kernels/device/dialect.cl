@@ -8,6 +8,7 @@
 #define BF16 2
 #define THREADS 256
 #define UNROLL _Pragma("unroll")
+#define UNROLL_BY_4 _Pragma("unroll 4")
 
 #if defined(__OPENCL_C_VERSION__)
 
@@ -15,6 +16,7 @@
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define SHARED __local
+#define LOCAL __local
 #define THREAD ((int)get_local_id(0))
 #define BLOCK ((int)get_group_id(0))
 #define BLOCKS ((int)get_num_groups(0))
@@ -25,6 +27,7 @@
 #define KERNEL extern "C" __global__ __launch_bounds__(THREADS, RESIDENT_BLOCKS) void
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
+#define LOCAL
 #define SHARED __shared__
 #define THREAD ((int)threadIdx.x)
 #define BLOCK ((int)blockIdx.x)
@@ -39,6 +42,7 @@
 #define KERNEL extern "C" __attribute__((global, amdgpu_flat_work_group_size(THREADS, THREADS))) void
 #define FUNCTION static inline __attribute__((device, always_inline))
 #define GLOBAL
+#define LOCAL
 #define SHARED __attribute__((shared))
 #define THREAD ((int)__builtin_amdgcn_workitem_id_x())
 #define BLOCK ((int)__builtin_amdgcn_workgroup_id_x())
@@ -54,8 +58,11 @@
 
 #define FUNCTION static inline
 #define GLOBAL
+#define LOCAL
 #undef UNROLL
+#undef UNROLL_BY_4
 #define UNROLL
+#define UNROLL_BY_4
 
 #endif
 

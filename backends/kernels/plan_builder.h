@@ -1,0 +1,67 @@
+// The steps that plans are made of: a launch, a piece of the workspace, a Product on some core.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "backends/kernels/plan.h"
+#include "backends/kernels/product.h"
+
+namespace firstpick::kernels {
+
+// The inputs and the output of a step.
+struct Operands {
+  Address a, b, c;
+};
+
+// A kernel that computes a Product in tiles. The figures repeat those of programs.bzl.
+struct Core {
+  std::string_view program;
+  std::string_view kernel;
+  int64_t tile_m = 0;
+  int64_t tile_n = 0;
+  int64_t stages = 0;  // Hopper's alone have them, in dynamic shared memory
+  uint32_t alignment = 1;
+};
+
+class PlanBuilder {
+ public:
+  explicit PlanBuilder(int32_t type);
+
+  int64_t element_bytes() const { return type_ == FP_FP32 ? 4 : 2; }
+
+  // Each piece is rounded up to 256 bytes, as `aligned` is in the rules.
+  Address Reserve(int64_t bytes);
+
+  // For a kernel that shares `items` among its threads, however many there are.
+  template <typename Arguments>
+  void AddForEach(std::string_view program, std::string_view kernel, int64_t items, const Operands& operands,
+                  const Arguments& arguments) {
+    Add(program, type_, kernel, BlocksFor(items), operands, std::as_bytes(std::span(&arguments, 1)));
+  }
+
+  void AddProduct(const Core& core, int32_t type, Product product, const Operands& operands);
+
+  // Cuts k into enough parts to make about `blocks` blocks, and adds them up afterwards.
+  void AddSplitProduct(const Core& core, int64_t blocks, Product product, const Operands& operands);
+  void AddDepthwiseWeights(Product product, const Operands& operands);
+
+  // These write a copy to the workspace, and return its address. AddPack changes `tensor` to describe the copy.
+  Address AddPack(Tensor& tensor, Address from);
+  Address AddUnfold(const Product& product, Address from);
+
+  Plan Finish() &&;
+
+ private:
+  static int64_t BlocksFor(int64_t items);
+  Launch& Add(std::string_view program, int32_t type, std::string_view kernel, int64_t blocks, const Operands& operands,
+              std::span<const std::byte> arguments);
+  Address ReservePartials(Product& product, int64_t splits);
+  void AddReduce(const Product& product, Address partials, Address to);
+
+  int32_t type_;
+  Plan plan_;
+};
+
+}  // namespace firstpick::kernels
