@@ -81,6 +81,11 @@ struct Gemm {
   bool operator==(const Gemm&) const = default;
 };
 
+// The same product on row-major matrices. A column-major y = x w is the row-major y = w x, so x and w change places.
+constexpr Gemm RowMajor(const Gemm& p) {
+  return p.column_major ? Gemm{p.n, p.m, p.k, p.batch, p.type, p.transpose_b, p.transpose_a, false} : p;
+}
+
 using Problem = std::variant<Convolution, Gemm>;
 
 // That the sizes are positive and consistent, and that each tensor's bytes fit 64 bits.
