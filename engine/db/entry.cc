@@ -4,7 +4,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/problem/solution.h"
+#include "engine/problem/key.h"
 
 namespace firstpick {
 namespace {
@@ -15,8 +15,8 @@ constexpr std::array<std::string_view, 3> kDirectionParts = {"FwdAlgo", "BwdData
 // MIOpen has no find-db for GEMMs, so theirs carry the bare name.
 bool IsAlgorithmOf(std::string_view name, const Problem& problem) {
   const auto* const p = std::get_if<Convolution>(&problem);
-  if (p != nullptr &&
-      !(ConsumePrefix(name, kAlgorithmStem) && ConsumePrefix(name, kDirectionParts[static_cast<size_t>(p->direction)]))) {
+  if (p != nullptr && !(ConsumePrefix(name, kAlgorithmStem) &&
+                        ConsumePrefix(name, kDirectionParts[static_cast<size_t>(p->direction)]))) {
     return false;
   }
   return ParseEnum<Algorithm>(kAlgorithmNames, name).has_value();
@@ -40,6 +40,19 @@ absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& probl
   const std::optional<int64_t> bytes = ParseNumber<int64_t>(workspace);
   if (!bytes || *bytes < 0) return BadInput("%s is not a workspace size", Quoted(workspace));
   return EntryText{solver, *time_ms, *bytes};
+}
+
+void AppendRecord(std::string& out, const Problem& problem, std::span<const Solution> solutions) {
+  std::string stem;
+  if (const auto* const p = std::get_if<Convolution>(&problem)) {
+    stem.append(kAlgorithmStem).append(kDirectionParts[static_cast<size_t>(p->direction)]);
+  }
+  AppendKey(out, problem);
+  for (const Solution& solution : solutions) {
+    absl::StrAppendFormat(&out, "%c%s:%.6g,%d,%s%s", &solution == solutions.data() ? '=' : ';', solution.solver->name,
+                          solution.time_ms, solution.workspace_bytes, stem, NameOf(solution.solver->algorithm));
+  }
+  out += '\n';
 }
 
 }  // namespace firstpick

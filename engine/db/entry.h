@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
 #include "engine/problem/problem.h"
+#include "engine/problem/solution.h"
 
 namespace firstpick {
 
@@ -17,5 +20,8 @@ struct EntryText {
 
 // The algorithm's name must be whole and of the problem's direction: that is how a torn entry shows.
 absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& problem);
+
+// A whole line, in the current form.
+void AppendRecord(std::string& out, const Problem& problem, std::span<const Solution> solutions);
 
 }  // namespace firstpick

@@ -12,8 +12,8 @@
 
 namespace firstpick {
 
-enum class Vendor : uint8_t { kAmd, kIntel, kNvidia };
-inline constexpr std::array<std::string_view, 3> kVendorNames = {"AMD", "Intel", "NVIDIA"};
+enum class Vendor : uint8_t { kAmd, kIntel, kNvidia, kAny };
+inline constexpr std::array<std::string_view, 4> kVendorNames = {"AMD", "Intel", "NVIDIA", "any"};
 
 enum class Feature : uint8_t { kMfma, kWmma, kDpas, kTensorCores, kWave32, kTf32Math, kFp8Math };
 inline constexpr std::array<std::string_view, 7> kFeatureNames = {"mfma",   "wmma",      "dpas",    "tensor_cores",

@@ -184,3 +184,11 @@ architectures:
       - {name: h100, units: 132, mhz: 1980, gb_per_s: 3350, gib: 80, pci: "10de:2330"}
       - {name: h100pcie, units: 114, mhz: 1755, gb_per_s: 2000, gib: 80, pci: "10de:2331"}
       - {name: h200, units: 132, mhz: 1980, gb_per_s: 4800, gib: 141, pci: "10de:2335"}
+
+  # The CPU backend. A unit is a thread. The rates are a generous bound, and no product's.
+  - name: cpu
+    vendor: any
+    family: host processor
+    vector: {fp32: 16}
+    products:
+      - {name: cpu, units: 8, mhz: 4000, gb_per_s: 160, gib: 64}

@@ -1,0 +1,74 @@
+#include "engine/run/first_use.h"
+
+#include <unistd.h>
+
+#include "engine/base/file.h"
+#include "engine/base/status.h"
+#include "engine/problem/key.h"
+#include "engine/run/testbed.h"
+
+namespace firstpick {
+namespace {
+
+// What one check vouches for. MIOpen compiles for each problem, and may refuse one only when it is run.
+std::string ScopeOf(const Problem& problem, const std::string& catalogue) {
+  if (catalogue != "native") return FormatKey(problem);
+  if (const auto* const p = std::get_if<Convolution>(&problem)) {
+    return absl::StrFormat("%d %d %d %d %d %d", p->x.type, p->direction, p->dims, p->x.layout, p->w.layout,
+                           p->y.layout);
+  }
+  const Gemm p = RowMajor(std::get<Gemm>(problem));
+  return absl::StrFormat("%d %d %d", p.type, p.transpose_a, p.transpose_b);
+}
+
+// FNV-1a, which unlike std::hash is the same in every build.
+uint64_t StableHash(std::string_view text) {
+  uint64_t hash = 0xCBF29CE484222325;
+  for (const char c : text) hash = (hash ^ static_cast<uint8_t>(c)) * 0x100000001B3;
+  return hash;
+}
+
+}  // namespace
+
+FirstUse::FirstUse(Backend& backend, std::string folder, Warn warn)
+    : backend_(&backend), folder_(std::move(folder)), warn_(std::move(warn)) {}
+
+absl::StatusOr<Pick> FirstUse::Prepare(const Problem& problem, const std::string& catalogue,
+                                       std::span<const Solution> ranked) {
+  FP_RETURN_IF_ERROR(CheckRunnable(problem));
+  FP_RETURN_IF_ERROR(backend_->Offers(catalogue));
+  for (const Solution& solution : ranked) {
+    absl::StatusOr<std::unique_ptr<Plan>> plan = PrepareChecked(problem, catalogue, solution);
+    if (plan.ok()) return Pick{solution, *std::move(plan)};
+    if (absl::IsUnavailable(plan.status())) return plan.status();
+    if (warn_) warn_(absl::StrFormat("dropped %s: %s", solution.solver->name, plan.status().message()));
+  }
+  return absl::NotFoundError(absl::StrFormat("no solver ran %s on %s", FormatKey(problem), backend_->info().name));
+}
+
+absl::StatusOr<std::unique_ptr<Plan>> FirstUse::PrepareChecked(const Problem& problem, const std::string& catalogue,
+                                                               const Solution& solution) {
+  const BackendInfo& info = backend_->info();
+  const std::string key = absl::StrFormat("%s|%s|%s|%s|%s", info.build, info.runtime, catalogue, solution.solver->name,
+                                          ScopeOf(problem, catalogue));
+  const auto known = verdicts_.find(key);
+  if (known != verdicts_.end()) FP_RETURN_IF_ERROR(known->second);
+  FP_ASSIGN_OR_RETURN(std::unique_ptr<Plan> plan, backend_->Prepare(problem, catalogue, solution));
+  if (known != verdicts_.end()) return plan;
+
+  const std::string pass = absl::StrFormat("%s/%s-%s-%016x", folder_, info.name, info.architecture, StableHash(key));
+  if (folder_.empty() || access(pass.c_str(), F_OK) != 0) {
+    FP_ASSIGN_OR_RETURN(Testbed testbed, Testbed::Create(*backend_, problem, Scrutiny::kQuick));
+    const absl::Status verdict = testbed.Verify(*plan, solution).status();
+    if (absl::IsDataLoss(verdict)) {
+      return verdicts_[key] = WithContext("it failed its first-use check on " + info.architecture, verdict);
+    }
+    FP_RETURN_IF_ERROR(verdict);
+    // A pass that cannot be kept costs only another check.
+    if (!folder_.empty()) WriteFileAtomically(pass, "").IgnoreError();
+  }
+  verdicts_[key] = absl::OkStatus();
+  return plan;
+}
+
+}  // namespace firstpick

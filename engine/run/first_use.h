@@ -1,0 +1,44 @@
+// Takes the best solution of a list that a backend accepts and that has proved itself on this architecture.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "engine/run/backend.h"
+
+namespace firstpick {
+
+using Warn = std::function<void(std::string_view message)>;
+
+struct Pick {
+  Solution solution;
+  std::unique_ptr<Plan> plan;
+};
+
+// A solver checks itself against the reference, on buffers of its own, at its first use for each type, direction and
+// layout. A pass is kept as an empty file, for that architecture, runtime and build of the plugin. A failure is kept
+// only by this object.
+class FirstUse {
+ public:
+  // With no `folder`, passes too are kept only by this object. The backend must outlive it.
+  FirstUse(Backend& backend, std::string folder, Warn warn);
+
+  // Warns of each solution that it passes over. kNotFound if none is left.
+  absl::StatusOr<Pick> Prepare(const Problem& problem, const std::string& catalogue, std::span<const Solution> ranked);
+
+ private:
+  absl::StatusOr<std::unique_ptr<Plan>> PrepareChecked(const Problem& problem, const std::string& catalogue,
+                                                       const Solution& solution);
+
+  Backend* backend_;
+  std::string folder_;
+  Warn warn_;
+  std::map<std::string, absl::Status> verdicts_;
+};
+
+}  // namespace firstpick

@@ -1,0 +1,141 @@
+#include "engine/run/tune.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <optional>
+#include <unordered_set>
+
+#include "engine/base/file.h"
+#include "engine/base/status.h"
+#include "engine/db/entry.h"
+#include "engine/db/find_db.h"
+#include "engine/problem/key.h"
+
+namespace firstpick {
+namespace {
+
+constexpr double kHopelessFactor = 20;
+constexpr double kMostRepeats = 25;
+constexpr std::chrono::seconds kSaveInterval(2);
+
+class Tuner {
+ public:
+  Tuner(Backend& backend, const TuneOptions& options) : backend_(backend), options_(options) {}
+
+  absl::StatusOr<TuneTally> Run(std::span<const Problem> problems) {
+    FP_RETURN_IF_ERROR(backend_.Offers(options_.catalogue));
+    FP_RETURN_IF_ERROR(Resume());
+    // Now, so that a path that cannot be written costs no measurement.
+    FP_RETURN_IF_ERROR(Save());
+    absl::Status status;
+    for (size_t i = 0; i < problems.size() && status.ok(); ++i) {
+      tally_.interrupted = !options_.progress(static_cast<int64_t>(i));
+      if (tally_.interrupted) break;
+      status = Add(problems[i]);
+      if (std::chrono::steady_clock::now() - saved_at_ > kSaveInterval) status.Update(Save());
+    }
+    status.Update(Save());
+    FP_RETURN_IF_ERROR(status);
+    return tally_;
+  }
+
+ private:
+  absl::Status Resume() {
+    if (access(options_.out.c_str(), F_OK) != 0) return absl::OkStatus();
+    FP_ASSIGN_OR_RETURN(earlier_, FindDb::Load(options_.out));
+    FP_ASSIGN_OR_RETURN(text_, ReadFile(options_.out, std::numeric_limits<int32_t>::max()));
+    if (earlier_->size() > 0 && text_.find((*earlier_)[0].key) == std::string::npos) {
+      return BadInput("%s: cannot add to a compressed file", options_.out);
+    }
+    if (!text_.empty() && text_.back() != '\n') text_ += '\n';
+    return absl::OkStatus();
+  }
+
+  absl::Status Save() {
+    saved_at_ = std::chrono::steady_clock::now();
+    return WriteFileAtomically(options_.out, text_);
+  }
+
+  absl::Status Add(const Problem& problem) {
+    const std::string key = FormatKey(problem);
+    if (!seen_.insert(key).second) return absl::OkStatus();
+    if (earlier_ && earlier_->Find(problem)) {
+      ++tally_.resumed;
+      return absl::OkStatus();
+    }
+    absl::StatusOr<std::vector<Solution>> measured = MeasureAll(problem, key);
+    if (measured.ok() && !measured->empty()) {
+      std::ranges::stable_sort(*measured, {}, &Solution::time_ms);
+      AppendRecord(text_, problem, *measured);
+      ++tally_.tuned;
+      tally_.measured += std::ssize(*measured);
+      return absl::OkStatus();
+    }
+    const absl::Status& status = measured.status();
+    const bool device_works = status.ok() || absl::IsResourceExhausted(status) || absl::IsInvalidArgument(status);
+    if (!device_works) return WithContext(key, status);
+    options_.warn(absl::StrFormat("%s: %s", key, status.ok() ? "no solver ran" : MessageOf(status)));
+    ++tally_.unmeasured;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<Solution>> MeasureAll(const Problem& problem, const std::string& key) {
+    FP_ASSIGN_OR_RETURN(const std::vector<Solution> ranked, options_.rank(problem));
+    std::optional<Testbed> testbed;
+    std::vector<Solution> measured;
+    double best_ms = std::numeric_limits<double>::infinity();
+    for (Solution solution : ranked) {
+      if (solution.time_ms > std::max(options_.slow_ms, kHopelessFactor * best_ms)) {
+        ++tally_.too_slow;
+        continue;
+      }
+      if (!testbed) {
+        FP_ASSIGN_OR_RETURN(testbed, Testbed::Create(backend_, problem, options_.scrutiny));
+      }
+      const absl::StatusOr<double> time_ms = Measure(*testbed, problem, solution);
+      if (time_ms.ok()) {
+        solution.time_ms = *time_ms;
+        best_ms = std::min(best_ms, *time_ms);
+        measured.push_back(solution);
+        continue;
+      }
+      const absl::Status& status = time_ms.status();
+      if (absl::IsUnavailable(status)) return status;
+      options_.warn(absl::StrFormat("%s: dropped %s: %s", key, solution.solver->name, status.message()));
+      const bool refused = absl::IsFailedPrecondition(status) || absl::IsResourceExhausted(status);
+      ++(refused ? tally_.refused : tally_.wrong);
+      if (!refused) testbed.reset();
+    }
+    return measured;
+  }
+
+  absl::StatusOr<double> Measure(Testbed& testbed, const Problem& problem, const Solution& solution) {
+    FP_ASSIGN_OR_RETURN(const std::unique_ptr<Plan> plan, backend_.Prepare(problem, options_.catalogue, solution));
+    FP_RETURN_IF_ERROR(testbed.Verify(*plan, solution).status());
+    // The verified run may have loaded code, so a second one says how many repeats the budget buys.
+    FP_ASSIGN_OR_RETURN(const Timing once, testbed.Time(*plan, solution, 0, 1));
+    if (once.median_ms >= options_.budget_ms / 2) return once.median_ms;
+    const auto repeats = static_cast<int>(std::min(options_.budget_ms / once.median_ms, kMostRepeats));
+    FP_ASSIGN_OR_RETURN(const Timing timing, testbed.Time(*plan, solution, 0, repeats));
+    return timing.median_ms;
+  }
+
+  Backend& backend_;
+  const TuneOptions& options_;
+  TuneTally tally_;
+  std::optional<FindDb> earlier_;
+  std::unordered_set<std::string> seen_;
+  std::string text_;
+  std::chrono::steady_clock::time_point saved_at_;
+};
+
+}  // namespace
+
+absl::StatusOr<TuneTally> Tune(Backend& backend, std::span<const Problem> problems, const TuneOptions& options) {
+  return Tuner(backend, options).Run(problems);
+}
+
+}  // namespace firstpick
