@@ -1,0 +1,146 @@
+// The HIP plugin: native plans as module launches, and the miopen catalogue handed on to libMIOpen.
+#include <array>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "backends/abi/plugin.h"
+#include "backends/hip/kernel_store.h"
+#include "backends/hip/miopen/miopen.h"
+#include "backends/hip/runtime.h"
+#include "backends/kernels/plan.h"
+
+namespace firstpick::hip {
+namespace {
+
+using plugin::Failure;
+using Enqueue = std::function<void(const fp_buffers&)>;
+
+Enqueue EnqueueNative(const Runtime& runtime, KernelStore& store, kernels::Plan plan) {
+  std::vector<void*> functions;
+  functions.reserve(plan.launches.size());
+  for (const kernels::Launch& launch : plan.launches) functions.push_back(store.FunctionOf(launch));
+  return [&runtime, plan = std::move(plan), functions = std::move(functions)](const fp_buffers& buffers) mutable {
+    plan.Check(buffers);
+    for (size_t i = 0; i < functions.size(); ++i) {
+      kernels::Launch& launch = plan.launches[i];
+      void* a = launch.addresses[0].In(buffers);
+      void* b = launch.addresses[1].In(buffers);
+      void* c = launch.addresses[2].In(buffers);
+      std::array<void*, 4> arguments = {static_cast<void*>(&a), static_cast<void*>(&b), static_cast<void*>(&c),
+                                        launch.arguments.data()};
+      runtime.Check(runtime.calls().launch(functions[i], launch.blocks, 1, 1, kernels::kBlockThreads, 1, 1,
+                                           launch.dynamic_shared_bytes, buffers.stream, arguments.data(), nullptr),
+                    "launch a kernel");
+    }
+  };
+}
+
+class HipPlan : public plugin::Plan {
+ public:
+  HipPlan(const Runtime& runtime, Enqueue enqueue) : runtime_(runtime), enqueue_(std::move(enqueue)) {}
+
+  void Run(const fp_buffers& buffers) override {
+    const Runtime::Scope scope(runtime_);
+    enqueue_(buffers);
+  }
+
+  // The runs follow each other on the stream, with one event between each and the next.
+  void Time(const fp_buffers& buffers, std::span<double> milliseconds) override {
+    const Runtime::Scope scope(runtime_);
+    const Calls& calls = runtime_.calls();
+    std::vector<std::unique_ptr<void, int (*)(void*)>> events;
+    while (events.size() <= milliseconds.size()) {
+      void* event = nullptr;
+      runtime_.Check(calls.event_create(&event, 0), "make an event");
+      events.emplace_back(event, calls.event_destroy);
+    }
+    for (size_t i = 0; i < events.size(); ++i) {
+      if (i > 0) enqueue_(buffers);
+      runtime_.Check(calls.event_record(events[i].get(), buffers.stream), "record an event");
+    }
+    runtime_.Check(calls.event_wait(events.back().get()), "finish the kernels");
+    for (size_t i = 0; i < milliseconds.size(); ++i) {
+      float elapsed = 0;
+      runtime_.Check(calls.event_elapsed(&elapsed, events[i].get(), events[i + 1].get()), "read an event");
+      milliseconds[i] = elapsed;
+    }
+  }
+
+ private:
+  const Runtime& runtime_;
+  Enqueue enqueue_;
+};
+
+// Its own stream is the null stream.
+class HipDevice : public plugin::Device {
+ public:
+  explicit HipDevice(const fp_options& options)
+      : runtime_(Runtime::Open(options.ordinal)), store_(*runtime_, options.cache_folder) {}
+
+  const plugin::Description& description() const override { return runtime_->description(); }
+
+  void Require(std::string_view catalogue) override {
+    if (catalogue == "native") return;
+    if (catalogue != "miopen" || runtime_->platform() != Platform::kAmd) {
+      throw Failure(FP_UNAVAILABLE,
+                    "the " + std::string(catalogue) + " catalogue does not run on " + description().product);
+    }
+    const Runtime::Scope scope(*runtime_);
+    if (!miopen_) miopen_.emplace();
+  }
+
+  void* Allocate(size_t bytes) override {
+    const Runtime::Scope scope(*runtime_);
+    void* address = nullptr;
+    runtime_->Check(calls().allocate(&address, bytes), "allocate memory");
+    return address;
+  }
+
+  void Release(void* address) noexcept override {
+    const Runtime::Scope scope(*runtime_);
+    calls().release(address);
+  }
+
+  void Copy(int32_t way, void* to, const void* from, size_t bytes) override {
+    const Runtime::Scope scope(*runtime_);
+    const std::array copies = {calls().copy_to_device, calls().copy_to_host, calls().copy_within};
+    runtime_->Check(copies.at(static_cast<size_t>(way))(to, from, bytes), "copy memory");
+    Wait(nullptr);
+  }
+
+  void Fill(void* to, uint8_t value, size_t bytes) override {
+    const Runtime::Scope scope(*runtime_);
+    runtime_->Check(calls().fill(to, value, bytes), "fill memory");
+    Wait(nullptr);
+  }
+
+  std::unique_ptr<plugin::Plan> Prepare(const fp_problem& problem, const fp_solver& solver) override {
+    Require(solver.catalogue);
+    const Runtime::Scope scope(*runtime_);
+    if (std::string_view(solver.catalogue) == "native") {
+      return std::make_unique<HipPlan>(*runtime_, EnqueueNative(*runtime_, store_, kernels::MakePlan(problem, solver)));
+    }
+    const std::shared_ptr<plugin::Plan> plan = miopen_->Prepare(problem, solver);
+    return std::make_unique<HipPlan>(*runtime_, [plan](const fp_buffers& buffers) { plan->Run(buffers); });
+  }
+
+  void Wait(void* stream) override {
+    const Runtime::Scope scope(*runtime_);
+    runtime_->Check(calls().stream_wait(stream), "finish the stream's work");
+  }
+
+ private:
+  const Calls& calls() const { return runtime_->calls(); }
+
+  std::unique_ptr<Runtime> runtime_;
+  KernelStore store_;
+  std::optional<miopen::Library> miopen_;
+};
+
+}  // namespace
+}  // namespace firstpick::hip
+
+std::unique_ptr<firstpick::plugin::Device> firstpick::plugin::Open(const fp_options& options) {
+  return std::make_unique<hip::HipDevice>(options);
+}

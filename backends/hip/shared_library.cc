@@ -1,0 +1,35 @@
+#include "backends/hip/shared_library.h"
+
+#include <dlfcn.h>
+
+#include "backends/abi/plugin.h"
+
+namespace firstpick::hip {
+
+SharedLibrary::SharedLibrary(std::initializer_list<const char*> names, const char* folder) {
+  std::string errors;
+  const auto open = [&](const std::string& prefix, int flags, bool report) {
+    for (const char* name : names) {
+      name_ = prefix + name;
+      handle_ = dlopen(name_.c_str(), RTLD_NOW | RTLD_LOCAL | flags);
+      if (handle_ != nullptr) return true;
+      const char* const error = dlerror();
+      if (!report || error == nullptr) continue;
+      // A library that is there and does not load is worth the loader's own words.
+      const bool absent = std::string_view(error).starts_with(name_ + ": cannot open");
+      errors.append(errors.empty() ? "" : ", ").append(absent ? name : error);
+    }
+    return false;
+  };
+  if (open("", RTLD_NOLOAD, false) || open("", 0, true) || open(std::string(folder) + "/", 0, false)) return;
+  throw plugin::Failure(FP_UNAVAILABLE, "cannot load " + errors);
+}
+
+bool SharedLibrary::Has(const std::string& symbol) const { return dlsym(handle_, symbol.c_str()) != nullptr; }
+
+void* SharedLibrary::Find(const std::string& symbol) const {
+  if (void* const address = dlsym(handle_, symbol.c_str())) return address;
+  throw plugin::Failure(FP_UNAVAILABLE, name_ + " has no " + symbol);
+}
+
+}  // namespace firstpick::hip

@@ -1,0 +1,49 @@
+# Definitions that several families use, beside those of ../miopen/common.yaml. The formulas repeat what
+# backends/kernels does, and a test holds the two equal.
+format: 1
+define:
+  supported: float_type and no_cast and no_bias and x_layout in [nchw, nhwc] and w_layout in [nchw, nhwc] and y_layout in [nchw, nhwc]
+  gemm_type: x_type in [fp32, fp16, bf16]
+  sixteen_bit: x_type in [fp16, bf16]
+  # gfx908 lacks the BF16 instruction that takes 16 steps.
+  matrix_units: has(tensor_cores) or has(mfma) and (x_type == fp16 or arch != gfx908)
+
+  # All but the direct kernels index with 32 bits, and keep a little room past the end for whole tiles.
+  indexable(count): count < 2^31 - 2^20
+  small_axis(size, pad, stride, dilation, taps): size + 2 * pad + stride + dilation * taps < 2^28
+  small_axes: small_axis(in_w, pad_w, stride_w, dil_w, fil_w) and small_axis(in_h, pad_h, stride_h, dil_h, fil_h) and small_axis(in_d, pad_d, stride_d, dil_d, fil_d)
+  fits_32_bits: indexable(max(x_elements, y_elements, w_elements)) and small_axes
+  gemm_fits_32_bits: indexable(gemm_batch * max(gemm_m * gemm_k, gemm_k * gemm_n, gemm_m * gemm_n))
+
+  # A strided backward-data pass is a launch for each remainder of the position by the stride.
+  phases: if backward_data then min(stride_d, in_d) * min(stride_h, in_h) * min(stride_w, in_w) else 1
+  few_phases: phases <= 64
+  one_phase: not backward_data or unit_stride
+  pointwise: unit_filter and unit_stride and no_padding
+
+  # A convolution as a product of `rows` by `depth` and `depth` by `columns` in each group. The channels of its
+  # inputs are padded to a multiple of `run`.
+  rows(run): if forward then n * out_pixels else if backward_data then n * in_pixels else round_up(c_per_group, run) * filter_taps
+  columns: if backward_data then c_per_group else k_per_group
+  depth(run): if forward then round_up(c_per_group, run) * filter_taps else if backward_data then round_up(k_per_group, run) * filter_taps else n * out_pixels
+
+  # These use a variant's `tile_m`, `tile_n`, `run`, and the `blocks` that it wants a split to make.
+  conv_tiles: ceil_div(rows(run), tile_m) * ceil_div(columns, tile_n) * groups
+  gemm_tiles: ceil_div(gemm_m, tile_m) * ceil_div(gemm_n, tile_n) * gemm_batch
+  conv_fits_grid: conv_tiles < 2^24
+  gemm_fits_grid: gemm_tiles < 2^24
+  conv_splits: max(1, min(blocks / conv_tiles, depth(run) / 256))
+  gemm_splits: max(1, min(blocks / gemm_tiles, gemm_k / 256))
+  conv_partials: if blocks == 0 then 0 else aligned(4 * conv_splits * groups * rows(run) * columns)
+  gemm_partials: if blocks == 0 then 0 else aligned(4 * gemm_splits * gemm_batch * gemm_m * gemm_n)
+  conv_splits_or_whole: blocks == 0 or one_phase and conv_splits > 1
+  gemm_splits_or_whole: blocks == 0 or gemm_splits > 1
+
+  # The portable kernels compute in FP32 whatever the type, which is half of most devices' 16-bit rate.
+  scalar_flops: if sixteen_bit then 0.5 * vector_flops else vector_flops
+  # Whole tiles, in whole rounds over the device's units.
+  tiled_work(tiles, steps): 2.0 * round_up(tiles, units) * tile_m * tile_n * (steps + 32)
+  conv_work: tiled_work(conv_tiles * conv_splits, depth(run) / conv_splits / phases)
+  gemm_work: tiled_work(gemm_tiles * gemm_splits, gemm_k / gemm_splits)
+  traffic: tensor_bytes + 2.0 * workspace
+  split_launches: if blocks == 0 then 1 else 2

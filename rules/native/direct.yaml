@@ -1,0 +1,35 @@
+# One thread for each element of the result. ConvDirect and GemmGeneral take every problem that backends do.
+format: 1
+define:
+  # Few results leave most of the device idle.
+  busy_share(results): min(1.0, real(results) / (1024 * units))
+  direct_results: if forward then y_elements else if backward_data then x_elements else w_elements
+  depthwise_splits: max(1, min(256, n * out_pixels / (if x_layout == nhwc then 256 else 8192)))
+solvers:
+  - name: ConvDirect
+    id: 1001
+    algorithm: Direct
+    needs_compile: false
+    require: [supported]
+    estimate: roofline(flops + 60.0 * direct_results * filter_taps, 0.04 * scalar_flops * busy_share(direct_results), tensor_bytes, 1)
+
+  - name: ConvDepthwise
+    id: 1002
+    algorithm: Direct
+    needs_compile: false
+    require:
+      - supported
+      - one_channel_groups: c == groups and k == groups
+      - fits_32_bits
+      - few_phases
+      - depthwise_fits_grid: not backward_weights or indexable(256 * w_elements) and w_elements * depthwise_splits < 2^24
+    workspace: if backward_weights then aligned(4 * depthwise_splits * w_elements) else 0
+    estimate: roofline(flops, 0.04 * scalar_flops, tensor_bytes, if backward_weights then 2 else phases)
+
+  - name: GemmGeneral
+    id: 1101
+    algorithm: GEMM
+    operation: gemm
+    needs_compile: false
+    require: [gemm_type]
+    estimate: roofline(flops, 0.04 * scalar_flops * busy_share(gemm_batch * gemm_m * gemm_n), tensor_bytes, 1)

@@ -1,0 +1,29 @@
+# GEMM kernels of their own.
+format: 1
+solvers:
+  - algorithm: GEMM
+    operation: gemm
+    needs_compile: false
+    require:
+      - gemm_type
+      - few_rows: gemm_m <= 64
+      - gemm_fits_32_bits
+      - gemm_fits_grid
+    estimate: roofline(gemm_work, 0.1 * scalar_flops, traffic, 1)
+    variants:
+      - {name: GemmSkinny, id: 1102, with: {tile_m: 8, tile_n: 16, blocks: 0}}
+
+  # Xe HPC and Xe2 have the 2D block loads, and sub-groups of 16.
+  - algorithm: GEMM
+    operation: gemm
+    architectures: [pvc, bmg]
+    needs_compile: false
+    require:
+      - sixteen_bit
+      - untransposed: not trans_a and not trans_b
+      - block_loadable: gemm_k % 32 == 0 and gemm_n % 8 == 0 and max(gemm_m, gemm_n, gemm_k) <= 2^23
+      - gemm_fits_32_bits
+      - gemm_fits_grid
+    estimate: roofline(gemm_work, 0.2 * matrix_flops, traffic, 1)
+    variants:
+      - {name: GemmDpas, id: 1103, with: {tile_m: 128, tile_n: 128, blocks: 0}}
