@@ -15,6 +15,8 @@ def firstpick_deps():
     system_library(name = "system_cli11", debian_package = "libcli11-dev", modules = ["CLI11"])
     system_library(name = "system_gtest", debian_package = "libgmock-dev", modules = ["gmock_main"])
     system_library(name = "system_json", debian_package = "nlohmann-json3-dev", modules = ["nlohmann_json"])
+    system_library(name = "system_level_zero", debian_package = "libze-dev", libraries = ["ze_loader"])
+    system_library(name = "system_opencl", debian_package = "ocl-icd-opencl-dev", libraries = ["OpenCL"])
     system_library(name = "system_xgboost", debian_package = "libxgboost-dev", modules = ["xgboost"])
     system_library(
         name = "system_yaml",
