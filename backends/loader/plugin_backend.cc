@@ -132,7 +132,7 @@ class PluginBackend final : public Backend {
   const BackendInfo& info() const override { return info_; }
 
   absl::Status Offers(const std::string& catalogue) override {
-    const absl::Status status = Call(table_.offers, device_.get(), catalogue.c_str());
+    absl::Status status = Call(table_.offers, device_.get(), catalogue.c_str());
     if (status.ok()) return status;
     return Unavailable("backend %s cannot run the %s catalogue: %s", info_.name, catalogue, status.message());
   }

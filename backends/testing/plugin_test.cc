@@ -84,10 +84,7 @@ class RunTest : public testing::Test {
   }
 
   TuneOptions Tuning(const std::vector<Solution>& ranked) {
-    return {.catalogue = "native",
-            .out = folder_.path() + "/out.txt",
-            .rank = [=](const Problem&) { return ranked; },
-            .warn = warn_};
+    return {.out = folder_.path() + "/out.txt", .rank = [=](const Problem&) { return ranked; }, .warn = warn_};
   }
 
   std::unique_ptr<Backend> backend_ = Unwrap(OpenBackend({.name = "faulty", .plugin_path = {"backends/testing"}}));
@@ -201,10 +198,10 @@ class MiopenTest : public RunTest {
 
 TEST_F(MiopenTest, EveryDirectionTypeAndLayoutArrivesIntact) {
   const std::string shape = " -n 2 -c 6 -k 4 -g 2 -H 9 -W 8 -y 3 -x 2 -p 2 -q 1 -u 2 -v 3 -l 1 -j 2";
-  const std::string depth = " --spatial_dim 3 --in_d 7 --fil_d 2 --pad_d 0 --conv_stride_d 1 --dilation_d 3";
+  const std::string deep = shape + " --spatial_dim 3 --in_d 7 --fil_d 2 --pad_d 0 --conv_stride_d 1 --dilation_d 3";
   int count = 0;
-  for (const std::string& command : {"conv" + shape, "convfp16 -I NHWC -f NHWC -O NHWC" + shape,
-                                     "convbfp16" + shape + depth, "conv -I NDHWC -f NDHWC -O NDHWC" + shape + depth}) {
+  for (const std::string& command : {"conv" + shape, "convfp16 -I NHWC -f NHWC -O NHWC" + shape, "convbfp16" + deep,
+                                     "conv -I NDHWC -f NDHWC -O NDHWC" + deep}) {
     for (const Problem& problem : Unwrap(ParseProblems(command))) {
       EXPECT_EQ(Unwrap(Verify(problem, Named("9004", 600), "miopen")).time_ms, 0.25) << FormatKey(problem);
       ++count;

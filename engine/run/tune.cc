@@ -19,6 +19,7 @@ namespace {
 
 constexpr double kHopelessFactor = 20;
 constexpr double kMostRepeats = 25;
+constexpr double kSteadyMs = 1000;  // a run this long gains nothing from warm-up
 constexpr std::chrono::seconds kSaveInterval(2);
 
 class Tuner {
@@ -26,7 +27,7 @@ class Tuner {
   Tuner(Backend& backend, const TuneOptions& options) : backend_(backend), options_(options) {}
 
   absl::StatusOr<TuneTally> Run(std::span<const Problem> problems) {
-    FP_RETURN_IF_ERROR(backend_.Offers(options_.catalogue));
+    for (const Problem& problem : problems) FP_RETURN_IF_ERROR(backend_.Offers(options_.catalogue(problem)));
     FP_RETURN_IF_ERROR(Resume());
     // Now, so that a path that cannot be written costs no measurement.
     FP_RETURN_IF_ERROR(Save());
@@ -87,8 +88,9 @@ class Tuner {
     std::optional<Testbed> testbed;
     std::vector<Solution> measured;
     double best_ms = std::numeric_limits<double>::infinity();
+    double optimism = 1;  // of the best solver's expected time, which the others' probably share
     for (Solution solution : ranked) {
-      if (solution.time_ms > std::max(options_.slow_ms, kHopelessFactor * best_ms)) {
+      if (solution.time_ms * optimism > std::max(options_.slow_ms, kHopelessFactor * best_ms)) {
         ++tally_.too_slow;
         continue;
       }
@@ -97,6 +99,7 @@ class Tuner {
       }
       const absl::StatusOr<double> time_ms = Measure(*testbed, problem, solution);
       if (time_ms.ok()) {
+        if (*time_ms < best_ms && solution.time_ms > 0) optimism = std::max(1.0, *time_ms / solution.time_ms);
         solution.time_ms = *time_ms;
         best_ms = std::min(best_ms, *time_ms);
         measured.push_back(solution);
@@ -113,8 +116,10 @@ class Tuner {
   }
 
   absl::StatusOr<double> Measure(Testbed& testbed, const Problem& problem, const Solution& solution) {
-    FP_ASSIGN_OR_RETURN(const std::unique_ptr<Plan> plan, backend_.Prepare(problem, options_.catalogue, solution));
-    FP_RETURN_IF_ERROR(testbed.Verify(*plan, solution).status());
+    FP_ASSIGN_OR_RETURN(const std::unique_ptr<Plan> plan,
+                        backend_.Prepare(problem, options_.catalogue(problem), solution));
+    FP_ASSIGN_OR_RETURN(const Verification first, testbed.Verify(*plan, solution));
+    if (first.time_ms >= kSteadyMs) return first.time_ms;
     // The verified run may have loaded code, so a second one says how many repeats the budget buys.
     FP_ASSIGN_OR_RETURN(const Timing once, testbed.Time(*plan, solution, 0, 1));
     if (once.median_ms >= options_.budget_ms / 2) return once.median_ms;

@@ -26,10 +26,10 @@ struct TuneTally {
 };
 
 struct TuneOptions {
-  std::string catalogue;
   std::string out;
   // The applicable solutions of a problem, best first.
   std::function<absl::StatusOr<std::vector<Solution>>(const Problem&)> rank;
+  std::function<std::string(const Problem&)> catalogue = [](const Problem&) { return "native"; };
   // The device time to spend on repeats of one solver.
   double budget_ms = 10;
   // A solver is passed over if it is expected to take longer than this and 20 times the best so far.
