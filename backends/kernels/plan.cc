@@ -181,6 +181,7 @@ constexpr auto kConvolutionRecipes = std::to_array<Recipe>({
     {"ConvWgmma<128x64>", Packed, kHopper64},
     {"ConvWgmmaSplitK<128x128>", Packed, kHopper128, 264},
     {"ConvWgmmaSplitK<128x64>", Packed, kHopper64, 396},
+    {"Conv1x1Wgmma<128x256>", Pointwise, kHopper256},
     {"Conv1x1Wgmma<128x128>", Pointwise, kHopper128},
     {"Conv1x1Wgmma<128x64>", Pointwise, kHopper64},
     {"Conv1x1WgmmaSplitK", Pointwise, kHopper128, 264},

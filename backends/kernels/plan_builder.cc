@@ -22,6 +22,11 @@ int64_t OutputsOf(const Product& p) { return int64_t{p.batch} * p.m.length * p.n
 // SpotCount in rearrange.cl.
 int64_t SpotsOf(int64_t rows, int64_t chunks) { return RoundUp(rows, 64) * RoundUp(chunks, 2); }
 
+std::string HopperVariant(const Product& p) {
+  const bool plain = p.k.length == p.k.radix[0].value;
+  return std::string(p.a_along_k ? "_k" : "_m").append(p.b_along_k ? "k" : "n").append(plain ? "_plain" : "");
+}
+
 std::span<const std::byte> BytesOf(const Product& product) { return std::as_bytes(std::span(&product, 1)); }
 
 }  // namespace
@@ -39,7 +44,7 @@ void PlanBuilder::AddProduct(const Core& core, int32_t type, Product product, co
   if (!product.partial) product.splits = 1, product.split_length = product.k.length;
   product.c_in_chunks = WritesChunks(product);
   std::string program(core.program);
-  if (core.stages > 0) program.append(product.a_along_k ? "_k" : "_m").append(product.b_along_k ? "k" : "n");
+  if (core.stages > 0) program += HopperVariant(product);
   Launch& launch = Add(program, type, core.kernel, TilesOf(core, product) * product.splits, operands, BytesOf(product));
   launch.dynamic_shared_bytes = static_cast<uint32_t>(core.stages * (core.tile_m + core.tile_n) * 128);
   plan_.alignment = std::max(plan_.alignment, core.alignment);

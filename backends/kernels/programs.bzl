@@ -23,18 +23,19 @@ def _programs():
     programs += _typed("matrix_128x64", "tiled", _HALF_TYPES, "matrix", "matrix", TILE_M = 128, TILE_N = 64, WINDOW = 1)
     programs += _typed("dpas", "dpas", _HALF_TYPES, "dpas")
     for n, stages, resident in [(256, 4, 1), (128, 3, 2), (64, 3, 3)]:
-        for a in ["k", "m"]:
-            for b in ["k", "n"]:
+        for order in ["kk", "kn", "mk", "mn"]:
+            for suffix, window in [("", 1), ("_plain", 0)]:
                 programs += _typed(
-                    "wgmma_128x{}_{}{}".format(n, a, b),
+                    "wgmma_128x{}_{}{}".format(n, order, suffix),
                     "wgmma",
                     _HALF_TYPES,
                     "hopper",
                     TILE_N = n,
                     STAGES = stages,
                     RESIDENT_BLOCKS = resident,
-                    A_ALONG_K = int(a == "k"),
-                    B_ALONG_K = int(b == "k"),
+                    A_ALONG_K = int(order[0] == "k"),
+                    B_ALONG_K = int(order[1] == "k"),
+                    WINDOW = window,
                 )
     return programs
 

@@ -5,8 +5,6 @@ define:
   supported: float_type and no_cast and no_bias and x_layout in [nchw, nhwc] and w_layout in [nchw, nhwc] and y_layout in [nchw, nhwc]
   gemm_type: x_type in [fp32, fp16, bf16]
   sixteen_bit: x_type in [fp16, bf16]
-  # gfx908 lacks the BF16 instruction that takes 16 steps.
-  matrix_units: has(tensor_cores) or has(mfma) and (x_type == fp16 or arch != gfx908)
 
   # All but the direct kernels index with 32 bits, and keep a little room past the end for whole tiles.
   indexable(count): count < 2^31 - 2^20

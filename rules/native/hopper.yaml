@@ -49,6 +49,7 @@ solvers:
     workspace: conv_partials
     estimate: roofline(conv_work, share * matrix_flops, traffic, split_launches)
     variants:
+      - {name: "Conv1x1Wgmma<128x256>", id: 1039, with: {tile_m: 128, tile_n: 256, run: 1, blocks: 0, share: 0.55}}
       - {name: "Conv1x1Wgmma<128x128>", id: 1040, with: {tile_m: 128, tile_n: 128, run: 1, blocks: 0, share: 0.45}}
       - {name: "Conv1x1Wgmma<128x64>", id: 1041, with: {tile_m: 128, tile_n: 64, run: 1, blocks: 0, share: 0.3}}
       - {name: Conv1x1WgmmaSplitK, id: 1042, with: {tile_m: 128, tile_n: 128, run: 1, blocks: 264, share: 0.45}}

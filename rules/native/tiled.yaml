@@ -1,6 +1,8 @@
 # The portable tiled kernel, on ordinary arithmetic or on matrix units. `share` is the part of the peak it reaches.
 format: 1
 define:
+  # gfx908 lacks the BF16 instruction that takes 16 steps.
+  matrix_type: x_type == fp16 or arch != gfx908
   unfolded_depth: round_up(depth(1), 8)
   unfolded_bytes(lines): aligned(groups * lines * unfolded_depth * x_size)
   im2col_bytes: unfolded_bytes(rows(1)) + unfolded_bytes(columns)
@@ -19,8 +21,9 @@ solvers:
       - {name: ConvImplicitSplitK, id: 1013, with: {tile_m: 64, tile_n: 64, run: 1, blocks: 1024, share: 0.35}}
 
   - algorithm: ImplicitGEMM
+    architectures: [gfx908, gfx90a, gfx942, gfx950, sm90]
     needs_compile: false
-    require: [supported, sixteen_bit, matrix_units, fits_32_bits, few_phases, conv_fits_grid, conv_splits_or_whole]
+    require: [supported, sixteen_bit, matrix_type, fits_32_bits, few_phases, conv_fits_grid, conv_splits_or_whole]
     workspace: conv_partials
     estimate: roofline(conv_work, 0.06 * matrix_flops, traffic, phases * split_launches)
     variants:
@@ -56,8 +59,9 @@ solvers:
 
   - algorithm: GEMM
     operation: gemm
+    architectures: [gfx908, gfx90a, gfx942, gfx950, sm90]
     needs_compile: false
-    require: [sixteen_bit, matrix_units, gemm_fits_32_bits, gemm_fits_grid, gemm_splits_or_whole]
+    require: [sixteen_bit, matrix_type, gemm_fits_32_bits, gemm_fits_grid, gemm_splits_or_whole]
     workspace: gemm_partials
     estimate: roofline(gemm_work, 0.06 * matrix_flops, traffic, split_launches)
     variants:

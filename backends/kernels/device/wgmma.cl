@@ -54,29 +54,29 @@ FUNCTION unsigned long Descriptor(unsigned address, int along_k, int sixteen) {
   return 1UL << 62 | (1024UL >> 4) << 32 | (8192UL >> 4) << 16 | (address & 0x3FFFF) >> 4;
 }
 
-FUNCTION void MultiplyStage(float* sums, unsigned stage) {
-  asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-  UNROLL for (int i = 0; i < STEP / 16; ++i) {
-    unsigned long a = Descriptor(stage + THREAD / 128 * 8192, A_ALONG_K, i);
-    unsigned long b = Descriptor(stage + A_BYTES, B_ALONG_K, i);
+FUNCTION void MultiplySixteen(float* sums, unsigned stage, int sixteen) {
+  unsigned long a = Descriptor(stage + THREAD / 128 * 8192, A_ALONG_K, sixteen);
+  unsigned long b = Descriptor(stage + A_BYTES, B_ALONG_K, sixteen);
 #if TILE_N == 64
-    asm volatile(WGMMA("m64n64k16", NAMES_32) : "+l"(a), "+l"(b), SUMS_32(0));
+  asm volatile(WGMMA("m64n64k16", NAMES_32) : "+l"(a), "+l"(b), SUMS_32(0));
 #elif TILE_N == 128
-    asm volatile(WGMMA("m64n128k16", NAMES_64) : "+l"(a), "+l"(b), SUMS_32(0), SUMS_32(32));
+  asm volatile(WGMMA("m64n128k16", NAMES_64) : "+l"(a), "+l"(b), SUMS_32(0), SUMS_32(32));
 #else
-    asm volatile(WGMMA("m64n256k16", NAMES_128) : "+l"(a), "+l"(b), SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96));
+  asm volatile(WGMMA("m64n256k16", NAMES_128) : "+l"(a), "+l"(b), SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96));
 #endif
-  }
-  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
 // A thread copies run THREAD % 8 of every 32nd row. These are the line and the step of its i-th.
 FUNCTION int LineOfRun(int along_k, int i) { return along_k ? 32 * i + THREAD / 8 : i / 2 * 64 + THREAD % 8 * 8; }
 FUNCTION int StepOfRun(int along_k, int i) { return along_k ? THREAD % 8 * 8 : i % 2 * 32 + THREAD / 8; }
 
-FUNCTION void CopyRun(unsigned tile, int i, const Element* from, int exists) {
+// It is predicated, since a branch between two multiplications would make them wait for each other.
+FUNCTION void CopyRun(unsigned tile, int i, const Element* from, int exists, int wanted) {
   const unsigned to = tile + (32 * i + THREAD / 8) * 128 + (THREAD ^ THREAD / 8) % 8 * 16;
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(exists ? 16 : 0));
+  asm volatile(
+      "{.reg .pred absent, wanted; setp.eq.b32 absent, %2, 0; setp.ne.b32 wanted, %3, 0;"
+      "@wanted cp.async.cg.shared.global [%0], [%1], 16, absent;}" ::"r"(to),
+      "l"(from), "r"(exists), "r"(wanted));
 }
 
 typedef struct {
@@ -85,18 +85,45 @@ typedef struct {
   int columns[TILE_N / 32];
 } Sources;
 
-FUNCTION void StartCopies(const Product* p, const Sources* from, unsigned stage, int k, int k_end) {
-  if (k < k_end) {
-    UNROLL for (int i = 0; i < TILE_M / 32; ++i) {
-      const Place step = Locate(&p->k, k + StepOfRun(A_ALONG_K, i), k_end).place;
-      CopyRun(stage, i, from->a + (from->rows[i].offset + step.offset), Inside(p, from->rows[i], step));
-    }
-    UNROLL for (int i = 0; i < TILE_N / 32; ++i) {
-      const int step = Locate(&p->k, k + StepOfRun(B_ALONG_K, i), k_end).second;
-      CopyRun(stage + A_BYTES, i, from->b + (from->columns[i] + step), (from->columns[i] | step) >= 0);
-    }
+// Without WINDOW, k is a single digit that moves nowhere in A's image.
+FUNCTION Located LocateStep(const Product* p, int k, int k_end) {
+#if WINDOW
+  return Locate(&p->k, k, k_end);
+#else
+  const int exists = k < k_end && k < p->k.live;
+  const Place place = {(unsigned)k * p->k.stride[0][0], exists ? 0 : NOWHERE, 0, 0};
+  return {place, 0, exists ? k * p->k.stride[1][0] : -1};
+#endif
+}
+
+// The values of k that a thread copies in one step: its even runs' and its odd runs'.
+typedef struct {
+  Place a[2];
+  int b[2];
+  int wanted;
+} Steps;
+
+FUNCTION Steps StepsAt(const Product* p, int k, int k_end) {
+  const Located along = LocateStep(p, k + StepOfRun(1, 0), k_end);
+  Steps steps;
+  UNROLL for (int i = 0; i < 2; ++i) {
+    const Located across = LocateStep(p, k + StepOfRun(0, i), k_end);
+    steps.a[i] = A_ALONG_K ? along.place : across.place;
+    steps.b[i] = B_ALONG_K ? along.second : across.second;
   }
-  asm volatile("cp.async.commit_group;" ::: "memory");
+  steps.wanted = k < k_end;
+  return steps;
+}
+
+// Starts a quarter of a step's copies.
+FUNCTION void StartCopies(const Product* p, const Sources* from, const Steps* steps, unsigned stage, int quarter) {
+  const Place row = from->rows[quarter], step = steps->a[quarter % 2];
+  CopyRun(stage, quarter, from->a + (row.offset + step.offset), Inside(p, row, step), steps->wanted);
+  UNROLL for (int i = quarter; i < TILE_N / 32; i += 4) {
+    const int column = from->columns[i], offset = steps->b[i % 2];
+    CopyRun(stage + A_BYTES, i, from->b + (unsigned)(column + offset), (column | offset) >= 0, steps->wanted);
+  }
+  if (quarter == 3) asm volatile("cp.async.commit_group;" ::: "memory");
 }
 
 FUNCTION int RowOfSum(int i) { return THREAD / 32 * 16 + THREAD % 32 / 4 + i / 2 % 2 * 8; }
@@ -153,7 +180,8 @@ KERNEL Wgmma(const Element* a, const Element* b, Element* c, const __grid_consta
     from.columns[i] = n < p.n.length ? n * p.n.stride[0][0] : -1;
   }
   UNROLL for (int i = 0; i < AHEAD; ++i) {
-    StartCopies(&p, &from, stages + i * STAGE_BYTES, tile.k_begin + i * STEP, tile.k_end);
+    const Steps steps = StepsAt(&p, tile.k_begin + i * STEP, tile.k_end);
+    UNROLL for (int j = 0; j < 4; ++j) StartCopies(&p, &from, &steps, stages + i * STAGE_BYTES, j);
   }
   if (THREAD < TILE_M) c_rows[THREAD] = LocateRow(&p, tile.m + THREAD).second;
   if (THREAD < TILE_N) c_columns[THREAD] = Locate(&p.n, tile.n + THREAD, p.n.length).second;
@@ -165,8 +193,15 @@ KERNEL Wgmma(const Element* a, const Element* b, Element* c, const __grid_consta
     asm volatile("cp.async.wait_group %0;" ::"n"(AHEAD - 1) : "memory");
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
     BARRIER();
-    MultiplyStage(sums, stages + reading * STAGE_BYTES);
-    StartCopies(&p, &from, stages + writing * STAGE_BYTES, k + AHEAD * STEP, tile.k_end);
+    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+    // A warp waits to issue each multiplication, so it works out addresses while the one before runs.
+    Steps steps;
+    UNROLL for (int i = 0; i < 4; ++i) {
+      MultiplySixteen(sums, stages + reading * STAGE_BYTES, i);
+      if (i == 0) steps = StepsAt(&p, k + AHEAD * STEP, tile.k_end);
+      if (i == 3) asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+      StartCopies(&p, &from, &steps, stages + writing * STAGE_BYTES, i);
+    }
     reading = reading + 1 == STAGES ? 0 : reading + 1;
     writing = writing + 1 == STAGES ? 0 : writing + 1;
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(OVERLAP) : "memory");
