@@ -23,7 +23,6 @@ solvers:
       - untransposed: not trans_a and not trans_b
       - block_loadable: gemm_k % 32 == 0 and gemm_n % 8 == 0 and max(gemm_m, gemm_n, gemm_k) <= 2^23
       - gemm_fits_32_bits
-      - gemm_fits_grid
     estimate: roofline(gemm_work, 0.2 * matrix_flops, traffic, 1)
     variants:
       - {name: GemmDpas, id: 1103, with: {tile_m: 128, tile_n: 128, blocks: 0}}

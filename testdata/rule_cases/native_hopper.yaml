@@ -1,0 +1,70 @@
+- solver: "ConvWgmma<128x256>"
+  device: h100
+  version: "3.5"
+  base: convfp16 -n 2 -c 64 -k 32 -H 8 -W 8 -y 3 -x 3 -p 1 -q 1 -F 1
+  accept:
+    - {workspace: 53248}
+    - {change: -I NHWC -f NHWC -O NHWC, workspace: 0}
+    - {change: -c 3 -I NHWC -f NHWC -O NHWC, workspace: 6656}
+    - {solver: "ConvWgmma<128x128>", workspace: 53248}
+    - {solver: "ConvWgmma<128x64>", workspace: 53248}
+    - {solver: "ConvWgmmaSplitK<128x128>", workspace: 86016}
+    - {solver: "ConvWgmmaSplitK<128x64>", workspace: 86016}
+  reject:
+    - {clause: architecture, device: gfx942}
+    - {clause: supported, command: convint8}
+    - {clause: sixteen_bit, command: conv}
+    - {clause: fits_32_bits, change: -n 1000000}
+    - {clause: copies_fit, change: -n 8000000 -c 1 -k 1}
+    - {clause: few_phases, change: -F 2 -H 32 -W 32 -u 9 -v 9}
+    - {clause: conv_fits_grid, change: -n 1 -H 1 -W 1 -c 16777216 -k 16777216 -g 16777216}
+    - {clause: conv_splits_or_whole, solver: "ConvWgmmaSplitK<128x64>", change: -c 8}
+
+- solver: "Conv1x1Wgmma<128x256>"
+  device: h100
+  version: "3.5"
+  base: convfp16 -n 2 -c 512 -k 32 -H 8 -W 8 -y 1 -x 1 -F 1
+  accept:
+    - {workspace: 0}
+    - {solver: "Conv1x1Wgmma<128x128>", workspace: 0}
+    - {solver: "Conv1x1Wgmma<128x64>", workspace: 0}
+    - {solver: Conv1x1WgmmaSplitK, workspace: 32768}
+  reject:
+    - {clause: supported, command: convint8}
+    - {clause: sixteen_bit, command: conv}
+    - {clause: pointwise, change: -p 1}
+    - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
+    - {clause: runs_of_pixels, change: -H 7 -W 7}
+    - {clause: fits_32_bits, change: -n 1000000}
+    - {clause: conv_fits_grid, change: -n 1 -H 1 -W 8 -c 134217728 -k 16777216 -g 16777216}
+    - {clause: conv_splits_or_whole, solver: Conv1x1WgmmaSplitK, change: -c 8}
+
+- solver: ConvIm2colWgmma
+  device: h100
+  version: "3.5"
+  base: convfp16 -n 2 -c 64 -k 32 -H 8 -W 8 -y 3 -x 3 -p 1 -q 1 -F 1
+  accept:
+    - {workspace: 184320}
+  reject:
+    - {clause: supported, command: convint8}
+    - {clause: sixteen_bit, command: conv}
+    - {clause: im2col_direction, change: -F 4}
+    - {clause: fits_32_bits, change: -n 1000000}
+    - {clause: im2col_fits, change: -n 100000}
+    - {clause: conv_fits_grid, change: -y 1 -x 1 -p 0 -q 0 -n 1 -H 1 -W 1 -c 16777216 -k 16777216 -g 16777216}
+
+- solver: "GemmWgmma<128x256>"
+  device: h100
+  version: "3.5"
+  base: gemmfp16 -m 16 -n 32 -k 1024
+  accept:
+    - {workspace: 0}
+    - {solver: "GemmWgmma<128x128>", workspace: 0}
+    - {solver: "GemmWgmma<128x64>", workspace: 0}
+    - {solver: GemmWgmmaSplitK, workspace: 8192}
+  reject:
+    - {clause: sixteen_bit, command: gemm}
+    - {clause: runs_of_eight, change: -n 30}
+    - {clause: gemm_fits_32_bits, change: -n 4194304}
+    - {clause: gemm_fits_grid, change: -m 1 -n 8 -k 8 -b 16777216}
+    - {clause: gemm_splits_or_whole, solver: GemmWgmmaSplitK, change: -k 256}
