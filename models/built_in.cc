@@ -1,9 +1,19 @@
 #include "models/built_in.h"
 
+#include <algorithm>
+#include <iterator>
+
+#include "engine/base/status.h"
 #include "models/miopen_models.h"
+#include "models/native_models.h"
 
 namespace firstpick::models {
 
-absl::StatusOr<std::vector<DeviceModel>> BuiltInModels() { return ViewEmbeddedModels(MiopenModelBytes()); }
+absl::StatusOr<std::vector<DeviceModel>> BuiltInModels() {
+  FP_ASSIGN_OR_RETURN(std::vector<DeviceModel> models, ViewEmbeddedModels(MiopenModelBytes()));
+  FP_ASSIGN_OR_RETURN(std::vector<DeviceModel> native, ViewEmbeddedModels(NativeModelBytes()));
+  std::ranges::move(native, std::back_inserter(models));
+  return models;
+}
 
 }  // namespace firstpick::models
