@@ -83,7 +83,7 @@ class RunTest : public testing::Test {
     return Unwrap(Testbed::Create(*backend_, problem, scrutiny)).Verify(*plan, solution);
   }
 
-  TuneOptions Tuning(const std::vector<Solution>& ranked) {
+  TuneOptions Tuning(const Ranking& ranked) {
     return {.out = folder_.path() + "/out.txt", .rank = [=](const Problem&) { return ranked; }, .warn = warn_};
   }
 

@@ -1,8 +1,17 @@
 #include "engine/run/backend.h"
 
 #include "engine/base/status.h"
+#include "engine/problem/device.h"
 
 namespace firstpick {
+
+std::string BackendInfo::DeviceName() const {
+  Device device;
+  device.architecture = architecture;
+  device.units = units;
+  device.xnack = xnack;
+  return device.Name();
+}
 
 absl::Status CheckRunnable(const Problem& problem) {
   FP_RETURN_IF_ERROR(Validate(problem));

@@ -40,6 +40,9 @@ class Plan {
 };
 
 struct BackendInfo {
+  // "gfx942:304"
+  std::string DeviceName() const;
+
   std::string name;          // "hip"
   std::string architecture;  // "gfx942"
   bool xnack = false;

@@ -84,7 +84,7 @@ class Tuner {
   }
 
   absl::StatusOr<std::vector<Solution>> MeasureAll(const Problem& problem, const std::string& key) {
-    FP_ASSIGN_OR_RETURN(const std::vector<Solution> ranked, options_.rank(problem));
+    FP_ASSIGN_OR_RETURN(const Ranking ranked, options_.rank(problem));
     std::optional<Testbed> testbed;
     std::vector<Solution> measured;
     double best_ms = std::numeric_limits<double>::infinity();

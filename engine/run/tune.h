@@ -28,7 +28,7 @@ struct TuneTally {
 struct TuneOptions {
   std::string out;
   // The applicable solutions of a problem, best first.
-  std::function<absl::StatusOr<std::vector<Solution>>(const Problem&)> rank;
+  std::function<absl::StatusOr<Ranking>(const Problem&)> rank;
   std::function<std::string(const Problem&)> catalogue = [](const Problem&) { return "native"; };
   // The device time to spend on repeats of one solver.
   double budget_ms = 10;

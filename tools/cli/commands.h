@@ -9,6 +9,8 @@ Command RankCommand();
 Command ExplainCommand();
 Command EvalCommand();
 Command TrainCommand();
+Command RunCommand();
+Command TuneCommand();
 Command DevicesCommand();
 Command SolversCommand();
 

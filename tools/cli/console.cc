@@ -24,6 +24,7 @@ absl::Status FlushOutput() {
 }
 
 void PrintNote(std::string_view message) { PrintMessage("note", message); }
+void PrintWarning(std::string_view message) { PrintMessage("warning", message); }
 void PrintError(std::string_view message) { PrintMessage("error", message); }
 
 ProgressBar::ProgressBar(std::string label) : label_(std::move(label)), on_terminal_(isatty(STDERR_FILENO) == 1) {

@@ -13,6 +13,7 @@ void Print(std::string_view text);
 absl::Status FlushOutput();
 
 void PrintNote(std::string_view message);
+void PrintWarning(std::string_view message);
 void PrintError(std::string_view message);
 
 // A bar on a terminal; elsewhere, a line for each quarter.

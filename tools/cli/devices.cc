@@ -6,6 +6,7 @@
 #include "firstpick/catalogues.h"
 #include "models/bound_model.h"
 #include "models/built_in.h"
+#include "tools/cli/backend_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/json.h"
@@ -47,17 +48,37 @@ void WriteDeviceFields(JsonWriter& json, const DeviceRow& row) {
   if (!row.model.empty()) json.Field("model", row.model);
 }
 
-std::string AsJson(std::span<const DeviceRow> rows, std::span<const std::string> present) {
+void WriteBackendFields(JsonWriter& json, const ProbedBackend& probed) {
+  json.Field("backend", probed.name);
+  json.Field("available", probed.backend.ok());
+  if (!probed.backend.ok()) return json.Field("reason", MessageOf(probed.backend.status()));
+  const BackendInfo& info = (*probed.backend)->info();
+  json.Field("device", info.DeviceName());
+  json.Field("product", info.product);
+  json.Field("runtime", info.runtime);
+  json.Field("plugin", info.plugin);
+}
+
+std::string DescribeBackend(const ProbedBackend& probed) {
+  if (!probed.backend.ok()) return std::string(probed.backend.status().message());
+  const BackendInfo& info = (*probed.backend)->info();
+  return absl::StrFormat("backend %s runs on %s (%s, %s)", info.name, info.DeviceName(), info.product, info.runtime);
+}
+
+std::string AsJson(std::span<const DeviceRow> rows, std::span<const std::string> present,
+                   std::span<const ProbedBackend> backends) {
   std::string out;
   JsonWriter json(out);
   json.Object([&] {
     json.Key("devices").Objects(rows, [&](const DeviceRow& row) { WriteDeviceFields(json, row); });
     json.Key("present").Array(present);
+    json.Key("backends").Objects(backends, [&](const ProbedBackend& probed) { WriteBackendFields(json, probed); });
   });
   return out;
 }
 
-std::string AsTable(std::span<const DeviceRow> rows, std::span<const std::string> present) {
+std::string AsTable(std::span<const DeviceRow> rows, std::span<const std::string> present,
+                    std::span<const ProbedBackend> backends) {
   Table table(
       {"product", "device", "family", ">FP32 TFLOP/s", ">FP16 TFLOP/s", ">GB/s", ">memory", "model", "features"});
   const auto whole = [](double value) { return absl::StrFormat("%.0f", value); };
@@ -74,10 +95,11 @@ std::string AsTable(std::span<const DeviceRow> rows, std::span<const std::string
   table.AppendTo(out);
   absl::StrAppendFormat(&out, "\nPresent on this machine: %s\n",
                         present.empty() ? "no known GPU" : Join(present, ", "));
+  for (const ProbedBackend& probed : backends) absl::StrAppendFormat(&out, "  %s\n", DescribeBackend(probed));
   return out;
 }
 
-absl::StatusOr<Exit> ListDevices(bool json) {
+absl::StatusOr<Exit> ListDevices(bool json, const BackendFlags& backend_flags) {
   FP_ASSIGN_OR_RETURN(const DeviceTable table, DeviceTable::BuiltIn());
   FP_ASSIGN_OR_RETURN(const std::vector<models::DeviceModel> built_in, models::BuiltInModels());
   std::vector<DeviceRow> rows;
@@ -87,7 +109,8 @@ absl::StatusOr<Exit> ListDevices(bool json) {
     rows.push_back({device, nearest.empty() ? "" : nearest.front()->DeviceName(device.units)});
   }
   const std::vector<std::string> present = PresentDevices(table);
-  Print(json ? AsJson(rows, present) : AsTable(rows, present));
+  const std::vector<ProbedBackend> backends = ProbeBackends(backend_flags);
+  Print(json ? AsJson(rows, present, backends) : AsTable(rows, present, backends));
   return Exit::kFine;
 }
 
@@ -95,13 +118,17 @@ absl::StatusOr<Exit> ListDevices(bool json) {
 
 Command DevicesCommand() {
   const auto json = std::make_shared<bool>(false);
-  return {.name = "devices",
-          .summary = "List the known GPUs, and those on this machine.",
-          .details =
-              "--device takes a product (mi300x), an architecture (gfx942), an architecture with HIP's multiprocessor\n"
-              "count (gfx942:80), or a database's base name (gfx942130). Rates are nominal peaks.",
-          .flags = {{"--json", "", "Print JSON.", json.get()}},
-          .run = [json] { return ListDevices(*json); }};
+  const auto backend_flags = std::make_shared<BackendFlags>();
+  Command command{
+      .name = "devices",
+      .summary = "List the known GPUs, and the GPUs and backends of this machine.",
+      .details =
+          "--device takes a product (mi300x), an architecture (gfx942), an architecture with HIP's multiprocessor\n"
+          "count (gfx942:80), or a database's base name (gfx942130). Rates are nominal peaks.",
+      .flags = {{"--json", "", "Print JSON.", json.get()}},
+      .run = [json, backend_flags] { return ListDevices(*json, *backend_flags); }};
+  backend_flags->AddPluginPath(command);
+  return command;
 }
 
 }  // namespace firstpick::cli

@@ -14,6 +14,8 @@ int main(int argc, char** argv) {
           cli::ExplainCommand(),
           cli::EvalCommand(),
           cli::TrainCommand(),
+          cli::RunCommand(),
+          cli::TuneCommand(),
           cli::DevicesCommand(),
           cli::SolversCommand(),
       }};

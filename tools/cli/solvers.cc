@@ -4,6 +4,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "firstpick/catalogues.h"
+#include "tools/cli/backend_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/json.h"
@@ -16,6 +17,7 @@ namespace {
 struct SolverRow {
   const rules::SolverRule* rule;
   std::string_view name;
+  std::vector<std::string> runs_on;  // backends of this machine
 };
 
 std::optional<std::string> FormatOptional(std::optional<Version> version) {
@@ -38,6 +40,8 @@ std::string AsJson(std::string_view catalog, std::span<const SolverRow> rows) {
       json.Field("id", solver.id);
       json.Field("algorithm", NameOf(solver.algorithm));
       json.Field("needs_compile", solver.needs_compile);
+      json.Field("runnable", !row.runs_on.empty());
+      json.Key("runs_on").Array(row.runs_on);
       json.Key("names").Array(solver.aliases);
       json.Field("since", FormatOptional(solver.since));
       json.Field("until", FormatOptional(solver.until));
@@ -52,21 +56,31 @@ std::string AsJson(std::string_view catalog, std::span<const SolverRow> rows) {
 }
 
 std::string AsTable(std::span<const SolverRow> rows) {
-  Table table({">id", "solver", "algorithm", "compiles", "versions", "rule", "remarks"});
-  for (const auto& [rule, name] : rows) {
+  Table table({">id", "solver", "algorithm", "compiles", "versions", "runs on", "rule", "remarks"});
+  for (const auto& [rule, name, runs_on] : rows) {
     const Solver& solver = rule->solver;
     std::vector<std::string> remarks;
     if (solver.aliases.back() != name) remarks.push_back("formerly " + solver.aliases.back());
     if (!solver.enabled_by.empty()) remarks.emplace_back("off by default");
     table.AddRow({std::to_string(solver.id), name, NameOf(solver.algorithm), solver.needs_compile ? "yes" : "no",
-                  DescribeVersions(solver), solver.defined_at, Join(remarks, "; ")});
+                  DescribeVersions(solver), runs_on.empty() ? "-" : Join(runs_on, " "), solver.defined_at,
+                  Join(remarks, "; ")});
   }
   std::string out;
   table.AppendTo(out);
   return out;
 }
 
-absl::StatusOr<Exit> ListSolvers(const SharedFlags& flags) {
+void MarkRunnable(std::span<SolverRow> rows, const std::string& catalog, const BackendFlags& flags) {
+  for (const ProbedBackend& probed : ProbeBackends(flags)) {
+    if (!probed.backend.ok() || !(*probed.backend)->Offers(catalog).ok()) continue;
+    for (SolverRow& row : rows) {
+      if (row.rule->solver.IsOn((*probed.backend)->info().architecture)) row.runs_on.emplace_back(probed.name);
+    }
+  }
+}
+
+absl::StatusOr<Exit> ListSolvers(const SharedFlags& flags, const BackendFlags& backend_flags) {
   FP_ASSIGN_OR_RETURN(const Options options, flags.ToOptions());
   FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
   std::optional<Device> device;
@@ -81,8 +95,9 @@ absl::StatusOr<Exit> ListSolvers(const SharedFlags& flags) {
   for (const rules::SolverRule& rule : catalogue->rules()) {
     if (device && !rule.solver.IsOn(device->architecture)) continue;
     if (!flags.miopen_version.empty() && !rule.solver.IsIn(options.miopen_version)) continue;
-    rows.push_back({&rule, rule.NameIn(options.miopen_version)});
+    rows.push_back({&rule, rule.NameIn(options.miopen_version), {}});
   }
+  MarkRunnable(rows, std::string(catalog), backend_flags);
   Print(flags.json ? AsJson(catalog, rows) : AsTable(rows));
   return Exit::kFine;
 }
@@ -91,12 +106,14 @@ absl::StatusOr<Exit> ListSolvers(const SharedFlags& flags) {
 
 Command SolversCommand() {
   const auto flags = std::make_shared<SharedFlags>();
+  const auto backend_flags = std::make_shared<BackendFlags>();
   Command command{.name = "solvers",
                   .summary = "List a catalogue's solvers.",
                   .details =
                       "Lists the solvers of every version and architecture, unless --miopen-version or --device\n"
                       "narrows that. With --rules it also checks your rule files.",
-                  .run = [flags] { return ListSolvers(*flags); }};
+                  .run = [flags, backend_flags] { return ListSolvers(*flags, *backend_flags); }};
+  backend_flags->AddPluginPath(command);
   flags->AddCatalogueFlags(command);
   return command;
 }

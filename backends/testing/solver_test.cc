@@ -1,0 +1,196 @@
+// Every native solver against the reference, on seeded random shapes, through a real plugin.
+//
+//   FIRSTPICK_TEST_BACKEND   the backend (default cpu); FIRSTPICK_PLUGIN_PATH, its plugin's folder
+//   FIRSTPICK_TEST_CASES     shapes for each solver, type and direction (default 4)
+//   FIRSTPICK_TEST_SEED      default 1
+//   FIRSTPICK_TEST_ONE_TYPE  if set, each solver runs in one type only, for a driver that compiles slowly
+#include <cstdlib>
+#include <map>
+#include <random>
+
+#include "engine/base/testing.h"
+#include "engine/run/testbed.h"
+#include "firstpick/runner.h"
+
+namespace firstpick {
+namespace {
+
+std::string Setting(const char* name, const char* usual) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : usual;
+}
+
+// Small shapes that straddle the kernels' tiles, in families that reach each specialised solver.
+class Shapes {
+ public:
+  explicit Shapes(uint64_t seed) : random_(seed) {}
+
+  Problem Next() {
+    while (true) {
+      const auto type = static_cast<DataType>(Between(0, 2));
+      const Problem problem = Between(0, 3) == 0 ? Problem(NextGemm(type)) : Problem(NextConvolution(type));
+      if (Validate(problem).ok() && Flops(problem) < 2e7) return problem;
+    }
+  }
+
+ private:
+  int64_t Between(int64_t least, int64_t most) {
+    return least + static_cast<int64_t>(random_() >> 1) % (most - least + 1);
+  }
+  bool Toss() { return Between(0, 1) == 0; }
+  int64_t Size(int64_t most, int64_t multiple) {
+    return multiple * Between(1, (Toss() ? most : 12 + most / 12) / multiple);
+  }
+
+  Gemm NextGemm(DataType type) {
+    const int64_t multiple = Toss() ? 1 : 8;
+    return {Size(300, multiple),
+            Size(300, multiple),
+            Size(1200, Toss() ? multiple : 32),
+            Between(1, 2),
+            type,
+            Toss(),
+            Toss(),
+            Toss()};
+  }
+
+  Convolution NextConvolution(DataType type) {
+    enum : uint8_t { kDepthwise, kPointwise, kThreeByThree };
+    const int64_t family = Between(0, 5);
+    const int64_t multiple = Toss() ? 1 : 8;
+    Convolution p;
+    p.direction = static_cast<Direction>(Between(0, 2));
+    p.dims = family != kThreeByThree && Between(0, 3) == 0 ? 3 : 2;
+    p.n = Between(1, 5);
+    p.groups = family == kDepthwise ? Between(1, 40) : family == kThreeByThree || Toss() ? 1 : Between(2, 3);
+    const int64_t most_channels = family == kPointwise ? 600 : 150;
+    p.c = p.groups * (family == kDepthwise ? 1 : Size(most_channels, multiple));
+    p.k = p.groups * (family == kDepthwise ? 1 : Size(most_channels, multiple));
+    for (const auto axis : {&Extent::w, &Extent::h, &Extent::d}) {
+      if (axis == &Extent::d && p.dims == 2) continue;
+      if (family == kThreeByThree) {
+        p.filter.*axis = 3;
+        p.pad.*axis = Between(0, 3);
+      } else if (family != kPointwise) {
+        p.filter.*axis = Between(1, 4);
+        p.pad.*axis = Between(0, 2);
+        p.stride.*axis = Toss() ? 1 : Between(1, 3);
+        p.dilation.*axis = Toss() ? 1 : Between(1, 3);
+      }
+      const int64_t reach = p.dilation.*axis * (p.filter.*axis - 1) + 1;
+      p.in.*axis = std::max(Between(1, p.dims == 2 ? 20 : 8), reach - 2 * p.pad.*axis);
+    }
+    p.out = OutputExtent(p).value();
+    const auto layout = [&] { return Toss() ? Layout::kNchw : Layout::kNhwc; };
+    p.x = p.w = p.y = {.type = type, .layout = layout()};
+    if (Between(0, 5) == 0) p.w.layout = layout(), p.y.layout = layout();
+    return p;
+  }
+
+  std::mt19937_64 random_;
+};
+
+class SolverTest : public testing::Test {
+ protected:
+  // The test driver poses as a PVC, but PoCL lacks its matrix instructions.
+  bool CanRun(const Solver& solver) const {
+    const Device& device = ranker_.device();
+    if (solver.name == "GemmDpas" && backend_->info().product == "test driver on PoCL") return false;
+    if (solver.name.find("Matrix") != std::string::npos)
+      return device.Has(Feature::kMfma) || device.Has(Feature::kTensorCores);
+    return solver.architectures.empty() || std::ranges::count(solver.architectures, device.architecture) > 0;
+  }
+
+  static bool IsLeftOut(const Solver& solver, DataType type) {
+    return !Setting("FIRSTPICK_TEST_ONE_TYPE", "").empty() && solver.id % 3 != static_cast<int>(type);
+  }
+
+  absl::Status Check(const Problem& problem, const Solution& solution) {
+    const absl::StatusOr<std::unique_ptr<Plan>> plan = backend_->Prepare(problem, "native", solution);
+    if (!plan.ok()) return plan.status();
+    Testbed testbed = Unwrap(Testbed::Create(*backend_, problem, Scrutiny::kThorough, seed_));
+    return testbed.Verify(**plan, solution).status();
+  }
+
+  const uint64_t seed_ = std::stoull(Setting("FIRSTPICK_TEST_SEED", "1"));
+  const BackendOptions options_ = {
+      .name = Setting("FIRSTPICK_TEST_BACKEND", "cpu"),
+      .plugin_path = {Setting("FIRSTPICK_PLUGIN_PATH", "."), "backends/cpu", "backends/level_zero"},
+      .cache_folder = testing::TempDir() + "/firstpick-test-cache"};
+  const std::unique_ptr<Backend> backend_ = Unwrap(OpenBackend(options_));
+  const Ranker ranker_ =
+      Unwrap(Ranker::Create({.device = backend_->info().architecture, .catalog = "native", .use_model = false}));
+};
+
+TEST_F(SolverTest, EverySolverMatchesTheReference) {
+  const int quota = std::stoi(Setting("FIRSTPICK_TEST_CASES", "4"));
+  std::map<std::tuple<const Solver*, DataType, Direction>, int> cases;
+  std::map<std::string, int> runs;
+  Shapes shapes(seed_);
+  for (int i = 0; i < 1000 * quota; ++i) {
+    const Problem problem = shapes.Next();
+    const DataType type = InputType(problem);
+    const auto* const convolution = std::get_if<Convolution>(&problem);
+    const Ranking ranking = Unwrap(ranker_.Rank(problem));
+    ASSERT_TRUE(std::ranges::count(ranking, 0, &Solution::workspace_bytes) > 0) << FormatKey(problem);
+    for (const Solution& solution : ranking) {
+      if (!CanRun(*solution.solver) || IsLeftOut(*solution.solver, type)) continue;
+      // A GEMM has no direction, so it takes all three shares.
+      const Direction direction = convolution != nullptr ? convolution->direction : static_cast<Direction>(i % 3);
+      if (++cases[{solution.solver, type, direction}] > quota) continue;
+      ++runs[solution.solver->name];
+      EXPECT_EQ(ErrorOf(Check(problem, solution)), "no error") << solution.solver->name << " on " << FormatKey(problem);
+    }
+  }
+  int total = 0;
+  for (const Solver& solver : ranker_.engine(Operation::kGemm).solvers()) {
+    EXPECT_TRUE(!CanRun(solver) || runs[solver.name] >= quota)
+        << solver.name << " ran " << runs[solver.name] << " times";
+    total += runs[solver.name];
+  }
+  std::printf("%d runs on %s (%s)\n", total, backend_->info().product.c_str(), backend_->info().runtime.c_str());
+}
+
+TEST_F(SolverTest, HalfPrecisionGemmsOfEverySize) {
+  std::vector<Gemm> cases = {{8, 16, 1024}, {16, 32, 1024}, {256, 256, 1024}};
+  if (backend_->info().name == "hip") cases.push_back({4096, 4096, 4096});
+  for (Gemm& gemm : cases) {
+    gemm.type = DataType::kFp16;
+    const Ranking ranking = Unwrap(ranker_.Rank(gemm));
+    EXPECT_GE(ranking.size(), 4);
+    for (const Solution& solution : ranking) {
+      if (!CanRun(*solution.solver) || IsLeftOut(*solution.solver, gemm.type)) continue;
+      EXPECT_EQ(ErrorOf(Check(gemm, solution)), "no error") << solution.solver->name << " on " << FormatKey(gemm);
+    }
+  }
+}
+
+// With values worked by hand, so that the reference and the kernels cannot share a misreading of the layouts.
+TEST_F(SolverTest, RunnerComputesOnTheCallersBuffers) {
+  Runner runner = Unwrap(Runner::Create(options_, {.catalog = "native"}));
+  Backend& backend = runner.backend();
+  const auto run = [&](const Problem& problem, const std::vector<float>& x, const std::vector<float>& w) {
+    const Pick pick = Unwrap(runner.Prepare(problem, {.max_workspace_bytes = 0}));
+    const DeviceMemory memory = Unwrap(backend.Allocate(768));
+    const Buffers buffers = {.x = memory.get(), .w = memory.get() + 256, .y = memory.get() + 512};
+    std::vector<float> y(4);
+    absl::Status status = backend.Copy(CopyWay::kToDevice, buffers.x, x.data(), 4 * std::ssize(x));
+    status.Update(backend.Copy(CopyWay::kToDevice, buffers.w, w.data(), 4 * std::ssize(w)));
+    status.Update(pick.plan->Run(buffers));
+    status.Update(backend.Wait(nullptr));
+    status.Update(backend.Copy(CopyWay::kToHost, y.data(), buffers.y, 16));
+    EXPECT_EQ(ErrorOf(status), "no error");
+    return y;
+  };
+  using testing::ElementsAre;
+  const std::vector<float> x = {1, 2, 3, 4}, w = {5, 6, 7, 8};
+  EXPECT_THAT(run(Gemm{2, 2, 2}, x, w), ElementsAre(19, 22, 43, 50));
+  EXPECT_THAT(run(Gemm{.m = 2, .n = 2, .k = 2, .transpose_a = true}, x, w), ElementsAre(26, 30, 38, 44));
+  EXPECT_THAT(run(Gemm{.m = 2, .n = 2, .k = 2, .column_major = true}, x, w), ElementsAre(23, 34, 31, 46));
+  EXPECT_THAT(
+      run(Unwrap(ParseKey("1-3-3-2x2-1-2-2-1-0x0-1x1-1x1-0-NCHW-FP32-F")), {1, 2, 3, 4, 5, 6, 7, 8, 9}, {1, 0, 0, 10}),
+      ElementsAre(51, 62, 84, 95));
+}
+
+}  // namespace
+}  // namespace firstpick

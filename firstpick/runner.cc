@@ -1,0 +1,68 @@
+#include "firstpick/runner.h"
+
+#include <algorithm>
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "firstpick/catalogues.h"
+
+namespace firstpick {
+
+std::string DeviceNameOf(const BackendInfo& info, const DeviceTable& devices) {
+  // Products can differ in nothing that the runtime reports but their names.
+  const std::string product = ToLower(info.product);
+  for (const DeviceTable::Product& known : devices.products()) {
+    const Device& device = known.device;
+    if (device.architecture == info.architecture && device.units == info.units && !info.xnack &&
+        product.find(device.product) != std::string::npos) {
+      return device.product;
+    }
+  }
+  return info.DeviceName();
+}
+
+Runner::Runner(std::unique_ptr<Backend> backend, Ranker ranker, std::string checks_folder, Warn warn)
+    : backend_(std::move(backend)),
+      ranker_(std::move(ranker)),
+      first_use_(*backend_, std::move(checks_folder), std::move(warn)) {}
+
+absl::StatusOr<Runner> Runner::Create(const BackendOptions& backend, Options options, Warn warn) {
+  FP_ASSIGN_OR_RETURN(std::unique_ptr<Backend> opened, OpenBackend(backend));
+  FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
+  const BackendInfo& info = opened->info();
+  if (options.device.empty()) {
+    options.device = DeviceNameOf(info, devices);
+    if (!devices.Find(options.device).ok()) {
+      return BadInput("the device of backend %s, %s (%s), is not known; name a similar one, as in --device pvc",
+                      info.name, info.product, options.device);
+    }
+  }
+  FP_ASSIGN_OR_RETURN(const Device device, devices.Find(options.device));
+  if (device.architecture != info.architecture) {
+    if (options.catalog.empty()) options.catalog = kNativeCatalogue;
+    if (warn) warn(absl::StrFormat("ranking for %s, and running on %s", device.Name(), info.architecture));
+  }
+  FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
+  return Runner(std::move(opened), std::move(ranker), CacheSubfolder(backend, "checked"), std::move(warn));
+}
+
+absl::StatusOr<Pick> Runner::Prepare(const Problem& problem, const Limits& limits) {
+  FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker_.Rank(problem, limits));
+  return first_use_.Prepare(problem, CatalogueOf(problem), ranking);
+}
+
+absl::StatusOr<Pick> Runner::PrepareSolver(const Problem& problem, std::string_view name, Limits limits) {
+  FP_RETURN_IF_ERROR(ranker_.CheckSolverName(name));
+  limits.max_solutions = SIZE_MAX;
+  FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker_.Rank(problem, limits));
+  const std::span<const Solver> solvers = ranker_.engine(OperationOf(problem)).solvers();
+  const std::optional<uint32_t> index = FindSolver(solvers, name);
+  const auto named = index ? std::ranges::find(ranking, &solvers[*index], &Solution::solver) : ranking.end();
+  if (named == ranking.end()) {
+    return absl::NotFoundError(absl::StrFormat("%s is not a solution of %s on %s; `explain` says why", name,
+                                               FormatKey(problem), ranker_.device().Name()));
+  }
+  return first_use_.Prepare(problem, CatalogueOf(problem), {&*named, 1});
+}
+
+}  // namespace firstpick
