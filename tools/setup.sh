@@ -8,6 +8,13 @@ build_packages=(g++ pkg-config libabsl-dev libbz2-dev libcli11-dev libxgboost-de
   nlohmann-json3-dev zlib1g-dev)
 command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
 
+# The Level Zero plugin's. The other plugins need none.
+level_zero_packages=(libze-dev clang-15 llvm-spirv-15)
+# Beyond those: the test frameworks, PoCL for the Level Zero test driver, and Intel's and AMD's compilers.
+# shellcheck disable=SC2034 # the scripts that source this use it
+test_packages=("${build_packages[@]}" "${level_zero_packages[@]}" libgmock-dev libbenchmark-dev
+  ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev)
+
 # Installs those of its arguments that are missing, and says so first. Prints to standard error only.
 need_packages() {
   # Elsewhere than on Debian and its kin, the build names whatever it lacks.
