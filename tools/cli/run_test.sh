@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# `run` and `tune` as a user meets them: on the CPU, with no GPU, and on a plugin that stands in for one with MIOpen.
+# `run` and `tune` as a user meets them: on the CPU, with no GPU, and on stand-ins for HIP and MIOpen.
 set -euo pipefail
 program=$PWD/tools/cli/firstpick
 stand_ins=$PWD/backends/testing
+hip=$PWD/backends/hip
 cd "$TEST_TMPDIR"
 export FIRSTPICK_CACHE=$PWD/cache
 
@@ -51,14 +52,19 @@ cmp out listed
 # MIOpen's first solver runs; when MIOpen refuses it, another does.
 first=$(first_field solver)
 first_id=$(first_field id)
-amd=(--backend faulty --plugin-path "$stand_ins" --no-cache)
-LD_LIBRARY_PATH=$stand_ins expect 0 "\"solver\": ?\"$first\".*\"verified\": ?true" run "${amd[@]}" --verify --json "$forward"
-LD_LIBRARY_PATH=$stand_ins MIOPEN_STAND_IN_REFUSES=$first_id expect 0 "dropped $first" run "${amd[@]}" --json "$forward"
+amd=(--backend hip --no-cache)
+LD_LIBRARY_PATH=$hip:$stand_ins expect 0 "\"solver\": ?\"$first\".*\"verified\": ?true" run "${amd[@]}" --verify --json "$forward"
+LD_LIBRARY_PATH=$hip:$stand_ins MIOPEN_STAND_IN_REFUSES=$first_id expect 0 "dropped $first" run "${amd[@]}" --json "$forward"
 test "$(first_field solver)" != "$first"
 if [[ ! -e /opt/rocm/lib/libMIOpen.so.1 ]]; then
   touch broken/libMIOpen.so.1
-  LD_LIBRARY_PATH=broken expect 3 'cannot load MIOpen' run "${amd[@]}" "$forward"
+  LD_LIBRARY_PATH=$hip:broken expect 3 'cannot load MIOpen' run "${amd[@]}" "$forward"
 fi
+
+# The stand-in runtime executes no kernel, so each native solver fails its first use, and `tune` records none.
+LD_LIBRARY_PATH=$hip expect 1 'dropped GemmGeneral: it failed its first-use check' run "${amd[@]}" gemm-4x4x4-1-NN-FP32
+LD_LIBRARY_PATH=$hip expect 1 ' 0 verified and timed' tune "${amd[@]}" --batch - --out none.txt <<<gemm-4x4x4-1-NN-FP32
+test ! -s none.txt
 
 # The loop: tune, stop, resume, rank by the measurements, train, rank by the model.
 for c in 2 3 5 8 13 21; do
@@ -66,8 +72,8 @@ for c in 2 3 5 8 13 21; do
     echo "conv -n 1 -c $c -H $size -W $size -k $((c + size)) -y 3 -x 3 -p 1 -q 1"
     echo "gemm-${c}x${size}x40-1-NN-FP32"
   done
-done >batch
-tune=(tune --backend cpu --batch batch --out measured.txt)
+done >layers
+tune=(tune --backend cpu --batch layers --out measured.txt)
 "$program" "${tune[@]}" --budget-ms 1000 >out 2>err &
 until [[ -s measured.txt ]] || ! kill -0 $! 2>/dev/null; do sleep 0.05; done
 kill -TERM $! 2>/dev/null || true
@@ -81,6 +87,6 @@ expect 0 . train measured.txt --device "$device" --out model
 expect 0 '"source": ?"model"' rank --device "$device" --model model --json "$forward"
 expect 0 '"source": ?"model"' run --backend cpu --model model --json --repeats 1 "$forward"
 
-echo nonsense >>batch
-expect 2 'batch:37' "${tune[@]}"
-expect 2 'cannot write' tune --backend cpu --batch batch --out missing/measured.txt
+echo nonsense >>layers
+expect 2 'layers:37' "${tune[@]}"
+expect 2 'cannot write' tune --backend cpu --batch layers --out missing/measured.txt
