@@ -61,9 +61,9 @@ class Shapes {
     Convolution p;
     p.direction = static_cast<Direction>(Between(0, 2));
     p.dims = family != kThreeByThree && Between(0, 3) == 0 ? 3 : 2;
-    p.n = Between(1, 5);
+    p.n = Between(1, family == kPointwise ? 8 : 5);
     p.groups = family == kDepthwise ? Between(1, 40) : family == kThreeByThree || Toss() ? 1 : Between(2, 3);
-    const int64_t most_channels = family == kPointwise ? 600 : 150;
+    const int64_t most_channels = family == kPointwise ? 900 : 150;
     p.c = p.groups * (family == kDepthwise ? 1 : Size(most_channels, multiple));
     p.k = p.groups * (family == kDepthwise ? 1 : Size(most_channels, multiple));
     for (const auto axis : {&Extent::w, &Extent::h, &Extent::d}) {
@@ -80,6 +80,7 @@ class Shapes {
       const int64_t reach = p.dilation.*axis * (p.filter.*axis - 1) + 1;
       p.in.*axis = std::max(Between(1, p.dims == 2 ? 20 : 8), reach - 2 * p.pad.*axis);
     }
+    if (family == kPointwise && multiple == 8) p.in.w = 8 * Between(1, 4);
     p.out = OutputExtent(p).value();
     const auto layout = [&] { return Toss() ? Layout::kNchw : Layout::kNhwc; };
     p.x = p.w = p.y = {.type = type, .layout = layout()};
@@ -127,7 +128,7 @@ TEST_F(SolverTest, EverySolverMatchesTheReference) {
   std::map<std::tuple<const Solver*, DataType, Direction>, int> cases;
   std::map<std::string, int> runs;
   Shapes shapes(seed_);
-  for (int i = 0; i < 1000 * quota; ++i) {
+  for (int i = 0; i < 2000 * quota; ++i) {
     const Problem problem = shapes.Next();
     const DataType type = InputType(problem);
     const auto* const convolution = std::get_if<Convolution>(&problem);

@@ -81,7 +81,7 @@ wait $! || grep -q Interrupted out
 kept=$(wc -l <measured.txt)
 expect 0 "$((72 - kept)) tuned, $kept already" "${tune[@]}" --budget-ms 0
 test "$(wc -l <measured.txt)" = 72
-device=$(grep -Eo 'cpu:[0-9]+' out)
+device=$(grep -Eo 'cpu(:[0-9]+)?' out)
 expect 0 '"source": ?"user-db"' rank --device "$device" --db measured.txt --json gemm-2x4x40-1-NN-FP32
 expect 0 . train measured.txt --device "$device" --out model
 expect 0 '"source": ?"model"' rank --device "$device" --model model --json "$forward"
