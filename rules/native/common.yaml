@@ -2,14 +2,18 @@
 # backends/kernels does, and a test holds the two equal.
 format: 1
 define:
-  supported: float_type and no_cast and no_bias and x_layout in [nchw, nhwc] and w_layout in [nchw, nhwc] and y_layout in [nchw, nhwc]
+  plain_layout(layout): layout in [nchw, nhwc]
+  plain_layouts: plain_layout(x_layout) and plain_layout(w_layout) and plain_layout(y_layout)
+  supported: float_type and no_cast and no_bias and plain_layouts
   gemm_type: x_type in [fp32, fp16, bf16]
   sixteen_bit: x_type in [fp16, bf16]
 
   # All but the direct kernels index with 32 bits, and keep a little room past the end for whole tiles.
   indexable(count): count < 2^31 - 2^20
   small_axis(size, pad, stride, dilation, taps): size + 2 * pad + stride + dilation * taps < 2^28
-  small_axes: small_axis(in_w, pad_w, stride_w, dil_w, fil_w) and small_axis(in_h, pad_h, stride_h, dil_h, fil_h) and small_axis(in_d, pad_d, stride_d, dil_d, fil_d)
+  small_axes: >-
+    small_axis(in_w, pad_w, stride_w, dil_w, fil_w) and small_axis(in_h, pad_h, stride_h, dil_h, fil_h)
+    and small_axis(in_d, pad_d, stride_d, dil_d, fil_d)
   fits_32_bits: indexable(max(x_elements, y_elements, w_elements)) and small_axes
   gemm_fits_32_bits: indexable(gemm_batch * max(gemm_m * gemm_k, gemm_k * gemm_n, gemm_m * gemm_n))
 
@@ -21,9 +25,13 @@ define:
 
   # A convolution as a product of `rows` by `depth` and `depth` by `columns` in each group. The channels of its
   # inputs are padded to a multiple of `run`.
-  rows(run): if forward then n * out_pixels else if backward_data then n * in_pixels else round_up(c_per_group, run) * filter_taps
+  rows(run): >-
+    if forward then n * out_pixels else if backward_data then n * in_pixels
+    else round_up(c_per_group, run) * filter_taps
   columns: if backward_data then c_per_group else k_per_group
-  depth(run): if forward then round_up(c_per_group, run) * filter_taps else if backward_data then round_up(k_per_group, run) * filter_taps else n * out_pixels
+  depth(run): >-
+    if forward then round_up(c_per_group, run) * filter_taps
+    else if backward_data then round_up(k_per_group, run) * filter_taps else n * out_pixels
 
   # These use a variant's `tile_m`, `tile_n`, `run`, and the `blocks` that it wants a split to make.
   conv_tiles: ceil_div(rows(run), tile_m) * ceil_div(columns, tile_n) * groups
@@ -36,6 +44,9 @@ define:
   gemm_partials: if blocks == 0 then 0 else aligned(4 * gemm_splits * gemm_batch * gemm_m * gemm_n)
   conv_splits_or_whole: blocks == 0 or one_phase and conv_splits > 1
   gemm_splits_or_whole: blocks == 0 or gemm_splits > 1
+  # Matrix units lose low bits at each addition: on an H200, one sum of 32 million products came out 3% short.
+  conv_short_sums: depth(run) / conv_splits <= 2^20
+  gemm_short_sums: gemm_k / gemm_splits <= 2^20
 
   # The portable kernels compute in FP32 whatever the type, which is half of most devices' 16-bit rate.
   scalar_flops: if sixteen_bit then 0.5 * vector_flops else vector_flops

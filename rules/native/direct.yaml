@@ -5,13 +5,16 @@ define:
   busy_share(results): min(1.0, real(results) / (1024 * units))
   direct_results: if forward then y_elements else if backward_data then x_elements else w_elements
   depthwise_splits: max(1, min(256, n * out_pixels / (if x_layout == nhwc then 256 else 8192)))
+  depthwise_blocks: w_elements * depthwise_splits  # at most
 solvers:
   - name: ConvDirect
     id: 1001
     algorithm: Direct
     needs_compile: false
     require: [supported]
-    estimate: roofline(flops + 60.0 * direct_results * filter_taps, 0.04 * scalar_flops * busy_share(direct_results), tensor_bytes, 1)
+    estimate: >-
+      roofline(flops + 60.0 * direct_results * filter_taps, 0.04 * scalar_flops * busy_share(direct_results),
+      tensor_bytes, 1)
 
   - name: ConvDepthwise
     id: 1002
@@ -22,7 +25,7 @@ solvers:
       - one_channel_groups: c == groups and k == groups
       - fits_32_bits
       - few_phases
-      - depthwise_fits_grid: not backward_weights or indexable(256 * w_elements) and w_elements * depthwise_splits < 2^24
+      - depthwise_fits_grid: not backward_weights or indexable(256 * w_elements) and depthwise_blocks < 2^24
     workspace: if backward_weights then aligned(4 * depthwise_splits * w_elements) else 0
     estimate: roofline(flops, 0.04 * scalar_flops, tensor_bytes, if backward_weights then 2 else phases)
 

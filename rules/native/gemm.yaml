@@ -21,8 +21,9 @@ solvers:
     require:
       - sixteen_bit
       - untransposed: not trans_a and not trans_b
-      - block_loadable: gemm_k % 32 == 0 and gemm_n % 8 == 0 and max(gemm_m, gemm_n, gemm_k) <= 2^23
+      - block_loadable: gemm_k % 32 == 0 and gemm_n % 8 == 0 and max(gemm_m, gemm_n) <= 2^23
       - gemm_fits_32_bits
+      - gemm_short_sums
     estimate: roofline(gemm_work, 0.2 * matrix_flops, traffic, 1)
     variants:
       - {name: GemmDpas, id: 1103, with: {tile_m: 128, tile_n: 128, blocks: 0}}

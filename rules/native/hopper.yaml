@@ -22,6 +22,7 @@ solvers:
       - few_phases
       - conv_fits_grid
       - conv_splits_or_whole
+      - conv_short_sums
     workspace: packed + conv_partials
     estimate: >-
       roofline(conv_work, share * matrix_flops, tensor_bytes + 2.0 * conv_partials, phases * split_launches)
@@ -46,6 +47,7 @@ solvers:
       - fits_32_bits
       - conv_fits_grid
       - conv_splits_or_whole
+      - conv_short_sums
     workspace: conv_partials
     estimate: roofline(conv_work, share * matrix_flops, traffic, split_launches)
     variants:
@@ -57,7 +59,7 @@ solvers:
   - algorithm: GEMM
     architectures: [sm90]
     needs_compile: false
-    require: [supported, sixteen_bit, im2col_direction, fits_32_bits, im2col_fits, conv_fits_grid]
+    require: [supported, sixteen_bit, im2col_direction, fits_32_bits, im2col_fits, conv_fits_grid, conv_short_sums]
     workspace: im2col_bytes
     estimate: roofline(conv_work, 0.3 * matrix_flops, traffic, 1) + roofline(0, 1, 2.0 * workspace, 2)
     variants:
@@ -73,6 +75,7 @@ solvers:
       - gemm_fits_32_bits
       - gemm_fits_grid
       - gemm_splits_or_whole
+      - gemm_short_sums
     workspace: gemm_partials
     estimate: roofline(gemm_work, share * matrix_flops, traffic, split_launches)
     variants:

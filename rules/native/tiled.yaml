@@ -23,7 +23,8 @@ solvers:
   - algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a, gfx942, gfx950, sm90]
     needs_compile: false
-    require: [supported, sixteen_bit, matrix_type, fits_32_bits, few_phases, conv_fits_grid, conv_splits_or_whole]
+    require: [supported, sixteen_bit, matrix_type, fits_32_bits, few_phases, conv_fits_grid, conv_splits_or_whole,
+              conv_short_sums]
     workspace: conv_partials
     estimate: roofline(conv_work, 0.06 * matrix_flops, traffic, phases * split_launches)
     variants:
@@ -61,7 +62,7 @@ solvers:
     operation: gemm
     architectures: [gfx908, gfx90a, gfx942, gfx950, sm90]
     needs_compile: false
-    require: [sixteen_bit, matrix_type, gemm_fits_32_bits, gemm_fits_grid, gemm_splits_or_whole]
+    require: [sixteen_bit, matrix_type, gemm_fits_32_bits, gemm_fits_grid, gemm_splits_or_whole, gemm_short_sums]
     workspace: gemm_partials
     estimate: roofline(gemm_work, 0.06 * matrix_flops, traffic, split_launches)
     variants:

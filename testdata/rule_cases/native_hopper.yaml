@@ -19,6 +19,7 @@
     - {clause: few_phases, change: -F 2 -H 32 -W 32 -u 9 -v 9}
     - {clause: conv_fits_grid, change: -n 1 -H 1 -W 1 -c 16777216 -k 16777216 -g 16777216}
     - {clause: conv_splits_or_whole, solver: "ConvWgmmaSplitK<128x64>", change: -c 8}
+    - {clause: conv_short_sums, change: -F 4 -n 20000}
 
 - solver: "Conv1x1Wgmma<128x256>"
   device: h100
@@ -38,6 +39,7 @@
     - {clause: fits_32_bits, change: -n 1000000}
     - {clause: conv_fits_grid, change: -n 1 -H 1 -W 8 -c 134217728 -k 16777216 -g 16777216}
     - {clause: conv_splits_or_whole, solver: Conv1x1WgmmaSplitK, change: -c 8}
+    - {clause: conv_short_sums, change: -F 4 -n 20000}
 
 - solver: ConvIm2colWgmma
   device: h100
@@ -52,6 +54,7 @@
     - {clause: fits_32_bits, change: -n 1000000}
     - {clause: im2col_fits, change: -n 100000}
     - {clause: conv_fits_grid, change: -y 1 -x 1 -p 0 -q 0 -n 1 -H 1 -W 1 -c 16777216 -k 16777216 -g 16777216}
+    - {clause: conv_short_sums, change: -n 1 -c 131072}
 
 - solver: "GemmWgmma<128x256>"
   device: h100
@@ -68,3 +71,4 @@
     - {clause: gemm_fits_32_bits, change: -n 4194304}
     - {clause: gemm_fits_grid, change: -m 1 -n 8 -k 8 -b 16777216}
     - {clause: gemm_splits_or_whole, solver: GemmWgmmaSplitK, change: -k 256}
+    - {clause: gemm_short_sums, change: -k 2097152}

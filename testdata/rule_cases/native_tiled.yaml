@@ -32,6 +32,7 @@
     - {clause: few_phases, change: -F 2 -H 32 -W 32 -u 9 -v 9}
     - {clause: conv_fits_grid, change: -n 1 -H 1 -W 1 -c 16777216 -k 16777216 -g 16777216}
     - {clause: conv_splits_or_whole, solver: ConvMatrixSplitK, change: -c 8}
+    - {clause: conv_short_sums, change: -F 4 -n 20000}
 
 - solver: Conv1x1
   device: pvc
@@ -88,6 +89,7 @@
     - {clause: gemm_fits_32_bits, change: -n 4194304}
     - {clause: gemm_fits_grid, change: -m 1 -n 8 -k 8 -b 16777216}
     - {clause: gemm_splits_or_whole, solver: GemmMatrixSplitK, change: -k 256}
+    - {clause: gemm_short_sums, change: -k 2097152}
 
 - solver: GemmSkinny
   device: gfx942
@@ -114,3 +116,4 @@
     - {clause: untransposed, change: -v 1}
     - {clause: block_loadable, change: -k 1000}
     - {clause: gemm_fits_32_bits, change: -n 4194304}
+    - {clause: gemm_short_sums, change: -k 2097152}

@@ -57,7 +57,8 @@ KERNEL Pack(GLOBAL const Element* in, GLOBAL const Element* unused, GLOBAL Chunk
     if (spot.row >= p.rows || spot.chunk >= chunks) continue;
     int image = spot.row, group = spot.chunk;
     const int pixel = TakeDigit(&image, p.pixels), channel = 8 * TakeDigit(&group, p.chunks);
-    const int first = image * p.image_stride + pixel * p.pixel_stride + (group * p.channels + channel) * p.channel_stride;
+    const int first =
+        image * p.image_stride + pixel * p.pixel_stride + (group * p.channels + channel) * p.channel_stride;
     Chunk chunk;
     UNROLL for (int j = 0; j < 8; ++j) {
       chunk.at[j] = channel + j < p.channels ? in[first + j * p.channel_stride] : (Element)0;
