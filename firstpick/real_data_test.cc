@@ -6,6 +6,7 @@
 #include "engine/base/file.h"
 #include "engine/base/line_reader.h"
 #include "engine/base/testing.h"
+#include "engine/base/text.h"
 #include "engine/db/db_files.h"
 #include "engine/eval/score.h"
 #include "firstpick/firstpick.h"
@@ -51,6 +52,29 @@ TEST_F(RealData, UserFiles) {
     for (const DbFile& file : Unwrap(ListDbFiles(dated, devices_)))
       ExpectAgreement(file.path, file.version.value(), 1.035);
   }
+}
+
+TEST_F(RealData, TheCatalogueMatchesTheRegistry) {
+  const Ranker ranker = Unwrap(Ranker::Create({.device = "mi300x"}));
+  const std::span<const Solver> solvers = ranker.engine(Operation::kConvolution).solvers();
+  int compared = 0;
+  const auto compare = [&](const Line& line) {
+    std::string_view rest = line.text;
+    std::array<std::string_view, 6> fields;
+    for (std::string_view& field : fields) field = TakeUntil(rest, '\t');
+    const auto& [id, name, algorithm, dynamic, source, removed] = fields;
+    const std::optional<uint32_t> index = FindSolver(solvers, name);
+    EXPECT_TRUE(index || dynamic != "yes") << name;
+    if (!index) return absl::OkStatus();
+    ++compared;
+    const Solver& solver = solvers[*index];
+    EXPECT_EQ(std::tuple(std::to_string(solver.id), NameOf(solver.algorithm), solver.needs_compile, solver.until.has_value()),
+              std::tuple(std::string(id), algorithm, dynamic == "no", removed == "yes"))
+        << name;
+    return absl::OkStatus();
+  };
+  EXPECT_EQ(ErrorOf(ForEachLine(folder_ + "/solvers.tsv", compare)), "no error");
+  EXPECT_GT(compared, 100);
 }
 
 TEST_F(RealData, EveryCommandParses) {

@@ -196,6 +196,7 @@ uint8_t LayoutCode(const Convolution& p, const Problem& problem) {
 #define FP_NAME(name, value) name,
 constexpr auto kFeatureNames = std::to_array<std::string_view>({FP_FEATURES(FP_NAME)});
 constexpr auto kTermNames = std::to_array<std::string_view>({FP_TERMS(FP_NAME)});
+static_assert(kTermNames[kLaunchTerm] == "launch" && kTermNames[kLaunchPerImageTerm] == "launch_per_image");
 
 // Far above any real time, and low enough that a weighted sum of terms stays a finite float.
 constexpr double kLargestTermMs = 1e25;

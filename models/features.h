@@ -19,12 +19,14 @@ inline constexpr size_t kTermCount = 16;
 inline constexpr size_t kTypeClasses = 4;
 // The first features are the layer's plain sizes.
 inline constexpr size_t kSizeFeatureCount = 16;
+inline constexpr size_t kLaunchTerm = 0;
+inline constexpr size_t kLaunchPerImageTerm = 1;
 
 using Terms = std::array<float, kTermCount>;
 
 struct Description {
   Features features;
-  Terms terms;  // in milliseconds; the first is always positive
+  Terms terms;  // in milliseconds; the launch is always positive
   size_t type_class;
 };
 

@@ -198,7 +198,7 @@ class Reader {
     solver.measurements = in_.Get<int64_t>();
     for (TypeModel& type : solver.types) {
       for (float& weight : type.weights) weight = GetFinite();
-      sound_ &= type.weights.front() > 0 && std::ranges::min(type.weights) >= 0;
+      sound_ &= type.weights[kLaunchTerm] > 0 && std::ranges::min(type.weights) >= 0;
       for (uint8_t& bound : type.domain.least) bound = in_.Get<uint8_t>();
       for (uint8_t& bound : type.domain.most) bound = in_.Get<uint8_t>();
       type.base_offset = GetFinite();

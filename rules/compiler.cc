@@ -70,17 +70,18 @@ absl::Status Compiler::CheckNameIsFree(std::string_view name, const Document& do
   if (built_ins_.contains(name) || Contains(kBuiltInFunctions, name)) {
     return document.ErrorAt(position, Quoted(name) + " is built in");
   }
-  const auto earlier = globals_.find(name);
-  if (earlier == globals_.end()) return absl::OkStatus();
-  const SourceText& source = earlier->second->source;
-  return document.ErrorAt(position, absl::StrFormat("'%s' is already defined at %s:%d", name, source.document->path,
-                                                    source.node->key_position.line));
+  return absl::OkStatus();
 }
 
 absl::Status Compiler::Define(const Document& document, const YamlNode& field) {
   std::string_view rest = field.key;
   Definition definition{.name = Trim(TakeUntil(rest, '(')), .source = {&document, &field}, .parameters = {}};
   FP_RETURN_IF_ERROR(CheckNameIsFree(definition.name, document, field.key_position));
+  if (const auto earlier = globals_.find(definition.name); earlier != globals_.end()) {
+    const SourceText& source = earlier->second->source;
+    return document.ErrorAt(field.key_position, absl::StrFormat("'%s' is already defined at %s:%d", definition.name,
+                                                                source.document->path, source.node->key_position.line));
+  }
   if (definition.name == "workspace") return document.ErrorAt(field.key_position, "'workspace' is built in");
   if (field.key.find('(') != std::string::npos) {
     if (!ConsumeSuffix(rest, ")")) return document.ErrorAt(field.key_position, "the parameters lack their ')'");
@@ -101,12 +102,14 @@ absl::Status Compiler::Define(const Document& document, const YamlNode& field) {
 void Compiler::BeginSolver() {
   locals_.clear();
   local_expansions_.clear();
+  hides_global_ = false;
 }
 
 absl::Status Compiler::DefineLocal(std::string_view name, const SourceText& source) {
   FP_RETURN_IF_ERROR(CheckNameIsFree(name, *source.document, source.node->key_position));
   FP_ASSIGN_OR_RETURN(const Syntax* const body, Parse(source));
   locals_.push_front({.name = name, .source = source, .parameters = {}, .body = body, .local = true});
+  hides_global_ |= globals_.contains(name);
   if (!Contains(local_names_, name)) local_names_.push_back(name);
   return absl::OkStatus();
 }
@@ -122,9 +125,9 @@ absl::StatusOr<const Syntax*> Compiler::Parse(const SourceText& source) {
 }
 
 Compiler::Definition* Compiler::FindDefinition(std::string_view name) {
-  if (const auto global = globals_.find(name); global != globals_.end()) return global->second;
-  const auto local = std::ranges::find(locals_, name, &Definition::name);
-  return local == locals_.end() ? nullptr : &*local;
+  if (const auto local = std::ranges::find(locals_, name, &Definition::name); local != locals_.end()) return &*local;
+  const auto global = globals_.find(name);
+  return global != globals_.end() ? global->second : nullptr;
 }
 
 absl::StatusOr<Compiled> Compiler::Compile(const SourceText& source, Type wanted) {
@@ -200,10 +203,11 @@ absl::StatusOr<Typed> Compiler::Expand(Definition& definition, const Syntax& use
   }
   const Expansion* found = nullptr;
   for (const auto* const expansions : {&global_expansions_, &local_expansions_}) {
+    if (found != nullptr || (hides_global_ && expansions == &global_expansions_)) continue;
     if (const auto entry = expansions->find(key); entry != expansions->end()) found = &entry->second;
   }
   if (found == nullptr) {
-    Expansion fresh{.value = {}, .watches = {}, .local = definition.local};
+    Expansion fresh{.value = {}, .watches = {}, .local = definition.local || hides_global_};
     definition.expanding = true;
     const absl::StatusOr<Typed> value =
         Lower(*definition.body, {definition.source, definition.parameters, arguments, fresh});

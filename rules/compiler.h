@@ -95,6 +95,8 @@ class Compiler {
   absl::flat_hash_map<const YamlNode*, const Syntax*> parsed_;
   absl::flat_hash_map<ExpansionKey, Expansion> global_expansions_;
   absl::flat_hash_map<ExpansionKey, Expansion> local_expansions_;
+  // A local name hides a global one, so that other solvers' expansions may not hold for this one.
+  bool hides_global_ = false;
   int depth_ = 0;
   size_t steps_ = 0;
 };

@@ -173,6 +173,14 @@ TEST_F(Language, VariantsBindTheirOwnNames) {
   EXPECT_EQ(rules->EstimateMs(problem_, 1), 10.5);
 }
 
+TEST_F(Language, AVariantsNameHidesADefinition) {
+  const auto rules = Bind(
+      "    estimate: 1\n    workspace: scaled\n    require: []\n"
+      "    variants: [{name: A}, {name: B, id: 2, with: {parts: 3}}, {name: C, id: 3}]\n"
+      "define: {scaled: parts * n, parts: 2}\n");
+  EXPECT_TRUE(Admitted(*rules) == Candidates({{0, true, 14}, {1, true, 21}, {2, true, 14}}));
+}
+
 TEST_F(Language, FieldsImplyClauses) {
   const auto clause = [&](std::string_view field, Version version = {3, 5}, const Switches& switches = {}) {
     const auto rules = Bind(absl::StrFormat("%s    %s\n", kPlain, field), version, switches);

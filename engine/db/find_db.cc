@@ -9,6 +9,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/db/entry.h"
+#include "engine/db/usual_entry.h"
 #include "engine/problem/key.h"
 
 namespace firstpick {
@@ -96,19 +97,23 @@ class FindDb::Loader {
       values = values.substr(0, last_whole == std::string_view::npos ? 0 : last_whole);
     }
     while (!values.empty()) {
-      const absl::StatusOr<EntryText> entry = ParseEntry(TakeUntil(values, ';'), problem);
-      if (!entry.ok()) {
+      if (const std::optional<EntryText> usual = TakeUsualEntry(values, problem)) {
+        AddEntry(*usual, line);
+      } else if (const absl::StatusOr<EntryText> entry = ParseEntry(TakeUntil(values, ';'), problem); entry.ok()) {
+        AddEntry(*entry, line);
+      } else {
         NoteDamage(line, entry.status());
-        continue;
       }
-      const uint32_t name = Intern(entry->solver);
-      if (std::exchange(last_line_of_name_[name], line) == line) {
-        NoteDamage(line, BadInput("%s occurs twice in the record", Quoted(entry->solver)));
-        continue;
-      }
-      db_.names_[name].uses.Add(line);
-      db_.entries_.push_back({entry->time_ms, entry->workspace_bytes, name});
     }
+  }
+
+  void AddEntry(const EntryText& entry, int64_t line) {
+    const uint32_t name = Intern(entry.solver);
+    if (std::exchange(last_line_of_name_[name], line) == line) {
+      return NoteDamage(line, BadInput("%s occurs twice in the record", Quoted(entry.solver)));
+    }
+    db_.names_[name].uses.Add(line);
+    db_.entries_.push_back({entry.time_ms, entry.workspace_bytes, name});
   }
 
   uint32_t Intern(std::string_view name) {

@@ -4,6 +4,7 @@
 #include "engine/base/file.h"
 #include "engine/base/testing.h"
 #include "engine/db/db_files.h"
+#include "engine/db/usual_entry.h"
 #include "engine/problem/key.h"
 
 namespace firstpick {
@@ -93,6 +94,28 @@ TEST(FindDb, AFileOfAnotherKindIsRefused) {
   const std::string path = ScratchFolder().Write("db", "\n2x3x8x8x1x3x3=Solver:16,4\n");
   EXPECT_THAT(ErrorOf(FindDb::Load(path)), HasSubstr(path + ":2: not a find-db"));
   EXPECT_EQ(Load("").size(), 0);
+}
+
+TEST(UsualEntry, AgreesWithTheFullParserOnEveryOneByteChange) {
+  const Problem problem = Unwrap(ParseKey(Key(1)));
+  int taken = 0;
+  for (const std::string whole : {"A<1>:0.0247331,7225344,miopenConvolutionFwdAlgoImplicitGEMM",
+                                  "miopenConvolutionFwdAlgoGEMM:B,691123.123456789,0,rocBlas,<unused>"}) {
+    for (size_t at = 0; at < whole.size(); ++at) {
+      for (const char* const replacement : {"", " ", ",", ":", ".", "-", "e", "m", "7", "77777777777777777777"}) {
+        const std::string text = std::string(whole).replace(at, 1, replacement);
+        std::string_view rest = text;
+        const std::optional<EntryText> quick = TakeUsualEntry(rest, problem);
+        EXPECT_EQ(rest, quick ? "" : text);
+        if (!quick) continue;
+        ++taken;
+        const EntryText full = Unwrap(ParseEntry(text, problem));
+        EXPECT_EQ(std::tie(quick->solver, quick->time_ms, quick->workspace_bytes),
+                  std::tie(full.solver, full.time_ms, full.workspace_bytes));
+      }
+    }
+  }
+  EXPECT_GT(taken, 100);
 }
 
 TEST(DbFiles, AFolderGivesTheDevicesUserFilesThenItsSystemFile) {

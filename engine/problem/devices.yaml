@@ -80,7 +80,8 @@ architectures:
       family: RDNA 2
       features: [wave32]
       vector: {fp32: 256, fp16: 512, int8: 1024, fp64: 16}
-      borrows_from: [gfx1030, gfx906]
+      # Not gfx906: solvers that both have are about a third as efficient here, so its times would flatter.
+      borrows_from: [gfx1030]
     products:
       - {name: rx6800xt, units: 36, mhz: 2250, gb_per_s: 512, gib: 16}
       - {name: rx6800, units: 30, mhz: 2105, gb_per_s: 512, gib: 16}

@@ -29,96 +29,92 @@ void ExchangeIfBackward(Convolution& p) {
 }
 
 // Reads a key from left to right, and remembers the first thing that was not as expected.
+// It is inlined whole, so that its position stays in a register: a find-db has 150,000 keys.
 class Scanner {
  public:
-  explicit Scanner(std::string_view key) : key_(key), rest_(key) {}
+  explicit Scanner(std::string_view key) : key_(key), next_(key.data()), end_(next_ + key.size()) {}
 
-  bool Accept(char c) {
-    if (rest_.empty() || rest_.front() != c) return false;
-    rest_.remove_prefix(1);
+  bool Accept(char c) { return next_ != end_ && *next_ == c && (++next_, true); }
+  bool Accept(std::string_view text) {
+    if (static_cast<size_t>(end_ - next_) < text.size()) return false;
+    for (size_t i = 0; i < text.size(); ++i) {
+      if (next_[i] != text[i]) return false;
+    }
+    next_ += text.size();
     return true;
   }
-  bool Accept(std::string_view text) { return ConsumePrefix(rest_, text); }
 
   void Dash() {
     if (!Accept('-')) Fail("'-'");
   }
 
-  int64_t Number(std::string_view what) {
-    constexpr size_t kMostDigits = std::numeric_limits<int64_t>::digits10;
-    int64_t value = 0;
-    size_t digits = 0;
-    for (; digits < rest_.size() && IsDigit(rest_[digits]); ++digits) {
-      if (digits == kMostDigits) return Fail("a number of at most 18 digits"), 0;
-      value = value * 10 + (rest_[digits] - '0');
+  int64_t Number(const char* what) {
+    const char* const first = next_;
+    uint64_t value = 0;
+    for (; next_ != end_ && IsDigit(*next_); ++next_) value = value * 10 + static_cast<uint64_t>(*next_ - '0');
+    if (next_ == first || next_ - first > std::numeric_limits<int64_t>::digits10) {
+      Fail(std::exchange(next_, first) == first ? what : "a number of at most 18 digits");
     }
-    if (digits == 0) Fail(what);
-    rest_.remove_prefix(digits);
-    return value;
+    return static_cast<int64_t>(value);
   }
 
   // Two or three numbers joined by `separator`; `dims` 0 takes as many as there are.
-  Extent Sizes(std::string_view what, char separator, int dims, int64_t flat_depth) {
+  Extent Sizes(const char* what, char separator, int dims, int64_t flat_depth) {
     const int64_t first = Number(what);
     if (!Accept(separator)) Fail(what);
     const int64_t second = Number(what);
-    if (dims == 2 || (dims == 0 && !rest_.starts_with(separator))) return {flat_depth, first, second};
-    if (!Accept(separator)) Fail(what);
-    return {first, second, Number(what)};
+    if (dims != 2 && Accept(separator)) return {first, second, Number(what)};
+    if (dims == 3) Fail(what);
+    return {flat_depth, first, second};
   }
 
   template <typename Enum, size_t kCount>
-  std::optional<Enum> Optional(const std::array<std::string_view, kCount>& names) {
+  Enum OneOf(const char* what, const std::array<std::string_view, kCount>& names) {
     for (size_t i = 0; i < kCount; ++i) {
       if (Accept(names[i])) return static_cast<Enum>(i);
     }
-    return std::nullopt;
-  }
-
-  template <typename Enum, size_t kCount>
-  Enum OneOf(std::string_view what, const std::array<std::string_view, kCount>& names) {
-    const std::optional<Enum> found = Optional<Enum>(names);
-    if (!found) Fail(what);
-    return found.value_or(Enum{});
+    Fail(what);
+    return {};
   }
 
   DataType Type() { return OneOf<DataType>("a type such as FP16", kTypeNames); }
 
+  // With its dash.
   std::optional<Layout> OptionalLayout(int dims) {
-    const std::string_view token = rest_.substr(0, rest_.find('-'));
-    std::optional<Layout> layout = ParseLayout(token, dims);
-    // Old databases label 3D problems NCHW.
-    if (!layout && token == kLayouts2d[0]) layout = Layout::kNchw;
-    if (layout) {
-      rest_.remove_prefix(token.size());
-      Dash();
-    }
+    // Also in 3D, as old databases have it.
+    if (Accept("NCHW-")) return Layout::kNchw;
+    if (next_ == end_ || (*next_ != 'N' && *next_ != 'C')) return std::nullopt;
+    std::string_view rest(next_, end_);
+    const std::optional<Layout> layout = ParseLayout(TakeUntil(rest, '-'), dims);
+    if (layout) next_ = rest.data();
     return layout;
   }
 
-  void Fail(std::string_view expected) {
-    if (!expected_.empty()) return;
+  void Fail(const char* expected) {
+    if (expected_ != nullptr) return;
     expected_ = expected;
-    failed_at_ = rest_;
-    rest_ = {};
+    failed_at_ = std::exchange(next_, end_);
   }
 
   absl::StatusOr<Problem> Finish(const Problem& problem) {
-    if (!rest_.empty()) Fail("the end of the key");
-    if (expected_.empty()) {
-      FP_RETURN_IF_ERROR(Validate(problem));
-      return problem;
-    }
-    if (failed_at_.empty()) return BadInput("the key ends where %s should follow", expected_);
-    return BadInput("expected %s at character %d of the key, found %s", expected_, key_.size() - failed_at_.size() + 1,
-                    Quoted(failed_at_.substr(0, 12)));
+    if (next_ != end_) Fail("the end of the key");
+    if (expected_ != nullptr) return SyntaxError(key_, {failed_at_, end_}, expected_);
+    FP_RETURN_IF_ERROR(Validate(problem));
+    return problem;
   }
 
  private:
+  [[gnu::noinline]] static absl::Status SyntaxError(std::string_view key, std::string_view rest, const char* expected) {
+    if (rest.empty()) return BadInput("the key ends where %s should follow", expected);
+    return BadInput("expected %s at character %d of the key, found %s", expected, key.size() - rest.size() + 1,
+                    Quoted(rest.substr(0, 12)));
+  }
+
   std::string_view key_;
-  std::string_view rest_;
-  std::string_view expected_;
-  std::string_view failed_at_;
+  const char* next_;
+  const char* end_;
+  const char* expected_ = nullptr;
+  const char* failed_at_ = nullptr;
 };
 
 // The filter is the first field with an 'x': the fourth in 2D and the fifth in 3D.
@@ -163,7 +159,7 @@ void ScanLayoutsAndTypes(Scanner& in, Convolution& p) {
   in.Dash();
 }
 
-absl::StatusOr<Problem> ParseConvolutionKey(std::string_view key) {
+[[gnu::flatten]] absl::StatusOr<Problem> ParseConvolutionKey(std::string_view key) {
   Scanner in(key);
   Convolution p;
   p.dims = DimensionsOf(key);

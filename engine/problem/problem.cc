@@ -28,6 +28,22 @@ absl::Status CheckBytes(std::string_view what, int64_t rows, int64_t columns, co
   return BadInput("%s is too large: its size in bytes overflows 64 bits", what);
 }
 
+// True of nearly every convolution, and much quicker than the checks that can name a fault.
+bool IsPlainlyValid(const Convolution& p) {
+  const auto below = [](int64_t size) { return static_cast<uint64_t>(size) - 1; };
+  uint64_t bits = below(p.n) | below(p.c) | below(p.k) | below(p.groups);
+  uint64_t depth_bits = static_cast<uint64_t>(p.pad.d);
+  for (const Extent* const extent : {&p.in, &p.out, &p.filter, &p.stride, &p.dilation}) {
+    bits |= below(extent->h) | below(extent->w);
+    depth_bits |= below(extent->d);
+  }
+  bits |= static_cast<uint64_t>(p.pad.h | p.pad.w) | depth_bits;
+  if (bits >= uint64_t{1} << 20 || (p.dims != 3 && (p.dims != 2 || depth_bits != 0))) return false;
+  if (p.groups > 1 && (p.c % p.groups != 0 || p.k % p.groups != 0)) return false;
+  const int64_t pixels = std::max({p.in.volume(), p.out.volume(), p.filter.volume()});
+  return static_cast<double>(std::max(p.n, p.k) * std::max(p.c, p.k)) * static_cast<double>(pixels) < 0x1p58;
+}
+
 absl::Status ValidateConvolution(const Convolution& p) {
   FP_RETURN_IF_ERROR(CheckRange("the batch size", p.n, 1));
   FP_RETURN_IF_ERROR(CheckRange("the number of input channels", p.c, 1));
@@ -88,7 +104,8 @@ int64_t Fold(const Extent& e) {
 
 absl::Status Validate(const Problem& problem) {
   if (const auto* gemm = std::get_if<Gemm>(&problem)) return ValidateGemm(*gemm);
-  return ValidateConvolution(std::get<Convolution>(problem));
+  const auto& convolution = std::get<Convolution>(problem);
+  return IsPlainlyValid(convolution) ? absl::OkStatus() : ValidateConvolution(convolution);
 }
 
 std::optional<Extent> OutputExtent(const Convolution& convolution) {

@@ -21,8 +21,10 @@ constexpr float kOmittedWithin = 1.5F;  // an omitted solver that starts further
 constexpr float kOrderWeight = 3;
 
 constexpr size_t kLeastRowsForTrees = 24;
+// In a large dataset, a solver as rare as this is not worth the room of a block.
+constexpr size_t kExamplesPerLeastRow = 1500;
 constexpr size_t kMostBlocks = 8;
-constexpr double kContendersForOneBlock = 600;
+constexpr double kContendersForOneBlock = 640;
 constexpr size_t kDraftSaving = 3;
 
 // One solver's rows and trees.
@@ -50,8 +52,8 @@ struct OrderedPair {
   float cost = 0;
 };
 
-size_t TreesFor(const Lane& lane) {
-  if (lane.measurements < kLeastRowsForTrees) return 0;
+size_t TreesFor(const Lane& lane, size_t examples) {
+  if (lane.measurements < std::max(kLeastRowsForTrees, examples / kExamplesPerLeastRow)) return 0;
   const double blocks = std::round(std::sqrt(static_cast<double>(lane.contenders) / kContendersForOneBlock));
   // A few hundred records, as a user has, still gain from a second block.
   const size_t least = lane.contenders >= 300 ? 2 : 1;
@@ -63,6 +65,7 @@ class JointBooster {
   explicit JointBooster(size_t solver_count) : lanes_(solver_count) {}
 
   void AddExample(const Example& example, const StartingPoint& start) {
+    ++examples_;
     const float best_log_ms = example.timings.front().log_ms;
     std::optional<Row> best;
     for (const Timing& timing : example.timings) {
@@ -86,7 +89,7 @@ class JointBooster {
     size_t rounds = 0;
     for (Lane& lane : lanes_) {
       lane.predicted = lane.start;
-      lane.trees = TreesFor(lane);
+      lane.trees = TreesFor(lane, examples_);
       if (lane.trees == 0) continue;
       TreeSettings tree{
           .learning_rate = lane.trees > kTreesPerBlock ? 0.15 : 0.25, .least_child_weight = 5, .feature_share = 0.5};
@@ -157,6 +160,7 @@ class JointBooster {
 
   std::vector<Lane> lanes_;
   std::vector<OrderedPair> pairs_;
+  size_t examples_ = 0;
 };
 
 }  // namespace

@@ -41,6 +41,9 @@ Terms EvenWeights(std::span<const CostSample> samples) {
     std::ranges::nth_element(ratios, median);
     weights[term] = Limited(*median / kTermCount);
   }
+  // Large problems say nothing of launches, nor single images of batches; an even share would then be far too much.
+  weights[kLaunchTerm] = std::min(weights[kLaunchTerm], 2.0F);
+  weights[kLaunchPerImageTerm] = std::min(weights[kLaunchPerImageTerm], 0.2F);
   return weights;
 }
 

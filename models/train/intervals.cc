@@ -10,7 +10,7 @@ namespace firstpick::models {
 namespace {
 
 constexpr size_t kLeastForQuantiles = 30;
-constexpr size_t kLeastForTrees = 2000;
+constexpr size_t kLeastForTrees = 2800;
 constexpr float kWideningForRareSolvers = 2;
 constexpr float kSideWithoutData = 0.7F;
 constexpr float kLeastSide = 0.01F;

@@ -1,6 +1,7 @@
 // Writes JSON straight into a string, since `rank --batch` has microseconds for a line. Keys keep their order.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -38,34 +39,54 @@ class JsonWriter {
   }
 
   // `name` needs no escaping.
-  JsonWriter& Key(std::string_view name);
+  [[gnu::always_inline]] JsonWriter& Key(std::string_view name) {
+    Start("\"");
+    Put(name);
+    Put("\":");
+    needs_comma_ = false;
+    return *this;
+  }
   template <typename Type>
-  void Field(std::string_view name, const Type& value) {
+  [[gnu::always_inline]] void Field(std::string_view name, const Type& value) {
     Key(name).Value(value);
   }
 
   void Value(std::string_view text);  // bytes that are not UTF-8 become U+FFFD
-  void Value(double number);          // about seven digits; null if it is not finite
+  void Value(double number);          // seven digits; null if it is not finite
   template <std::integral Integer>
   void Value(Integer number) {
     if constexpr (std::same_as<Integer, bool>) {
-      Raw(number ? "true" : "false");
+      Start(number ? "true" : "false");
     } else {
       WriteInteger(static_cast<int64_t>(number));
     }
   }
   template <typename Type>
   void Value(const std::optional<Type>& value) {
-    value ? Value(*value) : Raw("null");
+    value ? Value(*value) : Start("null");
   }
 
  private:
   void Open(char bracket);
   void Close(char bracket);
-  void Raw(std::string_view text);
+  // Begins a key or a value.
+  [[gnu::always_inline]] void Start(std::string_view text) {
+    if (needs_comma_) Put(",");
+    needs_comma_ = true;
+    Put(text);
+  }
+  // Inlined, a short literal is a store or two.
+  [[gnu::always_inline]] void Put(std::string_view text) {
+    if (text.size() > buffer_.size() - used_) return Flush(text);
+    std::char_traits<char>::copy(buffer_.data() + used_, text.data(), text.size());
+    used_ += text.size();
+  }
+  void Flush(std::string_view then);
   void WriteInteger(int64_t number);
 
   std::string& out_;
+  std::array<char, 2048> buffer_;  // ahead of `out_` until the outermost value closes
+  size_t used_ = 0;
   int depth_ = 0;
   bool needs_comma_ = false;
 };

@@ -36,7 +36,7 @@ absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Sha
   options.environment = std::nullopt;
   options.databases.clear();
   options.cache_entries = 0;
-  if (options.device.empty() && name.device) options.device = name.device->Name();
+  if (options.device.empty() && name.device) options.device = name.device->ExactName();
   if (flags.miopen_version.empty() && name.version) options.miopen_version = *name.version;
 
   const absl::StatusOr<Ranker> ranker = RulesAlone(options);

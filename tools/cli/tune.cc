@@ -82,12 +82,10 @@ std::string AsJson(const TuneTally& tally, const TuneFlags& flags, const Device&
 }
 
 std::string AsText(const TuneTally& tally, const TuneFlags& flags, const Device& device, std::string_view catalogue) {
-  // Products can share an architecture and a count of units.
-  const std::string name = device.product.empty() || device.xnack ? device.Name() : device.product;
   const std::string next = tally.interrupted
                                ? "Interrupted; the same command resumes."
                                : absl::StrFormat("Next: firstpick train %s --device %s --catalog %s --out MODEL",
-                                                 flags.out, name, catalogue);
+                                                 flags.out, device.ExactName(), catalogue);
   return absl::StrFormat(
       "Problems: %d tuned, %d already in %s, %d without a time.\n"
       "Solvers: %d verified and timed, %d too slow to try, %d refused, %d wrong.\n%s\n",
