@@ -93,7 +93,7 @@ std::string UnknownName(std::string_view what, std::string_view name, std::span<
 std::string GroupDigits(int64_t value) {
   std::string text = std::to_string(value);
   const size_t first_digit = value < 0 ? 1 : 0;
-  for (size_t end = text.size(); end > first_digit + 3; end -= 3) text.insert(end - 3, ",");
+  for (size_t end = text.size(); end > first_digit + 3; end -= 3) text.insert(end - 3, 1, ',');
   return text;
 }
 

@@ -2,23 +2,41 @@
 
 _COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wconversion"]
 
-def fp_library(name, copts = [], **attributes):
-    native.cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **attributes)
+def precompiled_headers(name, flags):
+    """usual_headers.h, compiled with Bazel's flags for `-c opt`. With other flags GCC reads the header instead."""
+    native.genrule(
+        name = name + "_files",
+        srcs = ["usual_headers.h"],
+        outs = [name + ".h", name + ".h.gch"],
+        cmd = "cp $< $(location {0}.h) && $(CC) -x c++-header {1} $(location {0}.h) -o $(location {0}.h.gch)".format(
+            name,
+            "-std=c++20 -fPIC -DNDEBUG -fstack-protector " + flags,
+        ),
+        toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+    )
+    native.cc_library(name = name, textual_hdrs = [name + "_files"], visibility = ["//visibility:public"])
 
-def fp_binary(name, **attributes):
-    native.cc_binary(name = name, copts = _COPTS, **attributes)
+def _with_usual_headers(kind, copts, deps):
+    # A plugin sees no Abseil.
+    if kind == "for_sources" and native.package_name().startswith("backends/"):
+        return {"copts": _COPTS + copts, "deps": deps}
+    on, off = str(Label("//tools/bazel:precompile")), "//conditions:default"
+    return {
+        "copts": _COPTS + copts + select({on: ["-include", "$(GENDIR)/tools/bazel/{}.h".format(kind)], off: []}),
+        "deps": deps + select({on: [Label("//tools/bazel:" + kind)], off: []}),
+    }
+
+def fp_library(name, copts = [], deps = [], **attributes):
+    native.cc_library(name = name, linkstatic = True, **dict(attributes, **_with_usual_headers("for_sources", copts, deps)))
+
+def fp_binary(name, deps = [], **attributes):
+    native.cc_binary(name = name, **dict(attributes, **_with_usual_headers("for_sources", [], deps)))
 
 def fp_test(name, deps, srcs = None, **attributes):
     """A GoogleTest binary. Test code is not optimised, which more than halves its compilation."""
-    native.cc_test(
-        name = name,
-        srcs = srcs or [name + ".cc"],
-        copts = _COPTS + ["-O0", "-U_FORTIFY_SOURCE"],
-        deps = deps + [Label("//engine/base:testing")],
-        linkstatic = True,
-        size = "medium",
-        **attributes
-    )
+    copts = ["-O0", "-U_FORTIFY_SOURCE", "-DFIRSTPICK_TEST"]
+    attributes.update(_with_usual_headers("for_tests", copts, deps + [Label("//engine/base:testing")]))
+    native.cc_test(name = name, srcs = srcs or [name + ".cc"], linkstatic = True, size = "medium", **attributes)
 
 def embedded_file(name, src, function, **attributes):
     """A library with the header NAME.h, whose `std::string_view firstpick::FUNCTION()` gives the bytes of `src`."""
