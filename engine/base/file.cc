@@ -1,6 +1,7 @@
 #include "engine/base/file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,6 +26,22 @@ bool WriteAndSync(const FileDescriptor& file, std::string_view contents) {
     contents.remove_prefix(static_cast<size_t>(std::max<ssize_t>(written, 0)));
   }
   return fsync(file.get()) == 0;
+}
+
+// As far as this user may: a file that several users share should stay theirs.
+void CopyOwnerAndMode(const std::string& from, const FileDescriptor& to) {
+  struct stat old{};
+  if (stat(from.c_str(), &old) != 0) return;
+  [[maybe_unused]] const bool kept =
+      fchown(to.get(), old.st_uid, old.st_gid) == 0 || fchown(to.get(), static_cast<uid_t>(-1), old.st_gid) == 0;
+  fchmod(to.get(), old.st_mode & ACCESSPERMS);
+}
+
+// Makes a rename last through a crash, on the file systems that can.
+void SyncFolderOf(const std::string& path) {
+  const std::string folder = path.substr(0, path.size() - BaseName(path).size()) + ".";
+  const FileDescriptor file(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (file.get() >= 0) fsync(file.get());
 }
 
 }  // namespace
@@ -73,7 +90,11 @@ absl::Status WriteFileAtomically(const std::string& path, std::string_view conte
   const std::string aside = absl::StrFormat("%s.%d.tmp", path, gettid());
   const FileDescriptor file(open(aside.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
   if (file.get() < 0) return SystemError(path, "write");
-  if (WriteAndSync(file, contents) && rename(aside.c_str(), path.c_str()) == 0) return absl::OkStatus();
+  CopyOwnerAndMode(path, file);
+  if (WriteAndSync(file, contents) && rename(aside.c_str(), path.c_str()) == 0) {
+    SyncFolderOf(path);
+    return absl::OkStatus();
+  }
   const int cause = errno;
   unlink(aside.c_str());
   return SystemError(path, "write", cause);

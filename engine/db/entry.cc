@@ -4,7 +4,6 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/problem/solution.h"
 
 namespace firstpick {
 namespace {
@@ -24,7 +23,7 @@ bool IsAlgorithmOf(std::string_view name, const Problem& problem) {
 
 }  // namespace
 
-absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& problem) {
+absl::StatusOr<EntryFields> SplitEntry(std::string_view text) {
   std::string_view rest = text;
   const std::string_view head = Trim(TakeUntil(rest, ':'));
   const bool older_form = head.starts_with(kAlgorithmStem);
@@ -32,14 +31,31 @@ absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& probl
   const std::string_view time = Trim(TakeUntil(rest, ','));
   const std::string_view workspace = Trim(TakeUntil(rest, ','));
   if (solver.empty() || rest.empty()) return BadInput("the entry %s is incomplete", Quoted(text));
+  return EntryFields{solver, time, workspace, older_form ? head : Trim(rest), older_form};
+}
 
-  const std::string_view algorithm = older_form ? head : Trim(rest);
+absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& problem) {
+  FP_ASSIGN_OR_RETURN(const EntryFields fields, SplitEntry(text));
+  const auto& [solver, time, workspace, algorithm, older_form] = fields;
   if (!IsAlgorithmOf(algorithm, problem)) return BadInput("%s is not an algorithm of this problem", Quoted(algorithm));
   const std::optional<double> time_ms = ParseNumber<double>(time);
   if (!time_ms) return BadInput("%s is not a time", Quoted(time));
   const std::optional<int64_t> bytes = ParseNumber<int64_t>(workspace);
   if (!bytes || *bytes < 0) return BadInput("%s is not a workspace size", Quoted(workspace));
   return EntryText{solver, *time_ms, *bytes};
+}
+
+std::string AlgorithmName(Algorithm algorithm, const Problem& problem) {
+  std::string name;
+  if (const auto* const p = std::get_if<Convolution>(&problem)) {
+    name.append(kAlgorithmStem).append(kDirectionParts[static_cast<size_t>(p->direction)]);
+  }
+  return name.append(NameOf(algorithm));
+}
+
+std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Problem& problem) {
+  return absl::StrFormat("%s:%g,%d,%s", entry.solver, entry.time_ms, entry.workspace_bytes,
+                         AlgorithmName(algorithm, problem));
 }
 
 }  // namespace firstpick

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
 #include "engine/problem/problem.h"
+#include "engine/problem/solution.h"
 
 namespace firstpick {
 
@@ -17,5 +19,23 @@ struct EntryText {
 
 // The algorithm's name must be whole and of the problem's direction: that is how a torn entry shows.
 absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& problem);
+
+// An entry's fields as they are spelled, trimmed but not checked. They point into the entry.
+struct EntryFields {
+  std::string_view solver;
+  std::string_view time;
+  std::string_view workspace;
+  std::string_view algorithm;
+  bool older_form = false;
+};
+
+// Fails if a field is missing.
+absl::StatusOr<EntryFields> SplitEntry(std::string_view text);
+
+// "miopenConvolutionFwdAlgoGEMM".
+std::string AlgorithmName(Algorithm algorithm, const Problem& problem);
+
+// The current form, with MIOpen's six digits. A record is `KEY=ENTRY;ENTRY` and a line feed.
+std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Problem& problem);
 
 }  // namespace firstpick
