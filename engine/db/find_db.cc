@@ -9,6 +9,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/db/entry.h"
+#include "engine/db/predictions.h"
 #include "engine/problem/key.h"
 
 namespace firstpick {
@@ -52,7 +53,12 @@ class FindDb::Loader {
   absl::Status AddLine(const Line& line) {
     text_bytes_ += line.text.size();
     if (text_bytes_ > kMaxTextBytes) return BadInput("%s:%d: over the limit of 2 GiB of text", db_.path_, line.number);
-    if (const absl::Status status = AddRecord(line); !status.ok()) NoteDamage(line.number, status);
+    // An export marks its records before it writes them, so marks read after the file is open cover all that it holds.
+    if (!predictions_) {
+      FP_ASSIGN_OR_RETURN(predictions_, Predictions::Load(db_.path_));
+    }
+    const absl::Status status = predictions_->Marks(line.text) ? AddWithoutPredictions(line) : AddRecord(line);
+    if (!status.ok()) NoteDamage(line.number, status);
     return absl::OkStatus();
   }
 
@@ -62,6 +68,13 @@ class FindDb::Loader {
   void NoteDamage(int64_t line, const absl::Status& cause) {
     if (db_.damaged_.count == 0) db_.first_damage_ = MessageOf(cause);
     db_.damaged_.Add(line);
+  }
+
+  absl::Status AddWithoutPredictions(const Line& line) {
+    saw_key_ = true;
+    db_.predicted_keys_.emplace(Trim(line.text.substr(0, line.text.find('='))));
+    const std::string measured = predictions_->Strip(line.text);
+    return measured.empty() ? absl::OkStatus() : AddRecord({line.number, measured});
   }
 
   absl::Status AddRecord(const Line& line) {
@@ -133,6 +146,7 @@ class FindDb::Loader {
   }
 
   FindDb& db_;
+  std::optional<Predictions> predictions_;
   absl::flat_hash_map<std::string, uint32_t> name_indices_;
   std::vector<int64_t> last_line_of_name_;
   size_t text_bytes_ = 0;
@@ -171,6 +185,8 @@ std::optional<FindDb::Record> FindDb::Find(const Problem& problem) const {
   const uint32_t found = slots_[Probe(problem, ShortHash(problem))].record_plus_one;
   return found != 0 ? std::optional((*this)[found - 1]) : std::nullopt;
 }
+
+bool FindDb::HasPrediction(const Problem& problem) const { return predicted_keys_.contains(FormatKey(problem)); }
 
 FindDb::Record FindDb::operator[](size_t index) const {
   const Start& start = starts_[index];

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,10 +48,12 @@ class FindDb {
 
   // Reads either form of entry, plain or compressed. Damage costs only the entries that it touches, and of duplicate
   // keys or solvers the first counts, as in MIOpen. Fails if the file cannot be read, is over 2 GiB of text, or has
-  // lines but not one key.
+  // lines but not one key. Entries that the side file marks as predictions (predictions.h) are left out.
   static absl::StatusOr<FindDb> Load(const std::string& path);
 
   std::optional<Record> Find(const Problem& problem) const;
+  // Whether the file has exported predictions for the problem. MIOpen takes those for a record.
+  bool HasPrediction(const Problem& problem) const;
   Record operator[](size_t index) const;
   size_t size() const { return starts_.size() - 1; }
 
@@ -84,6 +87,7 @@ class FindDb {
   std::vector<Start> starts_ = std::vector<Start>(1);
   std::vector<Slot> slots_ = std::vector<Slot>(16);
   std::vector<Name> names_;
+  std::set<std::string> predicted_keys_;
   LineTally damaged_;
   std::string first_damage_;
   std::string cut_short_;
