@@ -10,10 +10,11 @@ namespace firstpick::rules {
 namespace {
 
 // A variant may have all but the last two.
-constexpr auto kFields =
-    std::to_array<std::string_view>({"name", "id", "algorithm", "operation", "since", "until", "architectures",
-                                     "former_name", "needs_compile", "deterministic", "disabled_by", "enabled_by",
-                                     "workspace", "estimate", "timed_as", "undecided", "with", "require", "variants"});
+constexpr auto kFields = std::to_array<std::string_view>(
+    {"name",          "id",          "algorithm",     "operation",     "since",       "until",
+     "architectures", "former_name", "needs_compile", "deterministic", "disabled_by", "enabled_by",
+     "workspace",     "estimate",    "timed_as",      "undecided",     "tunable",     "with",
+     "require",       "variants"});
 constexpr auto kImpliedClauses =
     std::to_array<std::string_view>({"operation", "version", "architecture", "enabled", "workspace"});
 
@@ -75,6 +76,9 @@ class SolverReader {
       solver.operation = static_cast<Operation>(operation);
     }
     FP_ASSIGN_OR_RETURN(solver.needs_compile, document_.Boolean(*Find("needs_compile")));
+    if (const YamlNode* const tunable = Find("tunable")) {
+      FP_ASSIGN_OR_RETURN(solver.tunable, document_.Boolean(*tunable));
+    }
     FP_ASSIGN_OR_RETURN(solver.timed_as, OptionalText("timed_as"));
     FP_ASSIGN_OR_RETURN(const std::string undecided, OptionalText("undecided"));
     solver.undecided = Trim(undecided);

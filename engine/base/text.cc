@@ -74,6 +74,11 @@ std::string Quoted(std::string_view text) {
                          shown.size() < text.size() ? "..." : "");
 }
 
+std::string PlainOrQuoted(std::string_view text) {
+  const bool plain = text.size() <= 100 && std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; });
+  return plain ? std::string(text) : Quoted(text);
+}
+
 std::string UnknownName(std::string_view what, std::string_view name, std::span<const std::string_view> known) {
   const std::string wanted = ToLower(name.substr(0, kLongestQuote));
   std::string_view nearest;

@@ -68,6 +68,8 @@ std::string Join(std::span<const std::string> parts, std::string_view separator)
 
 // Users' text for a message: in quotes, shortened, with control characters escaped.
 std::string Quoted(std::string_view text);
+// As it is if it is one word of printable ASCII, such as a solver's name, and else Quoted.
+std::string PlainOrQuoted(std::string_view text);
 
 // "unknown WHAT 'NAME'", followed by the nearest of `known` when one is near enough to be a slip.
 std::string UnknownName(std::string_view what, std::string_view name, std::span<const std::string_view> known);

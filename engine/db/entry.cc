@@ -11,17 +11,17 @@ namespace {
 constexpr std::string_view kAlgorithmStem = "miopenConvolution";
 constexpr std::array<std::string_view, 3> kDirectionParts = {"FwdAlgo", "BwdDataAlgo", "BwdWeightsAlgo"};
 
+}  // namespace
+
 // MIOpen has no find-db for GEMMs, so theirs carry the bare name.
-bool IsAlgorithmOf(std::string_view name, const Problem& problem) {
+std::optional<Algorithm> ParseAlgorithm(std::string_view name, const Problem& problem) {
   const auto* const p = std::get_if<Convolution>(&problem);
   if (p != nullptr && !(ConsumePrefix(name, kAlgorithmStem) &&
                         ConsumePrefix(name, kDirectionParts[static_cast<size_t>(p->direction)]))) {
-    return false;
+    return std::nullopt;
   }
-  return ParseEnum<Algorithm>(kAlgorithmNames, name).has_value();
+  return ParseEnum<Algorithm>(kAlgorithmNames, name);
 }
-
-}  // namespace
 
 absl::StatusOr<EntryFields> SplitEntry(std::string_view text) {
   std::string_view rest = text;
@@ -36,13 +36,20 @@ absl::StatusOr<EntryFields> SplitEntry(std::string_view text) {
 
 absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& problem) {
   FP_ASSIGN_OR_RETURN(const EntryFields fields, SplitEntry(text));
-  const auto& [solver, time, workspace, algorithm, older_form] = fields;
-  if (!IsAlgorithmOf(algorithm, problem)) return BadInput("%s is not an algorithm of this problem", Quoted(algorithm));
-  const std::optional<double> time_ms = ParseNumber<double>(time);
-  if (!time_ms) return BadInput("%s is not a time", Quoted(time));
-  const std::optional<int64_t> bytes = ParseNumber<int64_t>(workspace);
-  if (!bytes || *bytes < 0) return BadInput("%s is not a workspace size", Quoted(workspace));
-  return EntryText{solver, *time_ms, *bytes};
+  if (ParseAlgorithm(fields.algorithm, problem)) return ParseEntryNumbers(fields);
+  return BadInput("%s is not an algorithm of this problem", Quoted(fields.algorithm));
+}
+
+absl::StatusOr<EntryText> ParseEntryNumbers(const EntryFields& fields) {
+  const std::optional<double> time_ms = ParseNumber<double>(fields.time);
+  if (!time_ms) return BadInput("%s is not a time", Quoted(fields.time));
+  const std::optional<int64_t> bytes = ParseNumber<int64_t>(fields.workspace);
+  if (!bytes || *bytes < 0) return BadInput("%s is not a workspace size", Quoted(fields.workspace));
+  return EntryText{fields.solver, *time_ms, *bytes};
+}
+
+std::string JoinEntry(const EntryFields& fields) {
+  return absl::StrFormat("%s:%s,%s,%s", fields.solver, fields.time, fields.workspace, fields.algorithm);
 }
 
 std::string AlgorithmName(Algorithm algorithm, const Problem& problem) {
@@ -54,8 +61,8 @@ std::string AlgorithmName(Algorithm algorithm, const Problem& problem) {
 }
 
 std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Problem& problem) {
-  return absl::StrFormat("%s:%g,%d,%s", entry.solver, entry.time_ms, entry.workspace_bytes,
-                         AlgorithmName(algorithm, problem));
+  return JoinEntry({entry.solver, absl::StrFormat("%g", entry.time_ms), std::to_string(entry.workspace_bytes),
+                    AlgorithmName(algorithm, problem)});
 }
 
 }  // namespace firstpick

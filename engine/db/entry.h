@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -31,9 +32,14 @@ struct EntryFields {
 
 // Fails if a field is missing.
 absl::StatusOr<EntryFields> SplitEntry(std::string_view text);
+// As ParseEntry, whatever the algorithm.
+absl::StatusOr<EntryText> ParseEntryNumbers(const EntryFields& fields);
+// Always in the current form.
+std::string JoinEntry(const EntryFields& fields);
 
 // "miopenConvolutionFwdAlgoGEMM".
 std::string AlgorithmName(Algorithm algorithm, const Problem& problem);
+std::optional<Algorithm> ParseAlgorithm(std::string_view name, const Problem& problem);
 
 // The current form, with MIOpen's six digits. A record is `KEY=ENTRY;ENTRY` and a line feed.
 std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Problem& problem);

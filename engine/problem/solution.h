@@ -40,6 +40,7 @@ struct Solver {
   Algorithm algorithm = Algorithm::kDirect;
   Operation operation = Operation::kConvolution;
   bool needs_compile = false;
+  bool tunable = false;
   std::optional<Version> since;
   std::optional<Version> until;
   std::vector<std::string> architectures;  // empty for all

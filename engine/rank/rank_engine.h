@@ -21,7 +21,9 @@ class RankEngine {
   absl::StatusOr<Explanation> Explain(const Problem& problem, const Limits& limits = {}) const;
 
   const Device& device() const { return merger_.layers().device; }
+  std::span<const Database> databases() const { return merger_.layers().databases; }
   const Rules& rules() const { return *merger_.layers().rules; }
+  const TimeModel* model() const { return merger_.layers().model.get(); }  // may be null
   std::span<const Solver> solvers() const { return rules().solvers(); }
 
  private:

@@ -31,6 +31,7 @@ define:
 solvers:
   - name: ConvAsmImplicitGemmGTCDynamicFwdXdlopsNHWC
     id: 107
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a, gfx942, gfx950]
     needs_compile: false
@@ -55,6 +56,7 @@ solvers:
 
   - name: ConvAsmImplicitGemmGTCDynamicBwdXdlopsNHWC
     id: 108
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a, gfx942, gfx950]
     needs_compile: false
@@ -77,6 +79,7 @@ solvers:
 
   - name: ConvAsmImplicitGemmGTCDynamicWrwXdlopsNHWC
     id: 110
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a, gfx942, gfx950]
     needs_compile: false

@@ -63,35 +63,41 @@ solvers:
     variants:
       - name: ConvHipImplicitGemmGroupFwdXdlops
         id: 137
+        tunable: true
         deterministic: false
         disabled_by: [MIOPEN_DEBUG_GROUP_CONV_IMPLICIT_GEMM_HIP_FWD_XDLOPS]
         with: {pass: fwd, rank: 2}
       - name: ConvHipImplicitGemmGroupBwdXdlops
         id: 155
+        tunable: true
         since: "3.1"
         deterministic: version >= v3.6
         disabled_by: [MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_GROUP_BWD_XDLOPS]
         with: {pass: bwd, rank: 2}
       - name: ConvHipImplicitGemmGroupWrwXdlops
         id: 156
+        tunable: true
         since: "3.1"
         deterministic: version >= v3.6
         disabled_by: [MIOPEN_DEBUG_GROUP_CONV_IMPLICIT_GEMM_HIP_WRW_XDLOPS]
         with: {pass: wrw, rank: 2}
       - name: ConvHipImplicitGemm3DGroupFwdXdlops
         id: 138
+        tunable: true
         since: "3.0"
         deterministic: false
         disabled_by: [MIOPEN_DEBUG_3D_CONV_IMPLICIT_GEMM_HIP_FWD_XDLOPS]
         with: {pass: fwd, rank: 3}
       - name: ConvHipImplicitGemm3DGroupBwdXdlops
         id: 141
+        tunable: true
         since: "3.0"
         deterministic: version >= v3.5  # it has no split-k
         disabled_by: [MIOPEN_DEBUG_3D_CONV_IMPLICIT_GEMM_HIP_BWD_XDLOPS]
         with: {pass: bwd, rank: 3}
       - name: ConvHipImplicitGemm3DGroupWrwXdlops
         id: 140
+        tunable: true
         since: "3.0"
         deterministic: version >= v3.6
         disabled_by: [MIOPEN_DEBUG_3D_CONV_IMPLICIT_GEMM_HIP_WRW_XDLOPS]
@@ -122,10 +128,12 @@ solvers:
     variants:
       - name: ConvHipImplicitGemmFwdXdlops
         id: 128
+        tunable: true
         disabled_by: [MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_FWD_XDLOPS]
         with: {pass: fwd}
       - name: ConvHipImplicitGemmBwdXdlops
         id: 129
+        tunable: true
         disabled_by: [MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_BWD_XDLOPS]
         with: {pass: bwd}
 

@@ -20,6 +20,7 @@ define:
 solvers:
   - name: ConvAsm3x3U
     id: 1
+    tunable: true
     algorithm: Direct
     architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a]
     needs_compile: true
@@ -44,6 +45,7 @@ solvers:
 
   - name: ConvAsm1x1U
     id: 2
+    tunable: true
     algorithm: Direct
     architectures: [gfx900, gfx906, gfx908, gfx90a]
     needs_compile: true
@@ -76,6 +78,7 @@ solvers:
 
   - name: ConvAsm1x1UV2
     id: 3
+    tunable: true
     algorithm: Direct
     architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a]
     needs_compile: true
@@ -174,6 +177,7 @@ solvers:
   # Not on gfx90a: there FP32 is off for its precision, and FP16 needs the alternative arithmetic by default.
   - name: ConvAsmBwdWrW3x3
     id: 16
+    tunable: true
     algorithm: Direct
     architectures: [gfx803, gfx900, gfx906, gfx908]
     needs_compile: true
@@ -203,6 +207,7 @@ solvers:
 
   - name: ConvAsmBwdWrW1x1
     id: 17
+    tunable: true
     algorithm: Direct
     architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a]
     needs_compile: true

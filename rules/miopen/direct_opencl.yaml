@@ -129,7 +129,7 @@ solvers:
     estimate: roofline(flops, 0.08 * ocl_flops, tensor_bytes, 1)
     undecided: With an even filter size MIOpen refuses the padding mode "same", which a key does not show.
     variants:
-      - {name: ConvOclDirectFwd, id: 11, until: "3.5"}
+      - {name: ConvOclDirectFwd, id: 11, tunable: true, until: "3.5"}
       - name: ConvHipDirectFwd
         id: 217
         since: "3.6"
@@ -149,6 +149,7 @@ solvers:
   # Not on gfx103x, where it lost precision.
   - name: ConvOclDirectFwd1x1
     id: 13
+    tunable: true
     algorithm: Direct
     until: "3.5"
     architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a]
@@ -193,11 +194,11 @@ solvers:
     estimate: roofline(flops, 0.05 * ocl_flops, tensor_bytes + 2 * workspace, 2)
     undecided: With an even filter size MIOpen refuses the padding mode "same", which a key does not show.
     variants:
-      - {name: "ConvOclBwdWrW2<1>", id: 18, with: {block_images: 1, tunable: true}}
-      - {name: "ConvOclBwdWrW2<2>", id: 19, with: {block_images: 2, tunable: true}}
-      - {name: "ConvOclBwdWrW2<4>", id: 20, with: {block_images: 4, tunable: true}}
-      - {name: "ConvOclBwdWrW2<8>", id: 21, with: {block_images: 8, tunable: true}}
-      - {name: "ConvOclBwdWrW2<16>", id: 22, with: {block_images: 16, tunable: true}}
+      - {name: "ConvOclBwdWrW2<1>", id: 18, tunable: true, with: {block_images: 1, tunable: true}}
+      - {name: "ConvOclBwdWrW2<2>", id: 19, tunable: true, with: {block_images: 2, tunable: true}}
+      - {name: "ConvOclBwdWrW2<4>", id: 20, tunable: true, with: {block_images: 4, tunable: true}}
+      - {name: "ConvOclBwdWrW2<8>", id: 21, tunable: true, with: {block_images: 8, tunable: true}}
+      - {name: "ConvOclBwdWrW2<16>", id: 22, tunable: true, with: {block_images: 16, tunable: true}}
       - {name: ConvOclBwdWrW2NonTunable, id: 23, with: {block_images: 1, tunable: false}}
 
   - name: ConvHipBwdWrW53

@@ -58,6 +58,7 @@ define:
 solvers:
   - name: ConvHipImplicitGemmV4R1Fwd
     id: 26
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
     needs_compile: true
@@ -82,6 +83,7 @@ solvers:
 
   - name: ConvHipImplicitGemmV4R1WrW
     id: 31
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
     needs_compile: true
@@ -123,16 +125,19 @@ solvers:
     variants:
       - name: ConvHipImplicitGemmV4R4Fwd
         id: 54
+        tunable: true
         deterministic: false
         disabled_by: [MIOPEN_DEBUG_HIP_KERNELS, MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_FWD_V4R4]
         with: {computes: fwd, rows: k, columns: hip_positions, depth: hip_filter_size, efficiency: 0.4}
       - name: ConvHipImplicitGemmBwdDataV1R1
         id: 55
+        tunable: true
         deterministic: version >= v3.6 and hip_windows_disjoint
         disabled_by: [MIOPEN_DEBUG_HIP_KERNELS, MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_BWD_V1R1]
         with: {computes: bwd, rows: hip_filter_size, columns: hip_positions, depth: k, efficiency: 0.45}
       - name: ConvHipImplicitGemmV4R4WrW
         id: 61
+        tunable: true
         deterministic: version >= v3.6
         disabled_by: [MIOPEN_DEBUG_HIP_KERNELS, MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_WRW_V4R4]
         with: {computes: wrw, rows: k, columns: hip_filter_size, depth: hip_positions, efficiency: 0.25}

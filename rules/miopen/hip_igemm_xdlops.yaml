@@ -30,6 +30,7 @@ define:
 solvers:
   - name: ConvHipImplicitGemmForwardV4R4Xdlops
     id: 64
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a]
     needs_compile: true
@@ -53,6 +54,7 @@ solvers:
 
   - name: ConvHipImplicitGemmForwardV4R4Xdlops_Padded_Gemm
     id: 81
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a]
     needs_compile: true
@@ -74,6 +76,7 @@ solvers:
 
   - name: ConvHipImplicitGemmForwardV4R5Xdlops
     id: 80
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a]
     needs_compile: true
@@ -102,6 +105,7 @@ solvers:
 
   - name: ConvHipImplicitGemmWrwV4R4Xdlops
     id: 73
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a]
     needs_compile: true
@@ -128,6 +132,7 @@ solvers:
 
   - name: ConvHipImplicitGemmWrwV4R4Xdlops_Padded_Gemm
     id: 83
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a]
     needs_compile: true
@@ -172,6 +177,7 @@ solvers:
 
   - name: ConvHipImplicitGemmBwdDataV4R1Xdlops
     id: 60
+    tunable: true
     algorithm: ImplicitGEMM
     architectures: [gfx908, gfx90a]
     needs_compile: true

@@ -47,16 +47,19 @@ solvers:
         disabled_by: [MIOPEN_DEBUG_CONV_MLIR_IGEMM_WRW]
       - name: ConvMlirIgemmFwdXdlops
         id: 103
+        tunable: true
         with: {pass: fwd}
         architectures: [gfx908, gfx90a]
         disabled_by: [MIOPEN_DEBUG_CONV_MLIR_IGEMM_FWD_XDLOPS]
       - name: ConvMlirIgemmBwdXdlops
         id: 104
+        tunable: true
         with: {pass: bwd}
         architectures: [gfx908, gfx90a]
         disabled_by: [MIOPEN_DEBUG_CONV_MLIR_IGEMM_BWD_XDLOPS]
       - name: ConvMlirIgemmWrWXdlops
         id: 105
+        tunable: true
         with: {pass: wrw}
         architectures: [gfx908, gfx90a]
         disabled_by: [MIOPEN_DEBUG_CONV_MLIR_IGEMM_WRW_XDLOPS]

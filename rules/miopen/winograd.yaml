@@ -169,10 +169,12 @@ solvers:
     variants:
       - name: ConvBinWinogradRxSf3x2
         id: 37
+        tunable: true
         disabled_by: [MIOPEN_DEBUG_AMD_WINOGRAD_RXS_F3X2, MIOPEN_DEBUG_GCN_ASM_KERNELS]
         with: {tile: 3, serves: true}
       - name: ConvBinWinogradRxSf2x3
         id: 53
+        tunable: true
         disabled_by: [MIOPEN_DEBUG_AMD_WINOGRAD_RXS_F2X3, MIOPEN_DEBUG_GCN_ASM_KERNELS]
         with: {tile: 2, serves: backward_weights or groups > 1}
       - name: ConvBinWinogradRxSf2x3g1

@@ -15,6 +15,12 @@ def firstpick_deps():
     system_library(name = "system_cli11", debian_package = "libcli11-dev", modules = ["CLI11"])
     system_library(name = "system_gtest", debian_package = "libgmock-dev", modules = ["gmock_main"])
     system_library(name = "system_json", debian_package = "nlohmann-json3-dev", modules = ["nlohmann_json"])
+    system_library(
+        name = "system_sqlite",
+        archive_prefix = "sqlite3",
+        debian_package = "libsqlite3-dev",
+        modules = ["sqlite3"],
+    )
     system_library(name = "system_xgboost", debian_package = "libxgboost-dev", modules = ["xgboost"])
     system_library(
         name = "system_yaml",

@@ -9,6 +9,7 @@ Command RankCommand();
 Command ExplainCommand();
 Command EvalCommand();
 Command TrainCommand();
+Command DbCommand();
 Command DevicesCommand();
 Command SolversCommand();
 

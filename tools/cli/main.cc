@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
           cli::ExplainCommand(),
           cli::EvalCommand(),
           cli::TrainCommand(),
+          cli::DbCommand(),
           cli::DevicesCommand(),
           cli::SolversCommand(),
       }};

@@ -15,21 +15,19 @@ absl::StatusOr<Ranker> RulesAlone(Options options) {
 }
 
 // Of versions that agree equally well, the newest.
-absl::StatusOr<Version> GuessVersion(const FindDb& records, Options options) {
-  std::pair<int64_t, Version> best;
+absl::StatusOr<Version> GuessVersion(const VersionFit& fit, Options options) {
+  std::pair<int64_t, Version> best = {INT64_MIN, {}};
   for (const Version version : kMiopenVersions) {
     options.miopen_version = version;
     FP_ASSIGN_OR_RETURN(const Ranker ranker, RulesAlone(options));
-    best = std::max(best, {CountAgreement(ranker.engine(Operation::kConvolution).rules(), records), version});
+    best = std::max(best, {fit(ranker), version});
   }
   return best.second;
 }
 
 }  // namespace
 
-absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const SharedFlags& flags) {
-  FP_ASSIGN_OR_RETURN(FindDb records, FindDb::Load(path));
-  if (records.size() == 0) return BadInput("%s: the file has no usable record", path);
+absl::StatusOr<Options> OptionsForFile(const std::string& path, const SharedFlags& flags, const VersionFit& fit) {
   FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
   const DbFile name = DescribeDbFile(path, devices);
   FP_ASSIGN_OR_RETURN(Options options, flags.ToOptions());
@@ -41,14 +39,25 @@ absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Sha
 
   const absl::StatusOr<Ranker> ranker = RulesAlone(options);
   if (!ranker.ok()) return options.device.empty() ? WithContext(path, ranker.status()) : ranker.status();
-  if (const auto damage = records.DescribeDamage([&](std::string_view solver) { return ranker->HasSolver(solver); })) {
-    PrintNote(*damage);
-  }
   if (flags.miopen_version.empty() && !name.version && ranker->catalog(Operation::kConvolution) == kMiopenCatalogue) {
-    FP_ASSIGN_OR_RETURN(options.miopen_version, GuessVersion(records, options));
+    FP_ASSIGN_OR_RETURN(options.miopen_version, GuessVersion(fit, options));
     PrintNote(
         absl::StrFormat("%s: taking it for MIOpen %s, whose rules fit its entries best; --miopen-version overrides",
                         path, FormatVersion(options.miopen_version)));
+  }
+  return options;
+}
+
+absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const SharedFlags& flags) {
+  FP_ASSIGN_OR_RETURN(FindDb records, FindDb::Load(path));
+  if (records.size() == 0) return BadInput("%s: the file has no usable record", path);
+  const auto fit = [&](const Ranker& ranker) {
+    return CountAgreement(ranker.engine(Operation::kConvolution).rules(), records);
+  };
+  FP_ASSIGN_OR_RETURN(Options options, OptionsForFile(path, flags, fit));
+  FP_ASSIGN_OR_RETURN(const Ranker ranker, RulesAlone(options));
+  if (const auto damage = records.DescribeDamage([&](std::string_view solver) { return ranker.HasSolver(solver); })) {
+    PrintNote(*damage);
   }
   return MeasuredFile{std::move(records), std::move(options)};
 }

@@ -1,0 +1,181 @@
+#include "engine/db/perf_db.h"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+#include "engine/base/file.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/db/db_text.h"
+#include "engine/problem/key.h"
+
+namespace firstpick {
+namespace {
+
+constexpr std::string_view kSqliteMagic = "SQLite format 3";
+constexpr size_t kSqliteHeaderBytes = 100;
+constexpr int64_t kKeyFields = 24;
+// The solver, then the fields of the text form's key.
+constexpr const char* kQuery =
+    "SELECT solver, spatial_dim, in_channels, in_h, in_w, in_d, fil_h, fil_w, fil_d, out_channels, batchsize, pad_h, "
+    "pad_w, pad_d, conv_stride_h, conv_stride_w, conv_stride_d, dilation_h, dilation_w, dilation_d, bias, group_count, "
+    "layout, data_type, direction FROM perf_db JOIN config ON config.id = perf_db.config WHERE params != ''";
+
+absl::string_view ForLookup(std::string_view text) { return {text.data(), text.size()}; }
+
+bool Exists(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+// MIOpen's journal holds the newest rows until it is folded in, and only a connection to the file itself sees them.
+// Without one, the image serves, which also suits an archive and leaves no new file beside the input.
+int OpenSqlite(const std::string& path, std::string& image, sqlite3** connection) {
+  if (Exists(path + "-wal")) return sqlite3_open_v2(path.c_str(), connection, SQLITE_OPEN_READONLY, nullptr);
+  if (const int code = sqlite3_open(":memory:", connection); code != SQLITE_OK) return code;
+  // These two bytes of the header ask for a journal, which an image cannot have.
+  if (image.size() >= kSqliteHeaderBytes) image[18] = image[19] = 1;
+  return sqlite3_deserialize(*connection, "main", reinterpret_cast<unsigned char*>(image.data()), std::ssize(image),
+                             std::ssize(image), SQLITE_DESERIALIZE_READONLY);
+}
+
+}  // namespace
+
+std::string PerfDbKey(const Convolution& problem) {
+  const Convolution& p = problem;
+  const bool forward = p.direction == Direction::kForward;
+  const Extent& in = forward ? p.in : p.out;
+  const int64_t deep = p.dims == 3 ? 1 : 0;
+  std::string key;
+  for (const int64_t field : {int64_t{p.dims},
+                              forward ? p.c : p.k,
+                              in.h,
+                              in.w,
+                              in.d,
+                              p.filter.h,
+                              p.filter.w,
+                              p.filter.d,
+                              forward ? p.k : p.c,
+                              p.n,
+                              p.pad.h,
+                              p.pad.w,
+                              p.pad.d,
+                              p.stride.h,
+                              p.stride.w,
+                              deep * p.stride.d,
+                              p.dilation.h,
+                              p.dilation.w,
+                              deep * p.dilation.d,
+                              int64_t{p.bias},
+                              p.groups}) {
+    AppendInteger(key, field);
+    key += 'x';
+  }
+  // The types and the direction are spelled as at the end of the find-db's key, which may go on with suffixes.
+  const std::string find_key = FormatKey(p);
+  const size_t direction = find_key.rfind('-');
+  const size_t types = find_key.rfind('-', direction - 1) + 1;
+  key.append(LayoutName((forward ? p.x : p.y).layout, p.dims)).append("x");
+  key.append(find_key, types, direction - types).append("x").append(find_key, direction + 1, 1);
+  return p.tf32 ? key + "xTF32" : key;
+}
+
+absl::Status PerfDb::Add(const std::string& path) {
+  FP_ASSIGN_OR_RETURN(DbText text, ReadDbText(path));
+  if (!text.cut_short.empty()) return BadInput("%s: %s", path, text.cut_short);
+  return text.bytes.starts_with(kSqliteMagic) ? AddSqlite(path, std::move(text.bytes)) : AddText(path, text.bytes);
+}
+
+absl::Status PerfDb::AddText(const std::string& path, std::string_view text) {
+  const std::vector<DbLine> lines = SplitDbLines(text);
+  std::vector<int64_t> skipped;
+  for (const DbLine& line : lines) {
+    std::string_view values = line.text;
+    const std::string_view key = Trim(TakeUntil(values, '='));
+    if (values.empty() || std::ranges::count(key, 'x') < kKeyFields - 1) {
+      skipped.push_back(line.number);
+      continue;
+    }
+    while (!values.empty()) {
+      std::string_view parameters = TakeUntil(values, ';');
+      const std::string_view solver = Trim(TakeUntil(parameters, ':'));
+      if (!parameters.empty()) AddEntry(key, solver);
+    }
+  }
+  if (skipped.empty()) return absl::OkStatus();
+  if (skipped.size() == lines.size()) {
+    return BadInput("%s:%d: not a perf-db: expected 24 fields joined by 'x', then '=' and entries", path, skipped[0]);
+  }
+  notes_.push_back(absl::StrFormat("%s: skipped %s (first: line %d)", path,
+                                   Counted(std::ssize(skipped), "damaged line", "damaged lines"), skipped[0]));
+  return absl::OkStatus();
+}
+
+absl::Status PerfDb::AddSqlite(const std::string& path, std::string image) {
+  sqlite3* opened = nullptr;
+  int code = OpenSqlite(path, image, &opened);
+  const std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection(opened, sqlite3_close);
+  sqlite3_stmt* prepared = nullptr;
+  if (code == SQLITE_OK) {
+    // A view in the file could compute rows without end.
+    sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    sqlite3_busy_timeout(opened, 60'000);
+    code = sqlite3_prepare_v2(opened, kQuery, -1, &prepared, nullptr);
+  }
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> query(prepared, sqlite3_finalize);
+  const auto column = [&](int index) {
+    const auto* const text = reinterpret_cast<const char*>(sqlite3_column_text(prepared, index));
+    return std::string_view(text != nullptr ? text : "");
+  };
+  if (code == SQLITE_OK) code = sqlite3_step(prepared);
+  for (; code == SQLITE_ROW; code = sqlite3_step(prepared)) {
+    std::string key(column(1));
+    for (int index = 2; index <= kKeyFields; ++index) key.append("x").append(column(index));
+    AddEntry(key, column(0));
+  }
+  if (code != SQLITE_DONE) return BadInput("%s: cannot read it as a perf-db: %s", path, sqlite3_errmsg(opened));
+  return absl::OkStatus();
+}
+
+void PerfDb::AddEntry(std::string_view key, std::string_view solver) {
+  const auto next = static_cast<uint32_t>(solver_numbers_.size());
+  solvers_of_key_[ForLookup(key)].push_back(solver_numbers_.try_emplace(ForLookup(solver), next).first->second);
+}
+
+bool PerfDb::Has(const Problem& problem, const Solver& solver) const {
+  const auto* const convolution = std::get_if<Convolution>(&problem);
+  const auto record = convolution != nullptr ? solvers_of_key_.find(PerfDbKey(*convolution)) : solvers_of_key_.end();
+  return record != solvers_of_key_.end() && std::ranges::any_of(solver.aliases, [&](const std::string& name) {
+           const auto number = solver_numbers_.find(name);
+           return number != solver_numbers_.end() && std::ranges::count(record->second, number->second) > 0;
+         });
+}
+
+std::vector<std::string> PerfDbsOf(const std::string& find_db, const std::string& system_folder) {
+  std::string_view name = BaseName(find_db);
+  const std::string folder = find_db.substr(0, find_db.size() - name.size());
+  const std::string base(name.substr(0, name.find('.')));
+  std::vector<std::string> found;
+  const auto add_first_of = [&](std::initializer_list<std::string> choices) {
+    for (const std::string& choice : choices) {
+      for (const std::string& path : {choice, choice + ".bz2"}) {
+        if (Exists(path)) return found.push_back(path);
+      }
+    }
+  };
+  const std::string beside = folder + base;
+  ConsumeSuffix(name, ".bz2");
+  if (ConsumeSuffix(name, ".ufdb.txt")) {
+    add_first_of({folder + std::string(name) + ".udb.txt", beside + "_1.1.0.udb"});
+    const std::string installed = system_folder.empty() ? beside : system_folder + "/" + base;
+    add_first_of({beside + ".db.txt", beside + ".db", installed + ".db.txt", installed + ".db"});
+  } else if (name.ends_with(".fdb.txt")) {
+    add_first_of({beside + ".db.txt", beside + ".db"});
+  }
+  return found;
+}
+
+}  // namespace firstpick
