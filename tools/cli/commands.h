@@ -7,6 +7,8 @@ namespace firstpick::cli {
 
 Command RankCommand();
 Command ExplainCommand();
+Command ReportCommand();
+Command ExportCommand();
 Command EvalCommand();
 Command TrainCommand();
 Command DbCommand();

@@ -103,21 +103,6 @@ void AddCosts(std::string& out, const Explanation& explanation) {
   }
 }
 
-// The solver is for another operation, direction, version or architecture: no change of shape would admit it.
-bool IsRoutine(const SolverTrace& trace) {
-  const Rejection& rejection = *trace.rejection;
-  return trace.measurements.empty() &&
-         (rejection.clause == "operation" || rejection.clause == "version" || rejection.clause == "architecture" ||
-          (!rejection.values.empty() && rejection.values.front().name == "direction" && rejection.values.size() <= 2));
-}
-
-std::string DescribeValues(const Rejection& rejection) {
-  std::vector<std::string> values;
-  for (const NamedValue& seen : rejection.values) values.push_back(seen.name + " = " + seen.value);
-  if (rejection.overflowed) values.emplace_back("a size overflows 64 bits or is divided by 0");
-  return values.empty() ? "" : ": " + Join(values, ", ");
-}
-
 void AddRejected(std::string& out, std::span<const SolverTrace> rejected) {
   std::string near;
   std::string routine;
@@ -150,6 +135,20 @@ std::string Summarise(size_t applicable, size_t all) {
 }
 
 }  // namespace
+
+bool IsRoutine(const SolverTrace& trace) {
+  const Rejection& rejection = *trace.rejection;
+  return trace.measurements.empty() &&
+         (rejection.clause == "operation" || rejection.clause == "version" || rejection.clause == "architecture" ||
+          (!rejection.values.empty() && rejection.values.front().name == "direction" && rejection.values.size() <= 2));
+}
+
+std::string DescribeValues(const Rejection& rejection) {
+  std::vector<std::string> values;
+  for (const NamedValue& seen : rejection.values) values.push_back(seen.name + " = " + seen.value);
+  if (rejection.overflowed) values.emplace_back("a size overflows 64 bits or is divided by 0");
+  return values.empty() ? "" : ": " + Join(values, ", ");
+}
 
 std::string FormatExplanation(const Ranker& ranker, const Problem& problem, const Explanation& explanation) {
   std::string out = absl::StrFormat("%s on %s\n", FormatKey(problem), DescribeSetting(ranker, OperationOf(problem)));

@@ -12,6 +12,8 @@ int main(int argc, char** argv) {
       .subcommands = {
           cli::RankCommand(),
           cli::ExplainCommand(),
+          cli::ReportCommand(),
+          cli::ExportCommand(),
           cli::EvalCommand(),
           cli::TrainCommand(),
           cli::DbCommand(),
