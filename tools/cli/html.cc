@@ -55,10 +55,14 @@ HtmlTable::HtmlTable(std::initializer_list<std::string_view> titles) {
 }
 
 void HtmlTable::AddRow(std::initializer_list<Cell> cells, const Html& details, const std::string& id) {
+  constexpr size_t kLongestUnbroken = 20;
   Html row;
   size_t column = 0;
   for (const Cell& cell : cells) {
-    row.Add("td", cell.text,
+    // Else a narrow column breaks "system-db" at its hyphen.
+    const Html text = cell.text.size() <= kLongestUnbroken ? Html::Element("span", cell.text, {{"class", "unbroken"}})
+                                                           : Html::Text(cell.text);
+    row.Add("td", text,
             {{"class", classes_.at(column++)}, {"data-order", cell.order ? absl::StrFormat("%.9g", *cell.order) : ""}});
   }
   const bool opens = !details.markup().empty();

@@ -36,17 +36,33 @@ Convolution WithPaddedChannels(Convolution p, int64_t multiple) {
   return p;
 }
 
+// How much slower the measured pick is than the model has it. Without this, an old record's age would pass for a gain.
+double Optimism(const Problem& problem, const Solution& now, const Ranker& ranker) {
+  if (!IsMeasured(now.source)) return 1;
+  const absl::StatusOr<Explanation> explanation = ranker.Explain(problem);
+  if (!explanation.ok()) return 1;
+  const auto trace = std::ranges::find(explanation->solvers, now.solver, &SolverTrace::solver);
+  return trace->prediction ? std::max(now.time_ms / trace->prediction->time_ms, 1.0) : 1;
+}
+
 }  // namespace
 
-std::vector<Change> TryChanges(const Problem& problem, const Ranker& ranker, const Limits& limits) {
+std::vector<Change> TryChanges(const Problem& problem, const Solution& now, const Ranker& ranker,
+                               const Limits& limits) {
   std::vector<Change> changes;
   const auto* const p = std::get_if<Convolution>(&problem);
   if (p == nullptr) return changes;
+  const double optimism = Optimism(problem, now, ranker);
   const auto attempt = [&](std::string_view kind, std::string_view name, const Convolution& changed) {
     if (changed == *p) return;
     // Padding may make a problem too large to be valid.
     const absl::StatusOr<Ranking> ranking = ranker.Rank(changed, limits);
-    if (ranking.ok() && !ranking->empty()) changes.push_back({kind, name, changed, ranking->front()});
+    if (!ranking.ok() || ranking->empty()) return;
+    Solution pick = ranking->front();
+    if (!IsMeasured(pick.source)) {
+      for (double* time : {&pick.time_ms, &pick.time_low_ms, &pick.time_high_ms}) *time *= optimism;
+    }
+    changes.push_back({kind, name, changed, pick});
   };
   attempt("layout", "channels-last layout", WithLayout(*p, Layout::kNhwc));
   attempt("layout", "channels-first layout", WithLayout(*p, Layout::kNchw));

@@ -15,8 +15,8 @@ struct Change {
   Solution pick;
 };
 
-// Each change that applies to the problem and leaves it a solver, the fastest first.
-std::vector<Change> TryChanges(const Problem& problem, const Ranker& ranker, const Limits& limits);
+// Each change that applies to the problem and leaves it a solver, the fastest first. `now` is its present pick.
+std::vector<Change> TryChanges(const Problem& problem, const Solution& now, const Ranker& ranker, const Limits& limits);
 
 // At least 1.5 times as fast, by a measurement or a model, and faster even at the slow end of its interval.
 bool IsLargeGain(const Solution& now, const Solution& changed);

@@ -110,7 +110,7 @@ void AddChanges(const Ranker& ranker, const Limits& limits, Diagnosis& diagnosis
   for (ProblemDiagnosis& problem : diagnosis.problems) {
     if (problem.solutions.empty()) continue;
     const Solution& now = problem.solutions.front();
-    for (const Change& change : TryChanges(problem.logged->problem, ranker, limits)) {
+    for (const Change& change : TryChanges(problem.logged->problem, now, ranker, limits)) {
       Sum& sum = sums[change.name];
       sum.saved_ms += problem.weight() * (now.time_ms - change.pick.time_ms);
       if (!IsLargeGain(now, change.pick)) continue;

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "engine/base/line_reader.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -41,8 +42,11 @@ std::string_view LeadingName(std::string_view text, std::string_view others = ""
           std::ranges::find_if_not(text, [&](char c) { return IsLetter(c) || IsDigit(c) || others.find(c) != kNone; })};
 }
 
-std::string_view WithoutColours(std::string_view text, std::string& buffer) {
-  if (text.find('\x1b') == kNone) return text;
+// Without colour codes, and with plain spaces for the no-break ones of a log that was copied from a web page.
+std::string_view PlainText(std::string_view text, std::string& buffer) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  const bool pasted = text.find(kNoBreakSpace) != kNone;
+  if (!pasted && text.find('\x1b') == kNone) return text;
   buffer.clear();
   while (!text.empty()) {
     buffer += TakeUntil(text, '\x1b');
@@ -50,6 +54,7 @@ std::string_view WithoutColours(std::string_view text, std::string& buffer) {
     const auto* const last = std::ranges::find_if(text, [](char c) { return c >= '@'; });
     text = {last == text.end() ? last : last + 1, text.end()};
   }
+  if (pasted) absl::StrReplaceAll({{std::string(kNoBreakSpace), " "}}, &buffer);
   return Trim(buffer);
 }
 
@@ -101,7 +106,7 @@ class LogReader {
       continued_.clear();
       return NoteFault("the line is longer than 1 MiB");
     }
-    std::string_view text = WithoutColours(line.text, plain_);
+    std::string_view text = PlainText(line.text, plain_);
     std::string_view head = text;
     if ((ConsumeSuffix(head, "\\") || ConsumeSuffix(head, " ^") || ConsumeSuffix(head, " `")) &&
         (!continued_.empty() || Find(head, kProgram) != kNone || head.starts_with("conv") ||

@@ -34,6 +34,7 @@ TEST(Log, FindsTheCommandWhateverSurroundsIt) {
            "miopenConvolutionForward: ./bin/MIOpenDriver %",
            R"("C:\Program Files\AMD\MIOpenDriver.exe" %)",
            "/opt/MIOpen/bin/MIOpenDriver % 2>&1 | tee out",
+           "MIOpenDriver\u00a0%",
            "MIOpenDriver % -i 2 > out",
            "MIOpenDriver \\\n  %",
            "converting -x to -y\nMIOpenDriver is built\n%\ngemm kernels loaded",
