@@ -10,7 +10,7 @@ namespace {
 struct Facts {
   const Problem& problem;
   const Convolution& conv;
-  const Gemm& gemm;
+  const Gemm gemm;
   const Setting& setting;
 
   DataType TypeOf(const Tensor& tensor) const { return gemm.batch > 0 ? gemm.type : tensor.type; }
@@ -128,7 +128,8 @@ void LoadVariables(const Problem& problem, const Setting& setting, VariableValue
   static constexpr Gemm kNoGemm{.m = 0, .n = 0, .k = 0, .batch = 0};
   const auto* const conv = std::get_if<Convolution>(&problem);
   const auto* const gemm = std::get_if<Gemm>(&problem);
-  const Facts f{problem, conv != nullptr ? *conv : kNoConvolution, gemm != nullptr ? *gemm : kNoGemm, setting};
+  const Facts f{problem, conv != nullptr ? *conv : kNoConvolution, gemm != nullptr ? RowMajor(*gemm) : kNoGemm,
+                setting};
   size_t index = 0;
 #define FP_LOAD(name, type, stage, value) values[index++] = static_cast<Value>(value);
   FP_VARIABLES(FP_LOAD)

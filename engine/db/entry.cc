@@ -4,6 +4,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/problem/key.h"
 
 namespace firstpick {
 namespace {
@@ -63,6 +64,16 @@ std::string AlgorithmName(Algorithm algorithm, const Problem& problem) {
 std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Problem& problem) {
   return JoinEntry({entry.solver, absl::StrFormat("%g", entry.time_ms), std::to_string(entry.workspace_bytes),
                     AlgorithmName(algorithm, problem)});
+}
+
+void AppendRecord(std::string& out, const Problem& problem, std::span<const Solution> solutions) {
+  AppendKey(out, problem);
+  for (const Solution& solution : solutions) {
+    out += &solution == solutions.data() ? '=' : ';';
+    out += FormatEntry({solution.solver->name, solution.time_ms, solution.workspace_bytes}, solution.solver->algorithm,
+                       problem);
+  }
+  out += '\n';
 }
 
 }  // namespace firstpick

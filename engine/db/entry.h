@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -43,5 +44,8 @@ std::optional<Algorithm> ParseAlgorithm(std::string_view name, const Problem& pr
 
 // The current form, with MIOpen's six digits. A record is `KEY=ENTRY;ENTRY` and a line feed.
 std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Problem& problem);
+
+// A whole line, in the current form.
+void AppendRecord(std::string& out, const Problem& problem, std::span<const Solution> solutions);
 
 }  // namespace firstpick

@@ -21,6 +21,8 @@ def firstpick_deps():
         debian_package = "libsqlite3-dev",
         modules = ["sqlite3"],
     )
+    system_library(name = "system_level_zero", debian_package = "libze-dev", libraries = ["ze_loader"])
+    system_library(name = "system_opencl", debian_package = "ocl-icd-opencl-dev", libraries = ["OpenCL"])
     system_library(name = "system_xgboost", debian_package = "libxgboost-dev", modules = ["xgboost"])
     system_library(
         name = "system_yaml",

@@ -12,6 +12,8 @@ Command ExportCommand();
 Command EvalCommand();
 Command TrainCommand();
 Command DbCommand();
+Command RunCommand();
+Command TuneCommand();
 Command DevicesCommand();
 Command SolversCommand();
 

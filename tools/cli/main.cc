@@ -17,6 +17,8 @@ int main(int argc, char** argv) {
           cli::EvalCommand(),
           cli::TrainCommand(),
           cli::DbCommand(),
+          cli::RunCommand(),
+          cli::TuneCommand(),
           cli::DevicesCommand(),
           cli::SolversCommand(),
       }};
