@@ -16,9 +16,13 @@ using enum FindingKind;
 
 constexpr double kLongestPossibleMs = 24 * 3600 * 1000;
 constexpr double kOmittedGain = 2;
+// A gain that counts however wide the interval, from the device's own model.
+constexpr double kSureGain = 4;
 constexpr double kSlowWinnerRatio = 3;
 // Below this, a difference is the noise of launching a kernel.
-constexpr double kLeastDoubtMs = 0.02;
+constexpr double kLeastDoubtMs = 0.005;
+
+bool IsMeasurement(const DbEntry& entry) { return entry.time_ms > 0 && entry.time_ms < kLongestPossibleMs; }
 
 // An entry that MIOpen could use, once its faults are mended.
 struct Usable {
@@ -98,7 +102,7 @@ class Auditor {
   }
 
   bool CheckTime(const DbEntry& entry, const Solver* solver) {
-    if (!(entry.time_ms > 0 && entry.time_ms < kLongestPossibleMs)) {
+    if (!IsMeasurement(entry)) {
       Add(kImpossibleTime, entry.solver, absl::StrFormat("%g ms is no measurement", entry.time_ms)).known_as = solver;
       return false;
     }
@@ -148,7 +152,8 @@ class Auditor {
       if (&basis_.solvers[candidate.solver] != solver) continue;
       Prediction prediction;
       if (model() != nullptr) model()->Predict(record().problem, {&candidate, 1}, {&prediction, 1});
-      return prediction.time_ms > 0 ? prediction.time_ms : candidate.estimate_ms;
+      if (prediction.time_ms > 0) return prediction.time_ms;
+      return basis_.engine->rules().EstimateMs(record().problem, candidate.solver);
     }
     return 0;
   }
@@ -156,7 +161,7 @@ class Auditor {
   // A call that fails counts as its whole time. Most faults cost nothing unless their entry comes first.
   double LossOf(const Finding& fault) const {
     const DbEntry& entry = *std::ranges::find(record().entries, fault.solver, &DbEntry::solver);
-    const double own_ms = entry.time_ms > 0 && entry.time_ms < kLongestPossibleMs ? entry.time_ms : 0;
+    const double own_ms = IsMeasurement(entry) ? entry.time_ms : 0;
     if (usable_.empty()) return fault.kind == kImpossibleTime ? EstimateOf(fault.known_as) : own_ms;
     const double best_ms = usable_.front().entry->time_ms;
     if (fault.kind == kWrongAlgorithm) return entry.algorithm ? 0 : best_ms;
@@ -187,21 +192,17 @@ class Auditor {
     if (omitted.empty()) return;
     absl::InlinedVector<Prediction, 32> predictions(omitted.size());
     model()->Predict(record().problem, {omitted.data(), omitted.size()}, {predictions.data(), predictions.size()});
-    const Solver* fastest = nullptr;
-    double fastest_ms = std::min(best_ms / kOmittedGain, best_ms - kLeastDoubtMs);
     for (size_t i = 0; i < omitted.size(); ++i) {
       const Prediction& guess = predictions[i];
-      if (guess.time_ms <= 0 || guess.time_ms > fastest_ms || guess.high_ms >= best_ms) continue;
+      const bool sure = guess.high_ms < best_ms || (guess.borrowed_from.empty() && kSureGain * guess.time_ms < best_ms);
+      if (guess.time_ms <= 0 || !sure) continue;
       const double time_ms = std::max(guess.time_ms, LeastPossibleMs(record().problem, basis_.engine->device(), false));
-      if (time_ms > fastest_ms) continue;
-      fastest = &basis_.solvers[omitted[i].solver];
-      fastest_ms = time_ms;
+      if (kOmittedGain * time_ms > best_ms || best_ms - time_ms < kLeastDoubtMs) continue;
+      Add(kOmittedSolver, basis_.solvers[omitted[i].solver].name,
+          absl::StrFormat("not in the record, and predicted at %s against %s for %s", FormatMilliseconds(time_ms),
+                          FormatMilliseconds(best_ms), usable_.front().solver->name),
+          best_ms - time_ms);
     }
-    if (fastest == nullptr) return;
-    Add(kOmittedSolver, fastest->name,
-        absl::StrFormat("not in the record, and predicted at %s against %s for %s", FormatMilliseconds(fastest_ms),
-                        FormatMilliseconds(best_ms), usable_.front().solver->name),
-        best_ms - fastest_ms);
   }
 
   // Nothing tells how slow the default parameters are. The lead over the runner-up is what is at stake.

@@ -29,7 +29,7 @@ struct Change {
   Winner after;
   bool winner_changed = false;
   bool old_winner_listed = false;  // in the new record
-  std::string shape;               // "2D 3x3 depthwise, NCHW forward"
+  std::string shape;               // "3x3 depthwise, NCHW forward"
 };
 
 struct ChangeSummary {

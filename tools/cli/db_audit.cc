@@ -35,9 +35,11 @@ struct Result {
   }
   std::map<FindingKind, std::pair<int64_t, double>> CountAndLossOfKinds() const {
     std::map<FindingKind, std::pair<int64_t, double>> kinds;
+    std::set<std::pair<FindingKind, int64_t>> seen;
     for (const Finding& finding : findings) {
       ++kinds[finding.kind].first;
-      kinds[finding.kind].second += finding.loss_ms;
+      // A record's findings of one kind are alternatives, and the costliest comes first.
+      if (seen.emplace(finding.kind, finding.line).second) kinds[finding.kind].second += finding.loss_ms;
     }
     return kinds;
   }
