@@ -39,7 +39,7 @@ class HtmlTable {
   };
 
   // A title that starts with '>' aligns its column to the right.
-  explicit HtmlTable(std::initializer_list<std::string_view> titles);
+  HtmlTable(std::initializer_list<std::string_view> titles);
 
   // One cell for each title. A click on the row, or on a link to `id`, shows `details` below it.
   void AddRow(std::initializer_list<Cell> cells, const Html& details = {}, const std::string& id = {});

@@ -120,6 +120,11 @@ FindingGroup Changes(const Diagnosis& diagnosis) {
   return group.items.empty() ? FindingGroup{} : group;
 }
 
+std::string ExplainCommandLine(const LoggedWorkload& work, const ProblemDiagnosis& problem) {
+  return absl::StrFormat("firstpick explain --device %s --miopen-version %s %s", work.ranker.device().Name(),
+                         FormatVersion(work.ranker.miopen_version()), FormatKey(problem.logged->problem));
+}
+
 // The flags that made this report what it is, so that the advised command sees the same.
 std::string ExportCommandLine(const LoggedWorkload& work) {
   std::string text = absl::StrFormat("firstpick export %s --out miopen-db --device %s",
@@ -171,8 +176,11 @@ std::vector<NextStep> ListNextSteps(const LoggedWorkload& work) {
     steps.push_back(
         {absl::StrFormat("Reshape the layers that only the naive kernel takes. The costliest has %s of the time.",
                          FormatShare(diagnosis.Share(*naive))),
-         absl::StrFormat("firstpick explain --device %s --miopen-version %s %s", work.ranker.device().Name(),
-                         FormatVersion(work.ranker.miopen_version()), FormatKey(naive->logged->problem))});
+         ExplainCommandLine(work, *naive)});
+  }
+  // They take no time, and so come last.
+  if (diagnosis.problems.back().solutions.empty()) {
+    steps.push_back({"See why some problems have no solver.", ExplainCommandLine(work, diagnosis.problems.back())});
   }
   for (const workload::WholeChange& change : diagnosis.changes) {
     if (change.total_ms > kWorthAChange * diagnosis.total_ms) break;

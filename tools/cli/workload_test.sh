@@ -75,6 +75,8 @@ echo 'convbfp16 -n 1 -c 512 --in_d 65 -H 88 -W 160 -k 512 --fil_d 5 -y 5 -x 5 -p
 run 0 report naive.log --device gfx1151 --miopen-version 3.5
 has out 'no choice of solver will help'
 has out 'GemmFwdRest fails [a-z_]+'
+run 0 report naive.log --device gfx1151 --miopen-version 3.5 --exclude ConvDirectNaiveConvFwd
+has out 'See why some problems have no solver'
 # In 3.0, one more channel takes GemmFwdRest past its cap on workspace.
 printf '%s-128-128-128-3x3x3-32-128-128-128-1-1x1x1-1x1x1-1x1x1-0-NCDHW-FP32-F\n' 32 33 >cap.log
 run 0 report cap.log --device gfx908:120 --miopen-version 3.0 --json
