@@ -1,6 +1,8 @@
 #include "engine/audit/audit.h"
 
 #include <algorithm>
+#include <future>
+#include <thread>
 #include <tuple>
 
 #include "engine/audit/neighbours.h"
@@ -21,6 +23,8 @@ constexpr double kSureGain = 4;
 constexpr double kSlowWinnerRatio = 3;
 // Below this, a difference is the noise of launching a kernel.
 constexpr double kLeastDoubtMs = 0.005;
+constexpr size_t kMostThreads = 8;
+constexpr size_t kLeastShare = 256;
 
 bool IsMeasurement(const DbEntry& entry) { return entry.time_ms > 0 && entry.time_ms < kLongestPossibleMs; }
 
@@ -45,7 +49,7 @@ class Auditor {
   }
 
   std::vector<Finding> Run() && {
-    for (index_ = 0; index_ < document_.records.size(); ++index_) CheckRecord();
+    CheckRecordsInParallel();
     if (basis_.kinds.Has(kSlowWinner)) CheckNeighbours();
     AddSyntaxFaults();
     std::erase_if(findings_, [&](const Finding& finding) { return !basis_.kinds.Has(finding.kind); });
@@ -65,6 +69,25 @@ class Auditor {
   Finding& Add(FindingKind kind, std::string_view solver, std::string message, double loss_ms = 0) {
     return findings_.emplace_back(Finding{kind, record().line, FormatKey(record().problem), std::string(solver),
                                           std::move(message), loss_ms, index_});
+  }
+
+  // Each share is checked by a copy of this auditor, and joined in order, so the threads change no result.
+  void CheckRecordsInParallel() {
+    const size_t count = document_.records.size();
+    const size_t threads = std::clamp<size_t>(std::thread::hardware_concurrency(), 1, kMostThreads);
+    const size_t share = std::max(count / threads + 1, kLeastShare);
+    std::vector<std::future<Auditor>> shares;
+    for (size_t begin = 0; begin < count; begin += share) {
+      shares.push_back(std::async([copy = *this, begin, end = std::min(begin + share, count)]() mutable {
+        for (copy.index_ = begin; copy.index_ < end; ++copy.index_) copy.CheckRecord();
+        return std::move(copy);
+      }));
+    }
+    for (size_t i = 0; i < shares.size(); ++i) {
+      Auditor done = shares[i].get();
+      std::ranges::move(done.findings_, std::back_inserter(findings_));
+      for (size_t record = i * share; record < done.index_; ++record) winners_[record] = done.winners_[record];
+    }
   }
 
   void CheckRecord() {

@@ -101,7 +101,7 @@ absl::StatusOr<Auditing> AuditFlags::Open(const DbDocument& document, FindingKin
   }
   if (no_perf_db || !kinds.Has(FindingKind::kMissingTuning)) return auditing;
   for (const std::string& path : perf_dbs.empty() ? PerfDbsOf(document.path, SystemDbFolder()) : perf_dbs) {
-    const absl::Status added = auditing.perf_db.Add(path);
+    absl::Status added = auditing.perf_db.Add(path);
     if (added.ok()) {
       auditing.perf_db_paths.push_back(path);
     } else if (perf_dbs.empty()) {
