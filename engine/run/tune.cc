@@ -12,6 +12,7 @@
 #include "engine/base/status.h"
 #include "engine/db/entry.h"
 #include "engine/db/find_db.h"
+#include "engine/db/locked_db.h"
 #include "engine/problem/key.h"
 
 namespace firstpick {
@@ -47,17 +48,22 @@ class Tuner {
   absl::Status Resume() {
     if (access(options_.out.c_str(), F_OK) != 0) return absl::OkStatus();
     FP_ASSIGN_OR_RETURN(earlier_, FindDb::Load(options_.out));
-    FP_ASSIGN_OR_RETURN(text_, ReadFile(options_.out, std::numeric_limits<int32_t>::max()));
-    if (earlier_->size() > 0 && text_.find((*earlier_)[0].key) == std::string::npos) {
+    FP_ASSIGN_OR_RETURN(const std::string text, ReadFile(options_.out, std::numeric_limits<int32_t>::max()));
+    if (earlier_->size() > 0 && text.find((*earlier_)[0].key) == std::string::npos) {
       return BadInput("%s: cannot add to a compressed file", options_.out);
     }
-    if (!text_.empty() && text_.back() != '\n') text_ += '\n';
     return absl::OkStatus();
   }
 
+  // Adds to the file as it is now, since others may have written to it meanwhile.
   absl::Status Save() {
     saved_at_ = std::chrono::steady_clock::now();
-    return WriteFileAtomically(options_.out, text_);
+    FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(options_.out));
+    FP_ASSIGN_OR_RETURN(std::string text, db.Read());
+    if (!text.empty() && text.back() != '\n') text += '\n';
+    FP_RETURN_IF_ERROR(db.Replace(text + unsaved_));
+    unsaved_.clear();
+    return absl::OkStatus();
   }
 
   absl::Status Add(const Problem& problem) {
@@ -70,7 +76,7 @@ class Tuner {
     absl::StatusOr<std::vector<Solution>> measured = MeasureAll(problem, key);
     if (measured.ok() && !measured->empty()) {
       std::ranges::stable_sort(*measured, {}, &Solution::time_ms);
-      AppendRecord(text_, problem, *measured);
+      AppendRecord(unsaved_, problem, *measured);
       ++tally_.tuned;
       tally_.measured += std::ssize(*measured);
       return absl::OkStatus();
@@ -133,7 +139,7 @@ class Tuner {
   TuneTally tally_;
   std::optional<FindDb> earlier_;
   std::unordered_set<std::string> seen_;
-  std::string text_;
+  std::string unsaved_;
   std::chrono::steady_clock::time_point saved_at_;
 };
 
