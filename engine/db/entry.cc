@@ -12,19 +12,19 @@ namespace {
 constexpr std::string_view kAlgorithmStem = "miopenConvolution";
 constexpr std::array<std::string_view, 3> kDirectionParts = {"FwdAlgo", "BwdDataAlgo", "BwdWeightsAlgo"};
 
+}  // namespace
+
 // MIOpen has no find-db for GEMMs, so theirs carry the bare name.
-bool IsAlgorithmOf(std::string_view name, const Problem& problem) {
+std::optional<Algorithm> ParseAlgorithm(std::string_view name, const Problem& problem) {
   const auto* const p = std::get_if<Convolution>(&problem);
   if (p != nullptr && !(ConsumePrefix(name, kAlgorithmStem) &&
                         ConsumePrefix(name, kDirectionParts[static_cast<size_t>(p->direction)]))) {
-    return false;
+    return std::nullopt;
   }
-  return ParseEnum<Algorithm>(kAlgorithmNames, name).has_value();
+  return ParseEnum<Algorithm>(kAlgorithmNames, name);
 }
 
-}  // namespace
-
-absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& problem) {
+absl::StatusOr<EntryFields> SplitEntry(std::string_view text) {
   std::string_view rest = text;
   const std::string_view head = Trim(TakeUntil(rest, ':'));
   const bool older_form = head.starts_with(kAlgorithmStem);
@@ -32,25 +32,46 @@ absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& probl
   const std::string_view time = Trim(TakeUntil(rest, ','));
   const std::string_view workspace = Trim(TakeUntil(rest, ','));
   if (solver.empty() || rest.empty()) return BadInput("the entry %s is incomplete", Quoted(text));
+  return EntryFields{solver, time, workspace, older_form ? head : Trim(rest), older_form};
+}
 
-  const std::string_view algorithm = older_form ? head : Trim(rest);
-  if (!IsAlgorithmOf(algorithm, problem)) return BadInput("%s is not an algorithm of this problem", Quoted(algorithm));
-  const std::optional<double> time_ms = ParseNumber<double>(time);
-  if (!time_ms) return BadInput("%s is not a time", Quoted(time));
-  const std::optional<int64_t> bytes = ParseNumber<int64_t>(workspace);
-  if (!bytes || *bytes < 0) return BadInput("%s is not a workspace size", Quoted(workspace));
-  return EntryText{solver, *time_ms, *bytes};
+absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& problem) {
+  FP_ASSIGN_OR_RETURN(const EntryFields fields, SplitEntry(text));
+  if (ParseAlgorithm(fields.algorithm, problem)) return ParseEntryNumbers(fields);
+  return BadInput("%s is not an algorithm of this problem", Quoted(fields.algorithm));
+}
+
+absl::StatusOr<EntryText> ParseEntryNumbers(const EntryFields& fields) {
+  const std::optional<double> time_ms = ParseNumber<double>(fields.time);
+  if (!time_ms) return BadInput("%s is not a time", Quoted(fields.time));
+  const std::optional<int64_t> bytes = ParseNumber<int64_t>(fields.workspace);
+  if (!bytes || *bytes < 0) return BadInput("%s is not a workspace size", Quoted(fields.workspace));
+  return EntryText{fields.solver, *time_ms, *bytes};
+}
+
+std::string JoinEntry(const EntryFields& fields) {
+  return absl::StrFormat("%s:%s,%s,%s", fields.solver, fields.time, fields.workspace, fields.algorithm);
+}
+
+std::string AlgorithmName(Algorithm algorithm, const Problem& problem) {
+  std::string name;
+  if (const auto* const p = std::get_if<Convolution>(&problem)) {
+    name.append(kAlgorithmStem).append(kDirectionParts[static_cast<size_t>(p->direction)]);
+  }
+  return name.append(NameOf(algorithm));
+}
+
+std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Problem& problem) {
+  return JoinEntry({entry.solver, absl::StrFormat("%g", entry.time_ms), std::to_string(entry.workspace_bytes),
+                    AlgorithmName(algorithm, problem)});
 }
 
 void AppendRecord(std::string& out, const Problem& problem, std::span<const Solution> solutions) {
-  std::string stem;
-  if (const auto* const p = std::get_if<Convolution>(&problem)) {
-    stem.append(kAlgorithmStem).append(kDirectionParts[static_cast<size_t>(p->direction)]);
-  }
   AppendKey(out, problem);
   for (const Solution& solution : solutions) {
-    absl::StrAppendFormat(&out, "%c%s:%.6g,%d,%s%s", &solution == solutions.data() ? '=' : ';', solution.solver->name,
-                          solution.time_ms, solution.workspace_bytes, stem, NameOf(solution.solver->algorithm));
+    out += &solution == solutions.data() ? '=' : ';';
+    out += FormatEntry({solution.solver->name, solution.time_ms, solution.workspace_bytes}, solution.solver->algorithm,
+                       problem);
   }
   out += '\n';
 }

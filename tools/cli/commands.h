@@ -7,8 +7,11 @@ namespace firstpick::cli {
 
 Command RankCommand();
 Command ExplainCommand();
+Command ReportCommand();
+Command ExportCommand();
 Command EvalCommand();
 Command TrainCommand();
+Command DbCommand();
 Command RunCommand();
 Command TuneCommand();
 Command DevicesCommand();

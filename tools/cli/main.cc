@@ -12,8 +12,11 @@ int main(int argc, char** argv) {
       .subcommands = {
           cli::RankCommand(),
           cli::ExplainCommand(),
+          cli::ReportCommand(),
+          cli::ExportCommand(),
           cli::EvalCommand(),
           cli::TrainCommand(),
+          cli::DbCommand(),
           cli::RunCommand(),
           cli::TuneCommand(),
           cli::DevicesCommand(),
