@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # What building the program takes. Bazel is added below if there is none.
-build_packages=(g++ pkg-config libabsl-dev libbz2-dev libcli11-dev libsqlite3-dev libxgboost-dev
+build_packages=(g++ pkg-config libabsl-dev libbz2-dev libcli11-dev libmd-dev libsqlite3-dev libxgboost-dev
   libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev)
 command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
 

@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_replace.h"
 #include "engine/base/checked.h"
 #include "engine/base/status.h"
 
@@ -66,6 +67,21 @@ std::string Join(std::span<const std::string> parts, std::string_view separator)
     joined += part;
   }
   return joined;
+}
+
+std::string_view PlainText(std::string_view text, std::string& buffer) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  const bool pasted = text.find(kNoBreakSpace) != std::string_view::npos;
+  if (!pasted && text.find('\x1b') == std::string_view::npos) return text;
+  buffer.clear();
+  while (!text.empty()) {
+    buffer += TakeUntil(text, '\x1b');
+    if (!ConsumePrefix(text, "[")) continue;
+    const auto* const last = std::ranges::find_if(text, [](char c) { return c >= '@'; });
+    text = {last == text.end() ? last : last + 1, text.end()};
+  }
+  if (pasted) absl::StrReplaceAll({{std::string(kNoBreakSpace), " "}}, &buffer);
+  return Trim(buffer);
 }
 
 std::string Quoted(std::string_view text) {

@@ -66,6 +66,10 @@ std::string ToLower(std::string_view text);
 std::string ToUpper(std::string_view text);
 std::string Join(std::span<const std::string> parts, std::string_view separator);
 
+// Without colour codes, and with plain spaces for the no-break ones of a log that was copied from a web page.
+// The result may point into `buffer`.
+std::string_view PlainText(std::string_view text, std::string& buffer);
+
 // Users' text for a message: in quotes, shortened, with control characters escaped.
 std::string Quoted(std::string_view text);
 // As it is if it is one word of printable ASCII, such as a solver's name, and else Quoted.

@@ -13,7 +13,7 @@ namespace {
 constexpr float kRobustBeyond = 0.7F;
 constexpr float kOrderTemperature = 0.15F;
 constexpr float kLargestOrderCost = 2;
-constexpr float kOmittedOrderCost = 0.1F;
+constexpr float kOmittedOrderCost = 0.25F;
 constexpr float kContendingWithin = 0.4F;
 constexpr float kOmittedWithin = 1.5F;  // an omitted solver that starts further behind needs no push
 
@@ -81,7 +81,8 @@ class JointBooster {
     for (const uint32_t solver : example.omitted) {
       const std::optional<float> from = start(solver, example.description);
       if (!best || !from || *from > best_log_ms + kOmittedWithin) continue;
-      pairs_.push_back({*best, AddRow(solver, example, *from, 0, 0), example.weight * kOmittedOrderCost});
+      pairs_.push_back(
+          {*best, AddRow(solver, example, *from, 0, 0), example.weight * example.omission_weight * kOmittedOrderCost});
     }
   }
 

@@ -29,13 +29,13 @@ bool KeepsOnePerAlgorithm(const FindDb& records, std::span<const Solver> solvers
   return true;
 }
 
-// Keeps the omitted solvers that the record shows to have lost, rather than never to have been tried.
-void KeepOutrun(std::span<const Solver> solvers, bool one_per_algorithm, Example& example) {
-  if (example.timings.size() < 2) return example.omitted.clear();
-  if (!one_per_algorithm) return;
-  // There, losing to its algorithm's entry puts a solver behind the best only if that entry is known to be the best.
+// In a file with one solver per algorithm, a solver is known to be behind the best only if the best is of its own
+// algorithm. Even that is weak evidence, since parts of those files were made with only some solvers tried.
+void DiscountOmissions(std::span<const Solver> solvers, Example& example) {
   const Algorithm best = solvers[example.timings.front().solver].algorithm;
-  std::erase_if(example.omitted, [&](uint32_t solver) { return solvers[solver].algorithm != best; });
+  std::erase_if(example.omitted,
+                [&](uint32_t solver) { return example.timings.size() < 2 || solvers[solver].algorithm != best; });
+  example.omission_weight = 0.4F;
 }
 
 void AddExamples(const TrainingSource& source, std::span<const TrainingSource> later,
@@ -60,8 +60,9 @@ void AddExamples(const TrainingSource& source, std::span<const TrainingSource> l
       }
     }
     std::ranges::stable_sort(example.timings, {}, &Timing::log_ms);
-    KeepOutrun(solvers, one_per_algorithm, example);
-    if (!example.timings.empty()) examples.push_back(std::move(example));
+    if (example.timings.empty()) continue;
+    if (one_per_algorithm) DiscountOmissions(solvers, example);
+    examples.push_back(std::move(example));
   }
 }
 

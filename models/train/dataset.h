@@ -34,6 +34,7 @@ struct Example {
   // Solvers that apply and that the file has for such problems, but not in this record. Records keep only the best few,
   // so these were most likely slower.
   std::vector<uint32_t> omitted;
+  float omission_weight = 1;
 };
 
 // Leaves out the holdout's layers, impossible times, and entries that the rules reject.

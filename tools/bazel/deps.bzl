@@ -15,6 +15,7 @@ def firstpick_deps():
     system_library(name = "system_cli11", debian_package = "libcli11-dev", modules = ["CLI11"])
     system_library(name = "system_gtest", debian_package = "libgmock-dev", modules = ["gmock_main"])
     system_library(name = "system_json", debian_package = "nlohmann-json3-dev", modules = ["nlohmann_json"])
+    system_library(name = "system_md", archive_prefix = "md", debian_package = "libmd-dev", modules = ["libmd"])
     system_library(
         name = "system_sqlite",
         archive_prefix = "sqlite3",

@@ -9,11 +9,13 @@ namespace firstpick::cli {
 
 absl::Status ForEachBatchLine(const std::string& path, const BatchVisitor& visit,
                               const std::function<void()>& before_waiting) {
+  std::string plain;
   std::string joined;
   int64_t first_line = 0;  // of a command that is being continued
   const auto take = [&](const Line& line) {
+    std::string_view text = PlainText(line.text, plain);
+    if (text.starts_with('#') || (text.empty() && !line.too_long)) return absl::OkStatus();
     if (first_line == 0) first_line = line.number;
-    std::string_view text = line.text;
     if (line.too_long || joined.size() + text.size() > kMaxLineBytes) {
       joined.clear();
       return visit(std::exchange(first_line, 0), BadInput("the line is longer than 1 MiB"));

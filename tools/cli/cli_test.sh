@@ -34,6 +34,9 @@ input=${ranker[1]}
 exec {input}>&-
 wait
 
+printf '\e[32m# coloured\e[0m\r\n\e[32mconv -n 7 -F 1\e[0m\r\n' >coloured.txt
+expect 0 "-30-30-7-0x0-" "$program" rank --device mi300x --no-db --batch coloured.txt
+
 rank_to_full_disk() { "$program" rank --device mi300x --no-db --batch "$testdata/networks.txt" >/dev/full; }
 expect 2 "cannot write the output" rank_to_full_disk
 

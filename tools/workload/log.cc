@@ -6,7 +6,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "engine/base/line_reader.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -40,22 +39,6 @@ bool IsLetter(char c) { return absl::ascii_isalpha(static_cast<unsigned char>(c)
 std::string_view LeadingName(std::string_view text, std::string_view others = "") {
   return {text.begin(),
           std::ranges::find_if_not(text, [&](char c) { return IsLetter(c) || IsDigit(c) || others.find(c) != kNone; })};
-}
-
-// Without colour codes, and with plain spaces for the no-break ones of a log that was copied from a web page.
-std::string_view PlainText(std::string_view text, std::string& buffer) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  const bool pasted = text.find(kNoBreakSpace) != kNone;
-  if (!pasted && text.find('\x1b') == kNone) return text;
-  buffer.clear();
-  while (!text.empty()) {
-    buffer += TakeUntil(text, '\x1b');
-    if (!ConsumePrefix(text, "[")) continue;
-    const auto* const last = std::ranges::find_if(text, [](char c) { return c >= '@'; });
-    text = {last == text.end() ? last : last + 1, text.end()};
-  }
-  if (pasted) absl::StrReplaceAll({{std::string(kNoBreakSpace), " "}}, &buffer);
-  return Trim(buffer);
 }
 
 // MIOpen ends a command with "-t 1" and perhaps -M and -S. What follows is another writer's, or a wrapper's.
