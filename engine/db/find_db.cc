@@ -23,6 +23,7 @@ uint32_t ShortHash(const Problem& problem) { return static_cast<uint32_t>(Hash(p
 
 std::string DescribeLines(const LineTally& tally, std::string_view one, std::string_view many) {
   std::vector<std::string> lines;
+  lines.reserve(tally.first_lines.size() + 1);
   for (const int64_t line : tally.first_lines) lines.push_back(std::to_string(line));
   if (lines.size() == kLinesShown && tally.count > std::ssize(lines)) lines.emplace_back("...");
   return absl::StrFormat("%s (%s %s", Counted(tally.count, one, many), lines.size() == 1 ? "line" : "lines",
@@ -165,7 +166,7 @@ absl::StatusOr<FindDb> FindDb::Load(const std::string& path) {
   FindDb db;
   db.path_ = path;
   Loader loader(db);
-  const absl::Status status = ForEachLine(path, [&](const Line& line) { return loader.AddLine(line); });
+  absl::Status status = ForEachLine(path, [&](const Line& line) { return loader.AddLine(line); });
   if (absl::IsDataLoss(status) && db.size() > 0) {
     db.cut_short_ = MessageOf(status).substr(path.size() + 2);
   } else if (!status.ok()) {

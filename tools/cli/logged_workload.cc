@@ -77,8 +77,8 @@ std::optional<Device> WitnessedDevice(std::span<const std::vector<Witness>> plac
 
 absl::StatusOr<Device> ChooseDevice(const Log& log, const Options& options, const DeviceTable& devices,
                                     std::span<const std::vector<Witness>> witnesses) {
-  const absl::StatusOr<Device> stated = devices.Find(log.device);
-  const absl::StatusOr<Device> named = devices.Find(log.file_base);
+  absl::StatusOr<Device> stated = devices.Find(log.device);
+  absl::StatusOr<Device> named = devices.Find(log.file_base);
   if (!options.device.empty()) {
     FP_ASSIGN_OR_RETURN(Device device, devices.Find(options.device));
     if (stated.ok() && stated->architecture == device.architecture) device.xnack |= stated->xnack;
@@ -107,7 +107,7 @@ absl::StatusOr<Device> ChooseDevice(const Log& log, const Options& options, cons
 // As MIOpen spelled it, where that is known: some builds count RDNA's units in another way.
 std::string ChooseFileBase(const Log& log, const Device& device, const DeviceTable& devices,
                            std::span<const std::vector<Witness>> witnesses) {
-  const std::string usual = DatabaseBaseName(device);
+  std::string usual = DatabaseBaseName(device);
   const absl::StatusOr<Device> named = devices.Find(log.file_base);
   if (named.ok() && DatabaseBaseName(*named) == usual) return log.file_base;
   for (const std::vector<Witness>& place : witnesses) {
