@@ -68,8 +68,9 @@ TEST_F(RealData, TheCatalogueMatchesTheRegistry) {
     if (!index) return absl::OkStatus();
     ++compared;
     const Solver& solver = solvers[*index];
-    EXPECT_EQ(std::tuple(std::to_string(solver.id), NameOf(solver.algorithm), solver.needs_compile, solver.until.has_value()),
-              std::tuple(std::string(id), algorithm, dynamic == "no", removed == "yes"))
+    EXPECT_EQ(
+        std::tuple(std::to_string(solver.id), NameOf(solver.algorithm), solver.needs_compile, solver.until.has_value()),
+        std::tuple(std::string(id), algorithm, dynamic == "no", removed == "yes"))
         << name;
     return absl::OkStatus();
   };

@@ -32,7 +32,8 @@ bool SkipAlgorithm(std::string_view& text, Direction direction) {
 // Appends the leading digits to `value`, and counts them. The caller refuses a count at which `value` may wrap.
 size_t TakeDigits(std::string_view& text, uint64_t& value) {
   size_t count = 0;
-  for (; count < text.size() && IsDigit(text[count]); ++count) value = value * 10 + static_cast<uint64_t>(text[count] - '0');
+  for (; count < text.size() && IsDigit(text[count]); ++count)
+    value = value * 10 + static_cast<uint64_t>(text[count] - '0');
   text.remove_prefix(count);
   return count;
 }

@@ -116,11 +116,12 @@ absl::StatusOr<DeviceModel> Train(const TrainingJob& job) {
   std::vector<const SolverModel*> bases;
   for (const Solver& solver : solvers) bases.push_back(FindSolverModel(job.bases, solver).solver);
 
-  const std::vector<Example> examples = MakeExamples(job.sources, job.holdout);
+  std::vector<Example> examples = MakeExamples(job.sources, job.holdout);
   Examples all;
   Examples seen;
   Examples unseen;
-  for (const Example& example : examples) {
+  for (Example& example : examples) {
+    example.omission_weight *= job.omission_weight;
     all.push_back(&example);
     (IsForCalibration(example) ? unseen : seen).push_back(&example);
   }

@@ -20,6 +20,8 @@ struct TrainingJob {
   std::optional<Holdout> holdout;
   // Models to adapt, as NearestModels gives them. A solver without measurements keeps the first one's model.
   std::vector<const DeviceModel*> bases;
+  // How far to take a solver's absence from a record for a loss; 0 ignores it.
+  float omission_weight = 1;
   std::string credit;
   std::function<void(double)> report_progress = [](double) {};
 };

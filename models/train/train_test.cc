@@ -90,6 +90,7 @@ class Training : public ::testing::Test {
                   .sources = {{data.records.get(), layers_.rules.get(), layers_.device}},
                   .holdout = holdout_,
                   .bases = std::move(bases),
+                  .omission_weight = omission_weight_,
                   .credit = ""});
   }
 
@@ -102,6 +103,7 @@ class Training : public ::testing::Test {
   std::vector<FakeSolver> solvers_ = {{"Plain"}, {"Tiled"}, {"Lucky"}};
   Layers layers_ = FakeLayers(solvers_);
   Holdout holdout_{1, 4};
+  float omission_weight_ = 1;
 };
 
 TEST_F(Training, LearnsOrderTimeAndOmissionsReproducibly) {
@@ -109,11 +111,17 @@ TEST_F(Training, LearnsOrderTimeAndOmissionsReproducibly) {
   const DeviceModel model = Unwrap(TrainOn(data));
   const Score score = ScoreOnUnseenLayers(model, data);
   EXPECT_LT(score.Regret(), 1.05);
-  EXPECT_LT(score.Unlisted(), 0.4);  // 0.75 if Lucky were judged by its recorded times alone
+  EXPECT_LT(score.Unlisted(), 0.4);
   EXPECT_LT(score.TimeError(), 0.1);
   EXPECT_NEAR(score.Coverage().value(), 0.8, 0.07);
   EXPECT_LT(model.Find("Plain")->measurements, 2000);  // the holdout stayed out
   EXPECT_TRUE(SerializeModels(std::array{model}) == SerializeModels(std::array{Unwrap(TrainOn(data))}));
+}
+
+TEST_F(Training, RecordedTimesAloneFlatterASolver) {
+  omission_weight_ = 0;
+  const Database data = Measure(1200, 1, 1);
+  EXPECT_GT(ScoreOnUnseenLayers(Unwrap(TrainOn(data)), data).Unlisted(), 0.6);
 }
 
 TEST_F(Training, AdaptsToAFewRecords) {

@@ -40,7 +40,7 @@ expect 0 "-30-30-7-0x0-" "$program" rank --device mi300x --no-db --batch coloure
 rank_to_full_disk() { "$program" rank --device mi300x --no-db --batch "$testdata/networks.txt" >/dev/full; }
 expect 2 "cannot write the output" rank_to_full_disk
 
-# A made-up GPU on which the naive solver always wins, against the built-in model's belief.
+# A made-up GPU on which the naive solver always wins, against the rules' estimates.
 db=gfx942130.HIP.3_5_1_test.ufdb.txt
 for channels in {8..207}; do
   echo "$channels-32-32-3x3-64-30-30-8-0x0-1x1-1x1-0-NCHW-BF16-F=ConvDirectNaiveConvFwd:${channels}e-3,0,\
@@ -50,7 +50,7 @@ expect 0 "100%" "$program" train "$db" --holdout 1/4 --out first.fpm
 expect 0 '"records":200' "$program" train "$db" --holdout 1/4 --out second.fpm --json
 cmp first.fpm second.fpm || fail "training is not reproducible"
 expect 0 '"regret":1,' "$program" eval "$db" --holdout 1/4 --model first.fpm --json
-expect 0 '"over_2x":1,' "$program" eval "$db" --holdout 1/4 --json
+expect 0 '"top1":0,' "$program" eval "$db" --holdout 1/4 --no-model --json
 expect 0 "200 measurements on gfx942:304" bash -c "'$program' train $db --base builtin --out adapted.fpm &&
   '$program' explain --device mi300x --no-db --model adapted.fpm 'convbfp16 -F 1'"
 expect 0 "model" "$program" rank --device gfx908 --no-db --model adapted.fpm "conv -F 1"

@@ -57,7 +57,8 @@ void JsonWriter::Close(char bracket) {
 }
 
 void JsonWriter::Value(std::string_view text) {
-  if (NeedsEscaping(text)) return Start(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  if (NeedsEscaping(text))
+    return Start(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   Start("\"");
   Put(text);
   Put("\"");

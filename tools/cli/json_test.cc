@@ -28,7 +28,8 @@ TEST(Json, NumbersHaveSevenDigits) {
 }
 
 TEST(Json, TextStaysText) {
-  EXPECT_EQ(AsArray<std::string>({"a<1>", "\"\\\n", "\xC3\xA9\xFF"}), "[\"a<1>\",\"\\\"\\\\\\n\",\"\xC3\xA9\xEF\xBF\xBD\"]\n");
+  EXPECT_EQ(AsArray<std::string>({"a<1>", "\"\\\n", "\xC3\xA9\xFF"}),
+            "[\"a<1>\",\"\\\"\\\\\\n\",\"\xC3\xA9\xEF\xBF\xBD\"]\n");
   const std::string lengthy(5000, 'x');
   EXPECT_EQ(AsArray<std::string>({"a", lengthy, "b"}), "[\"a\",\"" + lengthy + "\",\"b\"]\n");
 }

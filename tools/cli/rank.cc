@@ -120,7 +120,8 @@ absl::StatusOr<Exit> Rank(const RankFlags& flags) {
     FP_ASSIGN_OR_RETURN(problems, ParseProblems(flags.problem));
   } else if (options.device.empty()) {
     FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
-    if (const std::optional<Device> named = DescribeDbFile(flags.batch, devices).device) options.device = named->ExactName();
+    if (const std::optional<Device> named = DescribeDbFile(flags.batch, devices).device)
+      options.device = named->ExactName();
   }
   FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRanker(options));
   FP_ASSIGN_OR_RETURN(Limits limits, flags.shared.ToLimits(ranker));

@@ -188,10 +188,10 @@ std::vector<NextStep> ListNextSteps(const LoggedWorkload& work) {
                                      FormatShare(1 - change.total_ms / diagnosis.total_ms))});
   }
   if (std::ranges::count(diagnosis.problems, Record::kPredicted, &ProblemDiagnosis::record) > 0) {
-    steps.push_back({"Some records are predictions. When there is time for MIOpen to measure them, take them out.",
-                     "firstpick export --undo --out DIR"});
+    steps.emplace_back("Some records are predictions. When there is time for MIOpen to measure them, take them out.",
+                       "firstpick export --undo --out DIR");
   }
-  if (steps.empty()) steps.push_back({"Nothing: no search is due, and no large gain is in sight."});
+  if (steps.empty()) steps.emplace_back("Nothing: no search is due, and no large gain is in sight.");
   return steps;
 }
 

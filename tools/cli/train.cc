@@ -28,6 +28,7 @@ struct TrainFlags {
   std::string holdout;
   std::string base;
   std::vector<std::string> included;
+  std::string omission_weight = "1";
   std::string credit;
 };
 
@@ -128,6 +129,10 @@ void Report(const TrainFlags& flags, std::span<const Summary> trained, int64_t b
 absl::StatusOr<Exit> Train(const TrainFlags& flags) {
   FP_RETURN_IF_ERROR(CheckOutput(flags));
   FP_ASSIGN_OR_RETURN(const std::optional<Holdout> holdout, ParseOptionalHoldout(flags.holdout));
+  const float omission_weight = ParseNumber<float>(flags.omission_weight).value_or(-1);
+  if (!(omission_weight >= 0 && omission_weight <= 10)) {
+    return BadInput("--omission-weight: %s is not a number from 0 to 10", Quoted(flags.omission_weight));
+  }
   FP_ASSIGN_OR_RETURN(const auto bases, flags.base.empty() ? std::vector<DeviceModel>() : ReadModels(flags.base));
   std::vector<DeviceModel> output = bases;
   for (const std::string& name : flags.included) {
@@ -148,6 +153,7 @@ absl::StatusOr<Exit> Train(const TrainFlags& flags) {
     ProgressBar bar("training " + device.Name());
     job.holdout = holdout;
     job.bases = models::NearestModels(bases, job.catalog, device, job.version);
+    job.omission_weight = omission_weight;
     job.credit = flags.credit;
     job.report_progress = [&](double done) { bar.Update(done); };
     FP_ASSIGN_OR_RETURN(const DeviceModel model, models::Train(job));
@@ -178,6 +184,8 @@ Command TrainCommand() {
                 {"--base", "MODEL", "Adapt a model file, or `builtin`; its other models are kept.", &flags->base},
                 {"--include", "MODEL", "Copy this file's models into the output too. Repeatable.", &flags->included},
                 {"--holdout", "I/N", "Leave out part I of N of the layers, for `eval --holdout`.", &flags->holdout},
+                {"--omission-weight", "W", "Default 1. Lower it if records often lack solvers that were never tried.",
+                 &flags->omission_weight},
                 {"--credit", "TEXT", "Whose data this is; stored in the file.", &flags->credit}},
       .run = [flags] { return Train(*flags); }};
   flags->shared.AddCatalogueFlags(command);
