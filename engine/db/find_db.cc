@@ -5,10 +5,10 @@
 #include <filesystem>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/base/line_reader.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/db/entry.h"
+#include "engine/db/keyed_lines.h"
 #include "engine/db/predictions.h"
 #include "engine/db/usual_entry.h"
 #include "engine/problem/key.h"
@@ -52,38 +52,49 @@ class FindDb::Loader {
     db.slots_.resize(std::bit_ceil(std::max(expected / 200, db.slots_.size())));
   }
 
-  absl::Status AddLine(const Line& line) {
-    text_bytes_ += line.text.size();
-    if (text_bytes_ > kMaxTextBytes) return BadInput("%s:%d: over the limit of 2 GiB of text", db_.path_, line.number);
-    // An export marks its records before it writes them, so marks read after the file is open cover all that it holds.
-    if (!predictions_) {
-      FP_ASSIGN_OR_RETURN(predictions_, Predictions::Load(db_.path_));
+  absl::Status AddBatch(std::span<const KeyedLine> lines) {
+    constexpr size_t kAhead = 4;  // the index is larger than the cache
+    for (size_t i = 0; i < lines.size(); ++i) {
+      if (i + kAhead < lines.size() && lines[i + kAhead].problem.ok()) {
+        __builtin_prefetch(&db_.slots_[ShortHash(*lines[i + kAhead].problem) & (db_.slots_.size() - 1)]);
+      }
+      FP_RETURN_IF_ERROR(AddLine(lines[i].line, lines[i].problem));
     }
-    const absl::Status status = predictions_->Marks(line.text) ? AddWithoutPredictions(line) : AddRecord(line);
-    if (!status.ok()) NoteDamage(line.number, status);
     return absl::OkStatus();
   }
 
   bool saw_key() const { return saw_key_; }
 
  private:
+  absl::Status AddLine(const Line& line, const absl::StatusOr<Problem>& problem) {
+    text_bytes_ += line.text.size();
+    if (text_bytes_ > kMaxTextBytes) return BadInput("%s:%d: over the limit of 2 GiB of text", db_.path_, line.number);
+    // An export marks its records before it writes them, so marks read after the file is open cover all that it holds.
+    if (!predictions_) {
+      FP_ASSIGN_OR_RETURN(predictions_, Predictions::Load(db_.path_));
+    }
+    const absl::Status status =
+        predictions_->Marks(line.text) ? AddWithoutPredictions(line, problem) : AddRecord(line, problem);
+    if (!status.ok()) NoteDamage(line.number, status);
+    return absl::OkStatus();
+  }
+
   void NoteDamage(int64_t line, const absl::Status& cause) {
     if (db_.damaged_.count == 0) db_.first_damage_ = MessageOf(cause);
     db_.damaged_.Add(line);
   }
 
-  absl::Status AddWithoutPredictions(const Line& line) {
+  absl::Status AddWithoutPredictions(const Line& line, const absl::StatusOr<Problem>& problem) {
     saw_key_ = true;
     db_.predicted_keys_.emplace(Trim(line.text.substr(0, line.text.find('='))));
     const std::string measured = predictions_->Strip(line.text);
-    return measured.empty() ? absl::OkStatus() : AddRecord({line.number, measured});
+    return measured.empty() ? absl::OkStatus() : AddRecord({line.number, measured}, problem);
   }
 
-  absl::Status AddRecord(const Line& line) {
+  absl::Status AddRecord(const Line& line, const absl::StatusOr<Problem>& problem) {
     if (line.too_long) return BadInput("the line is longer than 1 MiB");
     std::string_view values = line.text;
     const std::string_view key = Trim(TakeUntil(values, '='));
-    const absl::StatusOr<Problem> problem = ParseKey(key);
     if (!problem.ok()) return problem.status();
     saw_key_ = true;
     if (values.empty()) return BadInput("the key has no entries");
@@ -166,7 +177,8 @@ absl::StatusOr<FindDb> FindDb::Load(const std::string& path) {
   FindDb db;
   db.path_ = path;
   Loader loader(db);
-  absl::Status status = ForEachLine(path, [&](const Line& line) { return loader.AddLine(line); });
+  absl::Status status =
+      ForEachKeyedBatch(path, [&](std::span<const KeyedLine> lines) { return loader.AddBatch(lines); });
   if (absl::IsDataLoss(status) && db.size() > 0) {
     db.cut_short_ = MessageOf(status).substr(path.size() + 2);
   } else if (!status.ok()) {
