@@ -16,7 +16,7 @@ constexpr std::array<double, kMostDigits + 1> kPowersOfTen = {1e0, 1e1, 1e2,  1e
 // With its length known, the comparison compiles to a few loads.
 template <size_t kSize>
 bool Skip(std::string_view& text, const char (&literal)[kSize]) {
-  if (text.size() < kSize - 1 || std::memcmp(text.data(), literal, kSize - 1) != 0) return false;
+  if (text.size() < kSize - 1 || std::memcmp(&text.front(), literal, kSize - 1) != 0) return false;
   text.remove_prefix(kSize - 1);
   return true;
 }

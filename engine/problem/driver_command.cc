@@ -76,7 +76,7 @@ absl::StatusOr<Preamble> FindSubCommand(std::string_view text) {
   std::string_view last;
   for (std::string_view word = TakeWord(rest); !word.empty() && word.front() != '-'; word = TakeWord(rest)) {
     const auto* const command = std::ranges::find(kSubCommands, word, &SubCommand::name);
-    if (command != kSubCommands.end()) return Preamble{command, {text.data(), word.data()}, rest};
+    if (command != kSubCommands.end()) return Preamble{command, {text.begin(), word.begin()}, rest};
     last = word;
     if (program != std::string_view::npos) break;
   }
@@ -147,7 +147,8 @@ absl::Status Untranspose(DriverFlags& flags, Convolution& p) {
       return BadInput("the output padding %d must be from 0 to below the stride %d", extra.*axis, p.stride.*axis);
     }
     const __int128_t size = __int128_t{p.stride.*axis} * (p.out.*axis - 1) +
-                            __int128_t{p.dilation.*axis} * (p.filter.*axis - 1) + 1 - 2 * p.pad.*axis + extra.*axis;
+                            __int128_t{p.dilation.*axis} * (p.filter.*axis - 1) + 1 - __int128_t{2} * p.pad.*axis +
+                            extra.*axis;
     if (size < 1) return BadInput("the padding leaves the transposed convolution no output");
     if (size > INT64_MAX) return BadInput("the output is too large: its size overflows 64 bits");
     p.in.*axis = static_cast<int64_t>(size);

@@ -25,11 +25,10 @@ std::string_view TakeWord(std::string_view& rest) {
   std::string_view word;
   // A lone backslash continued a line.
   do {
-    const char* const end = rest.data() + rest.size();
-    const char* const first = std::find_if_not(rest.data(), end, [](char c) { return IsSpace(c); });
-    const char* const last = std::find_if(first, end, [](char c) { return IsSpace(c); });
+    const auto first = std::ranges::find_if_not(rest, [](char c) { return IsSpace(c); });
+    const auto last = std::find_if(first, rest.end(), [](char c) { return IsSpace(c); });
     word = {first, last};
-    rest = {last, end};
+    rest = {last, rest.end()};
   } while (word == "\\");
   if (word.starts_with('#')) return rest = {};
   if (word.size() > 2 && (word.front() == '\'' || word.front() == '"') && word.back() == word.front()) {
@@ -50,7 +49,7 @@ DriverFlags::DriverFlags(std::span<const DriverFlag> known, std::string_view arg
       status_ = BadInput("%s has no value", word);
       return;
     }
-    values_[static_cast<size_t>(flag->letter)] = value;
+    values_[static_cast<uint8_t>(flag->letter)] = value;
   }
 }
 

@@ -24,7 +24,7 @@ class DriverFlags {
   DriverFlags(std::span<const DriverFlag> known, std::string_view arguments);
 
   bool Has(char letter) const { return !Text(letter).empty(); }
-  std::string_view Text(char letter) const { return values_[static_cast<size_t>(letter)]; }
+  std::string_view Text(char letter) const { return values_[static_cast<uint8_t>(letter)]; }
   int64_t Integer(char letter, int64_t fallback);
   // An integer from 0 to `most`.
   int64_t Choice(char letter, int64_t fallback, int64_t most);

@@ -97,8 +97,7 @@ TEST(Command, IsFoundInALogLine) {
   for (const char* const line : {
            "./bin/MIOpenDriver convfp16 -n 2 -F 2",
            "MIOpen(HIP): Command [LogCmdConvolution] ./bin/MIOpenDriver convfp16 -n 2 -F 2 -t 1 -S 0",
-           "2026-01-02 03:04:05 - [rank0] MIOpen(HIP): Command [LogCmdFindConvolution] MIOpenDriver.exe convfp16 -n 2 "
-           "-F 2",
+           "2026-01-02 03:04:05 - [rank0] MIOpen(HIP): Command [LogCmdFind] MIOpenDriver.exe convfp16 -n 2 -F 2",
            "MIOpen(HIP): Command [LogCmdConvolution] convfp16 -n 2 -F 2",
            "miopenConvolutionBackwardData: ./bin/MIOpenDriver convfp16 -n 2 -t 1",
            "convfp16 \\\n --batchsize '2' -F 2  # a remark",
