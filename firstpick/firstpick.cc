@@ -20,14 +20,22 @@ class Ranker::Assembler {
         devices_(std::move(devices)),
         device_(std::move(device)) {}
 
-  absl::StatusOr<Ranker> Assemble() && {
+  // `given_models` may be null.
+  static absl::StatusOr<Ranker> Make(const Options& options, const std::vector<models::DeviceModel>* given_models) {
+    FP_ASSIGN_OR_RETURN(DeviceTable devices, DeviceTable::BuiltIn());
+    FP_ASSIGN_OR_RETURN(Device device, ResolveDevice(options, devices));
+    return Assembler(options, std::move(devices), std::move(device)).Assemble(given_models);
+  }
+
+ private:
+  absl::StatusOr<Ranker> Assemble(const std::vector<models::DeviceModel>* given_models) && {
     FP_RETURN_IF_ERROR(ChooseVersion());
     const std::string_view chosen = options_.catalog.empty() ? DefaultCatalogue(device_) : options_.catalog;
     if (chosen == kMiopenCatalogue && device_.vendor != Vendor::kAmd) {
       return BadInput("MIOpen's solvers run on AMD devices only, and %s is not one", device_.Name());
     }
     FP_RETURN_IF_ERROR(ReadLayerSwitches());
-    FP_RETURN_IF_ERROR(LoadModel());
+    FP_RETURN_IF_ERROR(LoadModel(given_models));
     FP_ASSIGN_OR_RETURN(databases_, OpenDatabases(options_, devices_, device_, chosen == kMiopenCatalogue, notes()));
 
     auto& [convolutions, gemms] = ranker_.parts_;
@@ -46,7 +54,6 @@ class Ranker::Assembler {
     return std::move(ranker_);
   }
 
- private:
   std::vector<std::string>& notes() { return ranker_.notes_; }
 
   absl::Status ChooseVersion() {
@@ -73,8 +80,9 @@ class Ranker::Assembler {
     return absl::OkStatus();
   }
 
-  absl::Status LoadModel() {
-    if (!use_model_) return absl::OkStatus();
+  absl::Status LoadModel(const std::vector<models::DeviceModel>* given_models) {
+    if (use_model_ && given_models != nullptr) models_ = *given_models;
+    if (!use_model_ || given_models != nullptr) return absl::OkStatus();
     FP_ASSIGN_OR_RETURN(
         models_, options_.model_file.empty() ? models::BuiltInModels() : models::ReadModelFile(options_.model_file));
     return absl::OkStatus();
@@ -124,10 +132,11 @@ class Ranker::Assembler {
   Ranker ranker_;
 };
 
-absl::StatusOr<Ranker> Ranker::Create(const Options& options) {
-  FP_ASSIGN_OR_RETURN(DeviceTable devices, DeviceTable::BuiltIn());
-  FP_ASSIGN_OR_RETURN(Device device, ResolveDevice(options, devices));
-  return Assembler(options, std::move(devices), std::move(device)).Assemble();
+absl::StatusOr<Ranker> Ranker::Create(const Options& options) { return Assembler::Make(options, nullptr); }
+
+absl::StatusOr<Ranker> Ranker::CreateWithModels(const Options& options,
+                                                const std::vector<models::DeviceModel>& models) {
+  return Assembler::Make(options, &models);
 }
 
 Limits Ranker::WithEnvironmentLimits(Limits limits) const {
@@ -144,6 +153,11 @@ absl::StatusOr<Ranking> Ranker::Rank(const Problem& problem, const Limits& limit
 
 absl::StatusOr<Explanation> Ranker::Explain(const Problem& problem, const Limits& limits) const {
   return engine(OperationOf(problem)).Explain(problem, WithEnvironmentLimits(limits));
+}
+
+std::vector<MeasuredProblem> Ranker::NearestRecords(const Problem& problem, size_t count) const {
+  const RankEngine& chosen = engine(OperationOf(problem));
+  return NearestMeasured(problem, chosen.databases(), chosen.solvers(), chosen.device(), count);
 }
 
 bool Ranker::HasSolver(std::string_view name) const {

@@ -1,9 +1,8 @@
 // firstpick's C++ interface: ranks the solvers of a convolution or GEMM without running them.
 //
 //   absl::StatusOr<firstpick::Ranker> ranker = firstpick::Ranker::Create({.device = "mi300x"});
-//   absl::StatusOr<firstpick::Problem> problem =
-//   firstpick::ParseKey("64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F"); absl::StatusOr<firstpick::Ranking>
-//   ranking = ranker->Rank(*problem, {.max_workspace_bytes = 1 << 30});
+//   auto problem = firstpick::ParseKey("64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F");
+//   absl::StatusOr<firstpick::Ranking> ranking = ranker->Rank(*problem, {.max_workspace_bytes = 1 << 30});
 #pragma once
 
 #include <array>
@@ -16,21 +15,32 @@
 #include "absl/status/statusor.h"
 #include "engine/problem/driver_command.h"
 #include "engine/problem/key.h"
+#include "engine/rank/confidence.h"
+#include "engine/rank/nearest_measured.h"
 #include "engine/rank/rank_engine.h"
 #include "firstpick/options.h"
 
 namespace firstpick {
+
+namespace models {
+struct DeviceModel;
+}
 
 // Safe to call from many threads. Copies share their rules, databases, models and cache, and what Rank and Explain
 // return points into those: it is valid while any copy lives.
 class Ranker {
  public:
   static absl::StatusOr<Ranker> Create(const Options& options);
+  // With these in the place of the built-in models or `options.model_file`.
+  static absl::StatusOr<Ranker> CreateWithModels(const Options& options,
+                                                 const std::vector<models::DeviceModel>& models);
 
   // Best first; empty when no solver applies. Fails only for a problem that is not valid.
   absl::StatusOr<Ranking> Rank(const Problem& problem, const Limits& limits = {}) const;
   // The same list, with what each layer said of each solver.
   absl::StatusOr<Explanation> Explain(const Problem& problem, const Limits& limits = {}) const;
+  // The databases' records that are most like the problem. It takes milliseconds. `problem` must be valid.
+  std::vector<MeasuredProblem> NearestRecords(const Problem& problem, size_t count) const;
 
   // Whether a solver has or had this name. The error gives the nearest one.
   bool HasSolver(std::string_view name) const;

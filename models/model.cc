@@ -42,14 +42,19 @@ LogTime SolverModel::Predict(const Description& description, ForestEvaluator eva
   LogTime own = {std::log(type.CostMs(description.terms)), evaluate(correction.blocks, description.features)};
   if (base == nullptr) return own;
 
-  constexpr float kTrustedDistance = 12;
-  constexpr float kFadingDistance = 48;
   const LogTime inherited = base->Predict(description, evaluate);
-  own.correction += kInheritedShare * inherited.correction;
-  const auto distance = static_cast<float>(type.domain.DistanceTo(description.features));
-  const float faded = std::clamp((distance - kTrustedDistance) / kFadingDistance, 0.0F, 1.0F);
+  own.correction += inherited_share * inherited.correction;
+  const float faded = Faded(description);
   return {own.cost + faded * (inherited.cost + type.base_offset - own.cost),
           own.correction + faded * (inherited.correction - own.correction)};
+}
+
+float SolverModel::Faded(const Description& description) const {
+  constexpr float kTrustedDistance = 12;
+  constexpr float kFadingDistance = 48;
+  if (base == nullptr) return 0;
+  const auto distance = static_cast<float>(types[description.type_class].domain.DistanceTo(description.features));
+  return std::clamp((distance - kTrustedDistance) / kFadingDistance, 0.0F, 1.0F);
 }
 
 bool DeviceModel::IsOf(const Device& device) const {
@@ -64,6 +69,15 @@ std::string DeviceModel::DeviceName(int64_t wanted_units) const {
 const SolverModel* DeviceModel::Find(std::string_view solver) const {
   const auto found = std::ranges::find(solvers, solver, &SolverModel::solver);
   return found != solvers.end() ? &*found : nullptr;
+}
+
+bool DeviceModel::HasLearnedOn(std::string_view other_architecture) const {
+  for (const SolverModel& solver : solvers) {
+    for (const SolverModel* model = &solver; model != nullptr; model = model->base.get()) {
+      if (model->learned_on == other_architecture) return true;
+    }
+  }
+  return false;
 }
 
 std::vector<const DeviceModel*> NearestModels(std::span<const DeviceModel> models, std::string_view catalog,

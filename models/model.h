@@ -55,13 +55,14 @@ struct LogTime {
   float correction = 0;
 };
 
-// A model that was adapted from a base keeps this much of the base's correction: the quirks of another release or
-// architecture hold only in part. Half predicted unseen layers better than all or none.
+// The inherited share of every model in a file of format 1.
 inline constexpr float kInheritedShare = 0.5F;
 
 struct SolverModel {
   // Away from its own data, an adapted model gives way to its base.
   LogTime Predict(const Description& description, ForestEvaluator evaluate) const;
+  // How far it has given way, from 0 to 1.
+  float Faded(const Description& description) const;
 
   std::string solver;      // its newest name
   std::string learned_on;  // the architecture; another than its DeviceModel's if it was inherited unchanged
@@ -77,6 +78,11 @@ struct SolverModel {
   float low = 0;
   float high = 0;
   Forest spread;
+
+  // How much of the base's correction it keeps: the quirks of another release or architecture hold only in part.
+  float inherited_share = kInheritedShare;
+  // If it has no measurements from its DeviceModel's files: those of its family, by which its times were scaled.
+  int64_t family_measurements = 0;
 };
 
 struct TrainingFile {
@@ -91,6 +97,8 @@ struct DeviceModel {
   // Of the parts that it was trained on, the one nearest to `wanted_units`: "gfx90a:104".
   std::string DeviceName(int64_t wanted_units) const;
   const SolverModel* Find(std::string_view solver) const;
+  // Whether any of its solvers, or of their bases, was learned on that architecture.
+  bool HasLearnedOn(std::string_view other_architecture) const;
 
   std::string catalog;
   std::string architecture;

@@ -85,6 +85,8 @@ class Writer {
     out_.Put(solver.low);
     out_.Put(solver.high);
     PutForest(solver.spread);
+    out_.Put(solver.inherited_share);
+    out_.Put(solver.family_measurements);
     out_.Put(static_cast<uint8_t>(solver.base != nullptr));
     if (solver.base != nullptr) PutSolver(*solver.base);
   }
@@ -116,8 +118,9 @@ class Reader {
 
   absl::StatusOr<std::vector<DeviceModel>> Read(bool embedded) {
     if (in_.GetRaw(kMagic.size()) != kMagic) return BadInput("not a firstpick model");
-    if (const auto format = in_.Get<uint32_t>(); in_.ok() && format != kModelFormat) {
-      return BadInput("the model has format %d, and this release reads format %d", format, kModelFormat);
+    format_ = in_.Get<uint32_t>();
+    if (in_.ok() && (format_ < 1 || format_ > kModelFormat)) {
+      return BadInput("the model has format %d, and this release reads formats 1 to %d", format_, kModelFormat);
     }
     if (!embedded) FP_RETURN_IF_ERROR(VerifyChecksum());
     FP_RETURN_IF_ERROR(CheckNames("feature", FeatureNames()));
@@ -207,6 +210,11 @@ class Reader {
     solver.low = GetFinite();
     solver.high = GetFinite();
     solver.spread = GetForest();
+    if (format_ >= 2) {
+      solver.inherited_share = GetFinite();
+      solver.family_measurements = in_.Get<int64_t>();
+      sound_ &= solver.inherited_share >= 0 && solver.inherited_share <= 1;
+    }
     const bool has_base = in_.Get<uint8_t>() != 0;
     sound_ &= solver.low <= 0 && solver.high >= 0 && (!has_base || depth < kMostBases);
     if (has_base && sound_) solver.base = std::make_shared<const SolverModel>(GetSolver(depth + 1));
@@ -228,6 +236,7 @@ class Reader {
 
   std::string_view bytes_;
   ByteReader in_;
+  uint32_t format_ = 0;
   Forest pool_;
   bool sound_ = true;
 };

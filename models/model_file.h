@@ -12,7 +12,8 @@
 
 namespace firstpick::models {
 
-inline constexpr uint32_t kModelFormat = 1;
+// The format that is written. Every earlier one is still read.
+inline constexpr uint32_t kModelFormat = 2;
 
 std::string SerializeModels(std::span<const DeviceModel> models);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/eval/recorded_solvers.h"
+#include "engine/rank/confidence.h"
 
 namespace firstpick {
 namespace {
@@ -40,7 +41,7 @@ class Scorer {
     std::optional<double> pick_ms;
     double best_admitted_ms = worst.time_ms;
     for (const Solution& solution : ranking) {
-      const auto solver = static_cast<uint32_t>(solution.solver - solvers_.data());
+      const uint32_t solver = IndexOf(solution);
       const FindDb::Entry* const entry = recorded_.EntryOf(solver, entries);
       if (!first_is_listed && recorded_.OccursLike(solver, problem)) first_is_listed = entry != nullptr;
       if (entry == nullptr) continue;
@@ -49,6 +50,8 @@ class Scorer {
       AddEntry(*entry, solution);
     }
     score.unlisted += first_is_listed.value_or(false) ? 0 : 1;
+    const Ranking shortlist = Shortlist(ranking);
+    score.shortlisted += std::ssize(shortlist);
     if (entries.size() < 2) return;
 
     // A record whose solvers are all rejected counts as the worst pick.
@@ -58,16 +61,35 @@ class Scorer {
     score.least_log_regret += std::log(best_admitted_ms / best.time_ms);
     score.best_picks += ratio <= 1 ? 1 : 0;
     score.over_twice += ratio > 2 ? 1 : 0;
+
+    // A shortlist that the record has no time for falls back on the pick.
+    score.shortlist_log_regret += std::log(FastestOf(shortlist, entries).value_or(ratio * best.time_ms) / best.time_ms);
+    if (ranking.empty() || recorded_.EntryOf(IndexOf(ranking.front()), entries) == nullptr) return;
+    ++score.claims;
+    score.claimed_confidence += PickConfidence(ranking);
+    score.near_best += ratio <= kNearBest ? 1 : 0;
   }
 
   Score score;
 
  private:
+  uint32_t IndexOf(const Solution& solution) const { return static_cast<uint32_t>(solution.solver - solvers_.data()); }
+
+  std::optional<double> FastestOf(const Ranking& solutions, std::span<const FindDb::Entry> entries) const {
+    std::optional<double> fastest_ms;
+    for (const Solution& solution : solutions) {
+      const FindDb::Entry* const entry = recorded_.EntryOf(IndexOf(solution), entries);
+      if (entry != nullptr) fastest_ms = std::min(fastest_ms.value_or(entry->time_ms), entry->time_ms);
+    }
+    return fastest_ms;
+  }
+
   void AddEntry(const FindDb::Entry& entry, const Solution& solution) {
     ++score.admitted;
     score.right_workspace += IsRightWorkspace(solution.workspace_bytes, entry) ? 1 : 0;
     score.covered += solution.time_low_ms <= entry.time_ms && entry.time_ms <= solution.time_high_ms ? 1 : 0;
     score.time_errors.push_back(static_cast<float>(std::abs(solution.time_ms / entry.time_ms - 1)));
+    score.times.push_back({static_cast<float>(entry.time_ms), static_cast<float>(solution.time_ms)});
   }
 
   std::span<const Solver> solvers_;
@@ -78,11 +100,15 @@ class Scorer {
 
 void Score::Add(const Score& other) {
   for (const auto count : {&Score::records, &Score::unlisted, &Score::contested, &Score::best_picks, &Score::over_twice,
-                           &Score::entries, &Score::admitted, &Score::right_workspace, &Score::covered}) {
+                           &Score::entries, &Score::admitted, &Score::right_workspace, &Score::covered, &Score::claims,
+                           &Score::near_best, &Score::shortlisted}) {
     this->*count += other.*count;
   }
-  log_regret += other.log_regret;
-  least_log_regret += other.least_log_regret;
+  for (const auto sum :
+       {&Score::log_regret, &Score::least_log_regret, &Score::claimed_confidence, &Score::shortlist_log_regret}) {
+    this->*sum += other.*sum;
+  }
+  times.insert(times.end(), other.times.begin(), other.times.end());
   time_errors.insert(time_errors.end(), other.time_errors.begin(), other.time_errors.end());
 }
 
@@ -94,6 +120,13 @@ std::optional<double> Score::Unlisted() const { return Share(unlisted, records);
 std::optional<double> Score::Recall() const { return Share(admitted, entries); }
 std::optional<double> Score::Workspace() const { return Share(right_workspace, admitted); }
 std::optional<double> Score::Coverage() const { return Share(covered, admitted); }
+std::optional<double> Score::NearBest() const { return Share(near_best, claims); }
+std::optional<double> Score::ShortlistSize() const { return Share(shortlisted, records); }
+std::optional<double> Score::ShortlistRegret() const { return GeometricMean(shortlist_log_regret, contested); }
+
+std::optional<double> Score::MeanConfidence() const {
+  return claims > 0 ? std::optional(claimed_confidence / static_cast<double>(claims)) : std::nullopt;
+}
 
 std::optional<double> Score::TimeError() const {
   if (time_errors.empty()) return std::nullopt;
@@ -104,11 +137,16 @@ std::optional<double> Score::TimeError() const {
 }
 
 Score ScoreRanker(const RankEngine& ranker, const FindDb& measurements, const std::optional<Holdout>& holdout) {
+  return ScoreProblems(ranker, measurements,
+                       [&](const Problem& problem) { return !holdout || holdout->Contains(problem); });
+}
+
+Score ScoreProblems(const RankEngine& ranker, const FindDb& measurements, const ProblemFilter& wanted) {
   Scorer scorer(ranker, measurements);
   for (size_t i = 0; i < measurements.size(); ++i) {
     const Problem problem = measurements[i].problem();
     // A stored key is valid, so ranking it cannot fail.
-    if (!holdout || holdout->Contains(problem)) scorer.Add(problem, measurements[i].entries, *ranker.Rank(problem));
+    if (wanted(problem)) scorer.Add(problem, measurements[i].entries, *ranker.Rank(problem));
   }
   return std::move(scorer.score);
 }

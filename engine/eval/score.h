@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -10,6 +11,11 @@
 #include "engine/rank/rank_engine.h"
 
 namespace firstpick {
+
+struct TimePair {
+  float measured_ms = 0;
+  float predicted_ms = 0;
+};
 
 // Counts, so that the scores of several files add up. A figure is nothing when there is nothing to take it over.
 struct Score {
@@ -25,6 +31,12 @@ struct Score {
   std::optional<double> Coverage() const;
   // The regret of a perfect ranker under the same rules, which may reject a record's fastest solver.
   std::optional<double> LeastRegret() const;
+  // What PickConfidence claimed on average, and how often it came true; where a contested record has the first pick.
+  std::optional<double> MeanConfidence() const;
+  std::optional<double> NearBest() const;
+  // The mean length of the shortlist, and the regret of the best of it.
+  std::optional<double> ShortlistSize() const;
+  std::optional<double> ShortlistRegret() const;
 
   int64_t records = 0;
   int64_t unlisted = 0;
@@ -38,10 +50,19 @@ struct Score {
   int64_t right_workspace = 0;
   int64_t covered = 0;
   std::vector<float> time_errors;
+  std::vector<TimePair> times = {};
+  int64_t claims = 0;
+  int64_t near_best = 0;
+  double claimed_confidence = 0;
+  int64_t shortlisted = 0;
+  double shortlist_log_regret = 0;
 };
 
 // `ranker` should have no databases. With a holdout, only its layers are scored.
 Score ScoreRanker(const RankEngine& ranker, const FindDb& measurements, const std::optional<Holdout>& holdout = {});
+
+using ProblemFilter = std::function<bool(const Problem&)>;
+Score ScoreProblems(const RankEngine& ranker, const FindDb& measurements, const ProblemFilter& wanted);
 
 // How many entries, of a sample, the rules admit with the recorded workspace. It tells which version wrote a file.
 int64_t CountAgreement(const Rules& rules, const FindDb& measurements);

@@ -53,4 +53,8 @@ double RooflineMs(const Problem& problem, const Device& device);
 // A time that no kernel beats. `reduces_arithmetic` allows for Winograd and FFT, which do less than Flops() counts.
 double LeastPossibleMs(const Problem& problem, const Device& device, bool reduces_arithmetic);
 
+// The roofline under every estimate. It is LeastPossibleMs without the allowances that a measurement may need but the
+// problem rules out: a cache that holds tensors of any size, and arithmetic saved on a filter too small to save any.
+double LeastEstimateMs(const Problem& problem, const Device& device, bool reduces_arithmetic);
+
 }  // namespace firstpick

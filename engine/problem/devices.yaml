@@ -10,7 +10,7 @@ architectures:
     vendor: AMD
     family: GCN 3 and 4
     vector: {fp32: 128, fp64: 8}
-    borrows_from: [gfx906]
+    borrows_from: [gfx906, gfx908, gfx1030]
     products:
       - {name: mi8, units: 64, mhz: 1000, gb_per_s: 512, gib: 4}
       - {name: rx580, units: 36, mhz: 1340, gb_per_s: 256, gib: 8}
@@ -18,7 +18,7 @@ architectures:
     vendor: AMD
     family: GCN 5
     vector: {fp32: 128, fp16: 256, fp64: 8}
-    borrows_from: [gfx906, gfx908]
+    borrows_from: [gfx906, gfx908, gfx1030]
     products:
       - {name: mi25, units: 64, mhz: 1500, gb_per_s: 484, gib: 16}
       - {name: vega56, units: 56, mhz: 1471, gb_per_s: 410, gib: 8}
@@ -26,7 +26,7 @@ architectures:
     vendor: AMD
     family: GCN 5
     vector: {fp32: 128, fp16: 256, int8: 512, fp64: 64}
-    borrows_from: [gfx908]
+    borrows_from: [gfx908, gfx1030]
     products:
       - {name: mi50, units: 60, mhz: 1725, gb_per_s: 1024, gib: 32}
       - {name: mi60, units: 64, mhz: 1800, gb_per_s: 1024, gib: 32}

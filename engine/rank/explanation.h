@@ -48,6 +48,7 @@ struct SolverTrace {
   std::string model_provenance;
   // The measured solver that it would have gone ahead of, had the estimate been confident.
   const Solver* held_behind = nullptr;
+  Drivers drivers = {};  // of `prediction`, where that gave the time
 };
 
 struct LimitCost {
@@ -61,6 +62,7 @@ struct Explanation {
   std::optional<Solution> unlimited_pick;  // the first with no limits at all
   std::vector<SolverTrace> solvers;        // every solver of the catalogue: those with a solution first, best first
   std::vector<LimitCost> costs;            // the limits that removed something
+  double pick_confidence = 0;              // see confidence.h; before the list is cut to `max_solutions`
 };
 
 }  // namespace firstpick

@@ -108,7 +108,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
   absl::InlinedVector<Prediction, 32> predictions(unmeasured.size());
   if (layers_.model != nullptr)
     layers_.model->Predict(problem, {unmeasured.data(), unmeasured.size()}, {predictions.data(), predictions.size()});
-  const double least_ms = LeastPossibleMs(problem, layers_.device, false);
+  const double least_ms = LeastEstimateMs(problem, layers_.device, false);
 
   for (size_t i = 0; i < unmeasured.size(); ++i) {
     const Candidate& candidate = unmeasured[i];
@@ -121,7 +121,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
       guess = {time, time / kRuleSpread, time * kRuleSpread, {}};
     }
     const double floor =
-        guess.low_ms < least_ms ? LeastPossibleMs(problem, layers_.device, ReducesArithmetic(solver)) : 0;
+        guess.low_ms < least_ms ? LeastEstimateMs(problem, layers_.device, ReducesArithmetic(solver)) : 0;
     const double time = std::max(guess.time_ms, floor);
     ranking.push_back({&solver, time, std::max(guess.low_ms, floor), guess.high_ms * (time / guess.time_ms),
                        candidate.workspace_bytes, source, candidate.deterministic, guess.borrowed_from});

@@ -3,15 +3,18 @@
 #include <algorithm>
 
 #include "engine/base/status.h"
+#include "engine/rank/confidence.h"
 
 namespace firstpick {
 namespace {
 
-void ApplyLimits(const Limits& limits, Ranking& ranking) {
-  if (limits.RemovesAnything()) {
-    ranking.erase(std::remove_if(ranking.begin(), ranking.end(), [&](const Solution& s) { return !limits.Allows(s); }),
-                  ranking.end());
-  }
+void RemoveForbidden(const Limits& limits, Ranking& ranking) {
+  if (!limits.RemovesAnything()) return;
+  ranking.erase(std::remove_if(ranking.begin(), ranking.end(), [&](const Solution& s) { return !limits.Allows(s); }),
+                ranking.end());
+}
+
+void CutShort(const Limits& limits, Ranking& ranking) {
   if (ranking.size() > limits.max_solutions) ranking.resize(limits.max_solutions);
 }
 
@@ -55,7 +58,8 @@ absl::StatusOr<Ranking> RankEngine::Rank(const Problem& problem, const Limits& l
     merger_.Merge(problem, ranking);
     cache_.Store(problem, ranking);
   }
-  ApplyLimits(limits, ranking);
+  RemoveForbidden(limits, ranking);
+  CutShort(limits, ranking);
   return result;
 }
 
@@ -69,7 +73,9 @@ absl::StatusOr<Explanation> RankEngine::Explain(const Problem& problem, const Li
 
   size_t listed = 0;
   for (const Solution& solution : explanation.ranking) {
-    SolverTrace& trace = traces[static_cast<size_t>(solution.solver - all.data())];
+    const auto index = static_cast<uint32_t>(solution.solver - all.data());
+    SolverTrace& trace = traces[index];
+    if (solution.source == Source::kModel) trace.drivers = model()->DriversOf(problem, index);
     trace.solver = solution.solver;
     trace.solution = solution;
     trace.removed_by = LimitsAgainst(solution, limits);
@@ -77,7 +83,9 @@ absl::StatusOr<Explanation> RankEngine::Explain(const Problem& problem, const Li
     explanation.solvers.push_back(trace);
   }
   explanation.costs = CostsOfLimits(explanation.solvers);
-  ApplyLimits(limits, explanation.ranking);
+  RemoveForbidden(limits, explanation.ranking);
+  explanation.pick_confidence = PickConfidence(explanation.ranking);
+  CutShort(limits, explanation.ranking);
 
   const std::vector<std::optional<Rejection>> rejections = rules().Judge(problem);
   for (size_t i = 0; i < all.size(); ++i) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/problem/problem.h"
 #include "engine/rank/rules.h"
@@ -18,6 +19,18 @@ struct Prediction {
   std::string_view borrowed_from;  // the device that it was learned on, if that is another
 };
 
+// What a prediction is made of: the sum of the costs, times all the factors.
+struct Drivers {
+  struct Part {
+    std::string name;
+    double value = 0;
+  };
+
+  std::vector<Part> costs_ms;  // the largest first
+  std::vector<Part> factors;   // the furthest from 1 first
+  bool beyond_data = false;    // the problem's sizes or type lie well outside what the model learned from
+};
+
 // Safe to call from many threads. Problems must be valid.
 class TimeModel {
  public:
@@ -29,6 +42,9 @@ class TimeModel {
 
   // A phrase on what the solver's predictions were learned from; empty if there are none.
   virtual std::string Provenance(uint32_t solver) const = 0;
+
+  // Empty if the model does not know the solver, or cannot tell. Much slower than Predict.
+  virtual Drivers DriversOf(const Problem& /*problem*/, uint32_t /*solver*/) const { return {}; }
 };
 
 }  // namespace firstpick

@@ -41,6 +41,7 @@ absl::StatusOr<Booster> Booster::ForTraining(std::span<const Features> rows, con
       {"seed_per_iteration", "1"},
       {"eta", absl::StrFormat("%g", settings.learning_rate)},
       {"min_child_weight", absl::StrFormat("%g", settings.least_child_weight)},
+      {"lambda", absl::StrFormat("%g", settings.leaf_damping)},
       {"colsample_bynode", absl::StrFormat("%g", settings.feature_share)},
   };
   for (const auto& [name, value] : parameters) {

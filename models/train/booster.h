@@ -14,6 +14,7 @@ struct TreeSettings {
   double learning_rate = 0.15;
   double least_child_weight = 1;
   double feature_share = 1;  // of the features, those that each split may choose from
+  double leaf_damping = 1;   // added to a leaf's weight, so that one with few rows moves little
 };
 
 // Uses one thread, so that its trees are the same on every run.

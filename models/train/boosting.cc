@@ -10,7 +10,7 @@ namespace firstpick::models {
 namespace {
 
 // All in logarithms of time.
-constexpr float kRobustBeyond = 0.7F;
+constexpr float kRobustBeyond = 0.3F;
 constexpr float kOrderTemperature = 0.15F;
 constexpr float kLargestOrderCost = 2;
 constexpr float kOmittedOrderCost = 0.25F;
@@ -18,9 +18,14 @@ constexpr float kContendingWithin = 0.4F;
 constexpr float kOmittedWithin = 1.5F;  // an omitted solver that starts further behind needs no push
 
 // More would lower the regret a little, and raise the time error by pushing close times apart.
-constexpr float kOrderWeight = 3;
+constexpr float kOrderWeight = 2;
+// A pair that stays badly out of order is mostly noise, and is given up by this much in the end. Any sooner, and the
+// trees would give up on pairs that the costs alone got wrong.
+constexpr float kMostGivenUp = 0.8F;
+constexpr float kGivingUpFrom = 0.15F;  // of the rounds
+constexpr float kGivingUpUntil = 0.65F;
 
-constexpr size_t kLeastRowsForTrees = 24;
+constexpr size_t kLeastRowsForTrees = 16;
 // In a large dataset, a solver as rare as this is not worth the room of a block.
 constexpr size_t kExamplesPerLeastRow = 1500;
 constexpr size_t kMostBlocks = 8;
@@ -93,7 +98,7 @@ class JointBooster {
       lane.trees = TreesFor(lane, examples_);
       if (lane.trees == 0) continue;
       TreeSettings tree{
-          .learning_rate = lane.trees > kTreesPerBlock ? 0.15 : 0.25, .least_child_weight = 5, .feature_share = 0.5};
+          .learning_rate = lane.trees > kTreesPerBlock ? 0.25 : 0.4, .feature_share = 0.3, .leaf_damping = 20};
       if (settings.draft && lane.trees > 2 * kTreesPerBlock) {
         lane.trees /= kDraftSaving;
         tree.learning_rate *= 2;
@@ -102,7 +107,9 @@ class JointBooster {
       rounds = std::max(rounds, lane.trees);
     }
     for (size_t round = 0; round < rounds; ++round) {
-      ComputeGradients();
+      const float done = static_cast<float>(round) / static_cast<float>(rounds);
+      ComputeGradients(kMostGivenUp *
+                       std::clamp((done - kGivingUpFrom) / (kGivingUpUntil - kGivingUpFrom), 0.0F, 1.0F));
       for (Lane& lane : lanes_) {
         // A smaller forest spreads its trees over the rounds, so that all mature together.
         if ((round + 1) * lane.trees / rounds > round * lane.trees / rounds) FP_RETURN_IF_ERROR(AddTree(lane));
@@ -130,7 +137,7 @@ class JointBooster {
     return {solver, static_cast<uint32_t>(lane.start.size() - 1)};
   }
 
-  void ComputeGradients() {
+  void ComputeGradients(float given_up) {
     for (Lane& lane : lanes_) {
       lane.gradient.resize(lane.start.size());
       lane.hessian.resize(lane.start.size());
@@ -145,8 +152,9 @@ class JointBooster {
       const float wrong = 1 / (1 + std::exp(std::min(lead / kOrderTemperature, 30.0F)));
       // Doubled since both sides step at once, and kept from vanishing where the order is badly wrong.
       const float curvature = 2 * cost * wrong * std::max(1 - wrong, 0.25F) / kOrderTemperature;
-      lanes_[best.solver].gradient[best.index] += cost * wrong;
-      lanes_[slower.solver].gradient[slower.index] -= cost * wrong;
+      const float push = cost * wrong * (1 - given_up * wrong);
+      lanes_[best.solver].gradient[best.index] += push;
+      lanes_[slower.solver].gradient[slower.index] -= push;
       lanes_[best.solver].hessian[best.index] += curvature;
       lanes_[slower.solver].hessian[slower.index] += curvature;
     }

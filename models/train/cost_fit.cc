@@ -9,7 +9,8 @@ namespace {
 
 constexpr size_t kMostSamples = 6000;
 constexpr int kIterations = 90;
-constexpr double kPriorStrength = 3;
+constexpr double kLoosePriorStrength = 3;
+constexpr double kFirmPriorStrength = 8;
 // Errors beyond this, in logarithms, count linearly and not squared.
 constexpr double kRobustBeyond = 0.3;
 // Keeps every weight a finite float, and the launch's above zero.
@@ -47,8 +48,14 @@ Terms EvenWeights(std::span<const CostSample> samples) {
   return weights;
 }
 
+Terms ScaledWeights(Terms weights, float log_factor) {
+  for (float& weight : weights) weight = weight > 0 ? Limited(weight * std::exp(double{log_factor})) : 0;
+  return weights;
+}
+
 // Each weight moves against the mean error of the samples, each counted by that term's share in its cost.
-Terms FitWeights(std::span<const CostSample> samples, const Terms& prior) {
+Terms FitWeights(std::span<const CostSample> samples, const Terms& prior, Prior firmness) {
+  const double strength = firmness == Prior::kFirm ? kFirmPriorStrength : kLoosePriorStrength;
   const std::vector<CostSample> kept = Thinned(samples);
   Terms weights = prior;
   for (int iteration = 0; iteration < kIterations; ++iteration) {
@@ -69,8 +76,7 @@ Terms FitWeights(std::span<const CostSample> samples, const Terms& prior) {
     for (size_t term = 0; term < kTermCount; ++term) {
       if (prior[term] == 0) continue;
       const double drift = std::log(double{weights[term]} / prior[term]);
-      weights[term] =
-          Limited(weights[term] * std::exp(-(errors[term] + kPriorStrength * drift) / (shares[term] + kPriorStrength)));
+      weights[term] = Limited(weights[term] * std::exp(-(errors[term] + strength * drift) / (shares[term] + strength)));
     }
   }
   return weights;

@@ -7,94 +7,99 @@
 #include "engine/base/status.h"
 #include "models/bound_model.h"
 #include "models/train/boosting.h"
-#include "models/train/cost_fit.h"
 #include "models/train/intervals.h"
+#include "models/train/solver_costs.h"
 
 namespace firstpick::models {
 namespace {
 
 constexpr size_t kLeastMeasurements = 3;
-constexpr double kDraftShareOfWork = 0.25;
+constexpr uint64_t kCalibrationParts = 5;
+// With fewer examples, a fifth of them gives too few errors, and each fifth takes its turn.
+constexpr size_t kExamplesForOneDraft = 5000;
+constexpr double kWorkOfLargeDraft = 0.3;
 
 using Examples = std::vector<const Example*>;
-using SolverModels = std::vector<std::optional<SolverModel>>;
 
-struct Measured {
-  const Example* example;
-  float log_ms;
+// For each solver.
+struct Fitted {
+  std::vector<std::optional<SolverModel>> models;  // nothing where it has too few measurements
+  std::vector<BaseOffsets> offsets;
 };
 
 // By bits of the hash that no Holdout of a few parts depends on alone.
-bool IsForCalibration(const Example& example) { return (example.layer >> 32) % 5 == 0; }
+uint64_t CalibrationPart(const Example& example) { return (example.layer >> 32) % kCalibrationParts; }
 
-float Median(std::vector<float> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
+class Trainer {
+ public:
+  explicit Trainer(const TrainingJob& job)
+      : solvers_(job.sources.front().rules->solvers()), residuals_(solvers_.size()) {
+    for (const Solver& solver : solvers_) bases_.push_back(FindSolverModel(job.bases, solver).solver);
+  }
 
-// All of a solver's model but its trees and interval.
-SolverModel FitCosts(std::span<const Measured> measured, const SolverModel* base) {
-  SolverModel model;
-  model.measurements = std::ssize(measured);
-  if (base != nullptr) model.base = std::make_shared<const SolverModel>(*base);
-  std::vector<CostSample> all;
-  std::array<std::vector<CostSample>, kTypeClasses> by_type;
-  std::array<std::vector<float>, kTypeClasses> base_errors;
-  for (const auto& [example, log_ms] : measured) {
-    const Description& description = example->description;
-    const LogTime inherited = base != nullptr ? base->Predict(description, FastestEvaluator()) : LogTime{};
-    all.push_back({&description.terms, log_ms - kInheritedShare * inherited.correction, example->weight});
-    by_type[description.type_class].push_back(all.back());
-    if (base != nullptr) base_errors[description.type_class].push_back(log_ms - inherited.total());
-    model.types[description.type_class].domain.Include(description.features);
-  }
-  const Terms common = base != nullptr ? Terms{} : FitWeights(all, EvenWeights(all));
-  for (size_t type = 0; type < kTypeClasses; ++type) {
-    model.types[type].weights = FitWeights(by_type[type], base != nullptr ? base->types[type].weights : common);
-    model.types[type].base_offset = Median(base_errors[type]);
-  }
-  return model;
-}
-
-absl::StatusOr<SolverModels> Fit(const Examples& examples, std::span<const SolverModel* const> bases,
-                                 const BoostingSettings& settings) {
-  std::vector<std::vector<Measured>> measured(bases.size());
-  for (const Example* const example : examples) {
-    for (const Timing& timing : example->timings) measured[timing.solver].push_back({example, timing.log_ms});
-  }
-  SolverModels models(bases.size());
-  for (size_t solver = 0; solver < models.size(); ++solver) {
-    if (measured[solver].size() >= kLeastMeasurements) models[solver] = FitCosts(measured[solver], bases[solver]);
-  }
-  const ForestEvaluator evaluate = FastestEvaluator();
-  const StartingPoint start = [&](uint32_t solver, const Description& description) {
-    return models[solver] ? std::optional(models[solver]->Predict(description, evaluate).total()) : std::nullopt;
-  };
-  FP_ASSIGN_OR_RETURN(auto forests, BoostTogether(examples, models.size(), start, settings));
-  for (size_t solver = 0; solver < models.size(); ++solver) {
-    if (models[solver]) models[solver]->correction = Forest::Owning(std::move(forests[solver]));
-  }
-  return models;
-}
-
-absl::Status Calibrate(const SolverModels& drafts, const Examples& unseen, SolverModels& models) {
-  std::vector<std::vector<Residual>> own(models.size());
-  std::vector<Residual> all;
-  for (const Example* const example : unseen) {
-    for (const auto& [solver, log_ms] : example->timings) {
-      if (!drafts[solver]) continue;
-      const float predicted = drafts[solver]->Predict(example->description, FastestEvaluator()).total();
-      all.push_back({example->description.features, log_ms - predicted, example->layer});
-      own[solver].push_back(all.back());
+  absl::StatusOr<Fitted> Fit(const Examples& examples, const BoostingSettings& settings) const {
+    Fitted fitted = FitAllCosts(examples);
+    auto& models = fitted.models;
+    const StartingPoint start = [&](uint32_t solver, const Description& description) {
+      return models[solver] ? std::optional(models[solver]->Predict(description, evaluate_).total()) : std::nullopt;
+    };
+    FP_ASSIGN_OR_RETURN(auto forests, BoostTogether(examples, models.size(), start, settings));
+    for (size_t solver = 0; solver < models.size(); ++solver) {
+      if (models[solver]) models[solver]->correction = Forest::Owning(std::move(forests[solver]));
     }
+    return fitted;
   }
-  for (size_t solver = 0; solver < models.size(); ++solver) {
-    if (models[solver]) FP_RETURN_IF_ERROR(CalibrateInterval(own[solver], all, *models[solver]));
+
+  // Trains a draft without one part of the layers, and keeps its errors on that part.
+  absl::Status TryDraft(const Examples& examples, uint64_t part, const BoostingSettings& settings) {
+    Examples seen;
+    Examples unseen;
+    for (const Example* const example : examples)
+      (CalibrationPart(*example) == part ? unseen : seen).push_back(example);
+    FP_ASSIGN_OR_RETURN(const Fitted draft, Fit(seen, settings));
+    for (const Example* const example : unseen) {
+      for (const auto& [solver, log_ms] : example->timings) {
+        if (!draft.models[solver]) continue;
+        const float predicted = draft.models[solver]->Predict(example->description, evaluate_).total();
+        all_residuals_.push_back({example->description.features, log_ms - predicted, example->layer});
+        residuals_[solver].push_back(all_residuals_.back());
+      }
+    }
+    return absl::OkStatus();
   }
-  return absl::OkStatus();
-}
+
+  absl::Status Calibrate(size_t solver, SolverModel& model) const {
+    return CalibrateInterval(residuals_[solver], all_residuals_, model);
+  }
+
+ private:
+  Fitted FitAllCosts(const Examples& examples) const {
+    std::vector<std::vector<Measured>> measured(solvers_.size());
+    std::vector<BaseError> errors;
+    for (const Example* const example : examples) {
+      const Description& description = example->description;
+      for (const auto& [solver, log_ms] : example->timings) {
+        measured[solver].push_back({example, log_ms});
+        if (bases_[solver] == nullptr) continue;
+        const float error = log_ms - bases_[solver]->Predict(description, evaluate_).total();
+        errors.push_back({solver, description.type_class, error, example->weight});
+      }
+    }
+    Fitted fitted{std::vector<std::optional<SolverModel>>(solvers_.size()), FitBaseOffsets(solvers_, errors)};
+    for (size_t i = 0; i < solvers_.size(); ++i) {
+      if (measured[i].size() < kLeastMeasurements) continue;
+      fitted.models[i] =
+          bases_[i] != nullptr ? AdaptCosts(measured[i], *bases_[i], fitted.offsets[i]) : FitCosts(measured[i]);
+    }
+    return fitted;
+  }
+
+  std::span<const Solver> solvers_;
+  std::vector<const SolverModel*> bases_;
+  ForestEvaluator evaluate_ = FastestEvaluator();
+  std::vector<std::vector<Residual>> residuals_;
+  std::vector<Residual> all_residuals_;
+};
 
 DeviceModel Label(const TrainingJob& job) {
   DeviceModel model;
@@ -112,39 +117,44 @@ DeviceModel Label(const TrainingJob& job) {
 }  // namespace
 
 absl::StatusOr<DeviceModel> Train(const TrainingJob& job) {
-  const std::span<const Solver> solvers = job.sources.front().rules->solvers();
-  std::vector<const SolverModel*> bases;
-  for (const Solver& solver : solvers) bases.push_back(FindSolverModel(job.bases, solver).solver);
-
   std::vector<Example> examples = MakeExamples(job.sources, job.holdout);
   Examples all;
-  Examples seen;
-  Examples unseen;
   for (Example& example : examples) {
     example.omission_weight *= job.omission_weight;
-    all.push_back(&example);
-    (IsForCalibration(example) ? unseen : seen).push_back(&example);
+    if (!job.leaves_out || !job.leaves_out(example.layer)) all.push_back(&example);
   }
-  const auto report_draft = [&](double done) { job.report_progress(kDraftShareOfWork * done); };
-  const auto report_final = [&](double done) { job.report_progress(std::lerp(kDraftShareOfWork, 1.0, done)); };
-  FP_ASSIGN_OR_RETURN(const SolverModels drafts, Fit(seen, bases, {.draft = true, .report_progress = report_draft}));
-  FP_ASSIGN_OR_RETURN(SolverModels fitted, Fit(all, bases, {.draft = false, .report_progress = report_final}));
-  if (std::ranges::none_of(fitted, &std::optional<SolverModel>::has_value)) {
+
+  const bool large = all.size() >= kExamplesForOneDraft;
+  const uint64_t drafts = !job.calibrate ? 0 : large ? 1 : kCalibrationParts;
+  const double draft_work = large ? kWorkOfLargeDraft : 1;
+  const auto settings = [&](uint64_t stage) {
+    const bool draft = stage < drafts;
+    return BoostingSettings{.draft = draft, .report_progress = [&job, stage, drafts, draft, draft_work](double done) {
+                              const double work =
+                                  draft_work * static_cast<double>(stage) + (draft ? draft_work : 1) * done;
+                              job.report_progress(work / (draft_work * static_cast<double>(drafts) + 1));
+                            }};
+  };
+  Trainer trainer(job);
+  for (uint64_t part = 0; part < drafts; ++part) FP_RETURN_IF_ERROR(trainer.TryDraft(all, part, settings(part)));
+  FP_ASSIGN_OR_RETURN(Fitted fitted, trainer.Fit(all, settings(drafts)));
+  if (std::ranges::none_of(fitted.models, &std::optional<SolverModel>::has_value)) {
     return BadInput("%s: too little to learn from: no solver that the rules admit has %d possible times",
                     job.sources.front().records->path(), kLeastMeasurements);
   }
-  FP_RETURN_IF_ERROR(Calibrate(drafts, unseen, fitted));
 
   DeviceModel model = Label(job);
+  const std::span<const Solver> solvers = job.sources.front().rules->solvers();
   for (size_t i = 0; i < solvers.size(); ++i) {
     const std::string& name = solvers[i].aliases.front();
-    if (fitted[i]) {
-      SolverModel& solver = model.solvers.emplace_back(*std::move(fitted[i]));
-      solver.solver = name;
-      solver.learned_on = model.architecture;
-      solver.version = job.version;
+    if (std::optional<SolverModel>& own = fitted.models[i]) {
+      FP_RETURN_IF_ERROR(trainer.Calibrate(i, *own));
+      own->solver = name;
+      own->learned_on = model.architecture;
+      own->version = job.version;
+      model.solvers.push_back(*std::move(own));
     } else if (const SolverModel* const kept = job.bases.empty() ? nullptr : job.bases.front()->Find(name)) {
-      model.solvers.push_back(*kept);
+      model.solvers.push_back(Shifted(*kept, fitted.offsets[i]));
     }
   }
   job.report_progress(1);

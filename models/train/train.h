@@ -18,12 +18,17 @@ struct TrainingJob {
   Version version;
   std::vector<TrainingSource> sources;  // one or more, of one architecture, the oldest first
   std::optional<Holdout> holdout;
-  // Models to adapt, as NearestModels gives them. A solver without measurements keeps the first one's model.
+  // Models to adapt, as NearestModels gives them. A solver without measurements keeps the first one's model, scaled
+  // as its family was.
   std::vector<const DeviceModel*> bases;
   // How far to take a solver's absence from a record for a loss; 0 ignores it.
   float omission_weight = 1;
   std::string credit;
   std::function<void(double)> report_progress = [](double) {};
+  // More layers to leave out, by their LayerHash.
+  std::function<bool(uint64_t)> leaves_out = {};
+  // Without it training is quicker, and the intervals mean nothing.
+  bool calibrate = true;
 };
 
 // Fails if no solver has enough measurements.

@@ -1,14 +1,14 @@
+#include <algorithm>
 #include <memory>
+#include <set>
 
 #include "engine/base/file.h"
 #include "engine/base/status.h"
-#include "engine/base/text.h"
-#include "engine/eval/score.h"
+#include "models/model_file.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/json.h"
-#include "tools/cli/measured_file.h"
-#include "tools/cli/table.h"
+#include "tools/cli/score_output.h"
+#include "tools/cli/training.h"
 
 namespace firstpick::cli {
 namespace {
@@ -17,74 +17,131 @@ struct EvalFlags {
   SharedFlags shared;
   std::vector<std::string> files;
   std::string holdout;
+  bool leave_device_out = false;
+  bool train_on_past = false;
+  bool by_shape = false;
+  std::string plot;
 };
 
-struct FileScore {
-  std::string path;
-  std::string device;
-  std::string version;
-  Score score;
-};
+constexpr auto kShapes = std::to_array<std::string_view>({"1x1", "3x3", "other filter", "grouped", "3D", "GEMM"});
 
-void WriteScoreFields(JsonWriter& json, const Score& score) {
-  json.Field("records", score.records);
-  json.Field("entries", score.entries);
-  json.Field("regret", score.Regret());
-  json.Field("least_regret", score.LeastRegret());
-  json.Field("top1", score.Top1());
-  json.Field("over_2x", score.OverTwice());
-  json.Field("unlisted", score.Unlisted());
-  json.Field("recall", score.Recall());
-  json.Field("workspace", score.Workspace());
-  json.Field("time_error", score.TimeError());
-  json.Field("coverage", score.Coverage());
+std::string_view ShapeOf(const Problem& problem) {
+  const auto* const p = std::get_if<Convolution>(&problem);
+  if (p == nullptr) return "GEMM";
+  if (p->dims == 3) return "3D";
+  if (p->groups > 1) return "grouped";
+  if (p->filter == Extent{1, 1, 1}) return "1x1";
+  return p->filter == Extent{1, 3, 3} ? "3x3" : "other filter";
 }
 
-std::string AsJson(std::span<const FileScore> files, const Score& total) {
-  std::string out;
-  JsonWriter json(out);
-  json.Object([&] {
-    WriteScoreFields(json, total);
-    json.Key("files").Objects(files, [&](const FileScore& file) {
-      json.Field("file", file.path);
-      json.Field("device", file.device);
-      json.Field("miopen_version", file.version);
-      WriteScoreFields(json, file.score);
+class Evaluation {
+ public:
+  Evaluation(const EvalFlags& flags, std::optional<Holdout> holdout) : flags_(flags), holdout_(holdout) {}
+
+  absl::Status ScoreEach(const Models& models) {
+    for (const std::string& path : flags_.files) {
+      FP_ASSIGN_OR_RETURN(const MeasuredFile file, OpenMeasuredFile(path, flags_.shared));
+      FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::CreateWithModels(file.options, models));
+      if (flags_.leave_device_out) {
+        Models others = models;
+        std::erase_if(others, [&](const models::DeviceModel& model) {
+          return model.architecture == ranker.device().architecture || model.HasLearnedOn(ranker.device().architecture);
+        });
+        FP_ASSIGN_OR_RETURN(ranker, Ranker::CreateWithModels(file.options, others));
+      }
+      for (const std::string& note : ranker.notes()) PrintNote(note);
+      AddFile(ranker, file.records);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ScoreEachOnItsPast(Models bases) {
+    FP_ASSIGN_OR_RETURN(const std::deque<TrainingInput> inputs, OpenTrainingInputs(flags_.files, flags_.shared));
+    std::erase_if(bases, [&](const models::DeviceModel& model) { return WasTrainedOnAnInput(model); });
+    std::set<const TrainingInput*> earlier;
+    for (const TrainingInput& input : inputs) {
+      std::vector<TrainingGroup> past = GroupForTraining(inputs, [&](const TrainingInput& other) {
+        return earlier.contains(&other) && other.rules.device().architecture == input.rules.device().architecture;
+      });
+      if (!past.empty()) FP_RETURN_IF_ERROR(ScoreOnPast(input.file, past, bases));
+      earlier.insert(&input);
+    }
+    if (scores_.empty())
+      return BadInput("--train-on-past needs two or more files of one architecture, the oldest first");
+    return absl::OkStatus();
+  }
+
+  std::span<const FileScore> scores() const { return scores_; }
+
+ private:
+  bool WasTrainedOnAnInput(const models::DeviceModel& model) const {
+    return std::ranges::any_of(flags_.files, [&](const std::string& path) {
+      // The same find-db may be packed or not.
+      return std::ranges::any_of(model.data, [name = BaseName(path)](const models::TrainingFile& data) {
+        return data.name.starts_with(name) || name.starts_with(data.name);
+      });
     });
-  });
-  return out;
-}
+  }
 
-std::string AsTable(std::span<const FileScore> files, const Score& total) {
-  Table table({"file", "device", "MIOpen", ">records", ">regret", ">least", ">top-1", ">over 2x", ">unlisted",
-               ">recall", ">workspace", ">time error", ">coverage"});
-  const auto ratio = [](std::optional<double> value) { return value ? absl::StrFormat("%.4f", *value) : "-"; };
-  const auto share = [](std::optional<double> value) { return value ? absl::StrFormat("%.2f%%", 100 * *value) : "-"; };
-  const auto add = [&](std::string_view name, std::string_view device, std::string_view version, const Score& s) {
-    table.AddRow({name, device, version, GroupDigits(s.records), ratio(s.Regret()), ratio(s.LeastRegret()),
-                  share(s.Top1()), share(s.OverTwice()), share(s.Unlisted()), share(s.Recall()), share(s.Workspace()),
-                  share(s.TimeError()), share(s.Coverage())});
-  };
-  for (const FileScore& file : files) add(BaseName(file.path), file.device, file.version, file.score);
-  if (files.size() > 1) add("all", "", "", total);
-  std::string out;
-  table.AppendTo(out);
-  return out;
-}
+  absl::Status ScoreOnPast(const MeasuredFile& file, std::span<TrainingGroup> past, Models models) {
+    std::set<uint64_t> seen_layers;
+    for (auto& [inputs, job] : past) {
+      ProgressBar bar(absl::StrFormat("training for %s", BaseName(file.records.path())));
+      job.holdout = holdout_;
+      job.bases = models::NearestModels(models, job.catalog, job.sources.front().device, job.version);
+      job.report_progress = [&](double done) { bar.Update(done); };
+      FP_ASSIGN_OR_RETURN(const models::DeviceModel trained, models::Train(job));
+      PutModel(models, trained);
+      for (const TrainingInput* const input : inputs) {
+        const FindDb& records = input->file.records;
+        for (size_t i = 0; i < records.size(); ++i) seen_layers.insert(LayerHash(records[i].problem()));
+      }
+    }
+    FP_ASSIGN_OR_RETURN(const Ranker ranker, Ranker::CreateWithModels(file.options, models));
+    AddFile(ranker, file.records);
+    AddGroup("new layers", ranker, file.records, [&](const Problem& p) { return !seen_layers.contains(LayerHash(p)); });
+    return absl::OkStatus();
+  }
+
+  void AddFile(const Ranker& ranker, const FindDb& records) {
+    scores_.push_back({records.path(),
+                       ranker.device().Name(),
+                       FormatVersion(ranker.miopen_version()),
+                       ScoreRanker(ranker.engine(Operation::kConvolution), records, holdout_),
+                       {}});
+    if (!flags_.by_shape) return;
+    for (const std::string_view shape : kShapes) {
+      AddGroup(shape, ranker, records, [&](const Problem& problem) { return ShapeOf(problem) == shape; });
+    }
+  }
+
+  void AddGroup(std::string_view name, const Ranker& ranker, const FindDb& records, const ProblemFilter& in_group) {
+    Score score = ScoreProblems(ranker.engine(Operation::kConvolution), records, [&](const Problem& problem) {
+      return (!holdout_ || holdout_->Contains(problem)) && in_group(problem);
+    });
+    if (score.records > 0) scores_.back().groups.push_back({std::string(name), std::move(score)});
+  }
+
+  const EvalFlags& flags_;
+  std::optional<Holdout> holdout_;
+  std::vector<FileScore> scores_;
+};
 
 absl::StatusOr<Exit> Eval(const EvalFlags& flags) {
   FP_ASSIGN_OR_RETURN(const std::optional<Holdout> holdout, ParseOptionalHoldout(flags.holdout));
-  if (!flags.shared.databases.empty()) PrintNote("--db is not used: a ranker is always scored with databases off");
-  std::vector<FileScore> scores;
-  Score total;
-  for (const std::string& path : flags.files) {
-    FP_ASSIGN_OR_RETURN(const MeasuredFile file, OpenMeasuredFile(path, flags.shared));
-    FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRanker(file.options));
-    const Score score = ScoreRanker(ranker.engine(Operation::kConvolution), file.records, holdout);
-    total.Add(score);
-    scores.push_back({path, ranker.device().Name(), FormatVersion(ranker.miopen_version()), score});
+  const SharedFlags& shared = flags.shared;
+  if (int{flags.leave_device_out} + int{flags.train_on_past} + int{shared.no_model} > 1) {
+    return BadInput("give only one of --leave-device-out, --train-on-past and --no-model");
   }
-  Print(flags.shared.json ? AsJson(scores, total) : AsTable(scores, total));
+  if (!flags.plot.empty()) FP_RETURN_IF_ERROR(CheckOutputPath("--plot", flags.plot, flags.files));
+  if (!shared.databases.empty()) PrintNote("--db is not used: a ranker is always scored with databases off");
+  FP_ASSIGN_OR_RETURN(const Models models, shared.no_model        ? Models()
+                                           : shared.model.empty() ? ReadModels("builtin")
+                                                                  : models::ReadModelFile(shared.model));
+  Evaluation evaluation(flags, holdout);
+  FP_RETURN_IF_ERROR(flags.train_on_past ? evaluation.ScoreEachOnItsPast(models) : evaluation.ScoreEach(models));
+  Print(shared.json ? ScoresAsJson(evaluation.scores()) : ScoresAsTables(evaluation.scores()));
+  if (!flags.plot.empty()) FP_RETURN_IF_ERROR(WriteFileAtomically(flags.plot, ScoresAsPlot(evaluation.scores())));
   return Exit::kFine;
 }
 
@@ -104,13 +161,21 @@ Command EvalCommand() {
           "  recall      entries that the rules admit\n"
           "  workspace   admitted entries whose workspace is at least the recorded one, and within 1 KiB of it\n"
           "  time error  median of |predicted / measured - 1|\n"
-          "  coverage    measured times inside the 80% interval\n\n"
+          "  coverage    measured times inside the 80% interval\n"
+          "  confidence  the mean claimed chance that the first pick is within 5%; near best: how often it is\n"
+          "  shortlist   the mean length of `rank --shortlist`; its regret: that of the best of it\n\n"
           "Without --miopen-version, a file's version comes from its name, or else from its entries.\n"
           "A model flatters itself on the layers that it was trained on. For a fair score:\n"
           "  firstpick train my.ufdb.txt --holdout 1/5 --out my.fpm\n"
           "  firstpick eval my.ufdb.txt --holdout 1/5 --model my.fpm",
       .flags = {{"FINDDB", "", "Find-dbs, plain or .bz2.", &flags->files, true},
-                {"--holdout", "I/N", "Score only part I of N of the layers.", &flags->holdout}},
+                {"--holdout", "I/N", "Score only part I of N of the layers.", &flags->holdout},
+                {"--leave-device-out", "", "Score each file as if its architecture had no model.",
+                 &flags->leave_device_out},
+                {"--train-on-past", "", "Score each file by a model adapted to the files before it.",
+                 &flags->train_on_past},
+                {"--by-shape", "", "Add a row for each kind of shape.", &flags->by_shape},
+                {"--plot", "FILE", "Draw predicted against measured times, as SVG.", &flags->plot}},
       .run = [flags] { return Eval(*flags); }};
   flags->shared.AddCatalogueFlags(command);
   flags->shared.AddLayerFlags(command);

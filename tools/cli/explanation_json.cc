@@ -21,6 +21,30 @@ void WriteRejection(JsonWriter& json, const SolverTrace& trace) {
   });
 }
 
+void WriteDrivers(JsonWriter& json, const Drivers& drivers) {
+  const auto parts = [&](std::string_view key, std::string_view unit, std::span<const Drivers::Part> list) {
+    json.Key(key).Objects(list, [&](const Drivers::Part& part) {
+      json.Field("name", part.name);
+      json.Field(unit, part.value);
+    });
+  };
+  parts("costs", "time_ms", drivers.costs_ms);
+  parts("factors", "factor", drivers.factors);
+  json.Field("beyond_data", drivers.beyond_data);
+}
+
+void WriteNearest(JsonWriter& json, const MeasuredProblem& measured) {
+  json.Field("problem", FormatKey(measured.problem));
+  json.Field("file", measured.file);
+  json.Field("line", measured.line);
+  json.Field("source", NameOf(measured.source));
+  json.Field("distance", measured.distance);
+  json.Key("times").Objects(measured.timings, [&](const MeasuredProblem::Timing& timing) {
+    json.Field("solver", timing.solver->name);
+    json.Field("time_ms", timing.time_ms);
+  });
+}
+
 void WriteApplicable(JsonWriter& json, const SolverTrace& trace) {
   WriteSolutionFields(json, *trace.solution);
   json.Field("status", trace.rank > 0 ? "kept" : "removed");
@@ -32,6 +56,7 @@ void WriteApplicable(JsonWriter& json, const SolverTrace& trace) {
     json.Field("model_time_ms", trace.prediction->time_ms);
     json.Field("model", trace.model_provenance);
   }
+  if (!trace.drivers.costs_ms.empty()) json.Key("drivers").Object([&] { WriteDrivers(json, trace.drivers); });
   if (trace.held_behind != nullptr) json.Field("held_behind", trace.held_behind->name);
   if (!trace.solver->undecided.empty()) json.Field("undecided", trace.solver->undecided);
 }
@@ -54,8 +79,8 @@ void WriteCost(JsonWriter& json, const LimitCost& cost) {
 }  // namespace
 
 void WriteExplanationFields(JsonWriter& json, const Ranker& ranker, const Problem& problem,
-                            const Explanation& explanation) {
-  WriteRankingFields(json, problem, ranker.device().Name(), explanation.ranking);
+                            const Explanation& explanation, std::span<const MeasuredProblem> nearest) {
+  WriteRankingFields(json, problem, ranker.device().Name(), explanation.ranking, explanation.pick_confidence);
   if (const absl::StatusOr<std::string> command = FormatDriverCommand(problem); command.ok()) {
     json.Field("command", *command);
   }
@@ -66,6 +91,7 @@ void WriteExplanationFields(JsonWriter& json, const Ranker& ranker, const Proble
     json.Key("measurements").Objects(trace.measurements, [&](const Measurement& m) { WriteMeasurement(json, m); });
   });
   json.Key("limits").Objects(explanation.costs, [&](const LimitCost& cost) { WriteCost(json, cost); });
+  json.Key("nearest_measured").Objects(nearest, [&](const MeasuredProblem& near) { WriteNearest(json, near); });
   json.Key("notes").Array(ranker.notes());
 }
 

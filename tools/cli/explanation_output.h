@@ -1,6 +1,7 @@
 // An explanation as text and as JSON.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "firstpick/firstpick.h"
@@ -14,10 +15,14 @@ bool IsRoutine(const SolverTrace& trace);
 // ": c = 3, groups = 1", or nothing if the clause saw no values.
 std::string DescribeValues(const Rejection& rejection);
 
-std::string FormatExplanation(const Ranker& ranker, const Problem& problem, const Explanation& explanation);
+// How many of Ranker::NearestRecords an explanation shows.
+inline constexpr size_t kNearestShown = 3;
 
-// Writes into an open object: the fields of `rank`, then `solvers`, `limits` and `notes`.
+std::string FormatExplanation(const Ranker& ranker, const Problem& problem, const Explanation& explanation,
+                              std::span<const MeasuredProblem> nearest = {});
+
+// Writes into an open object: the fields of `rank`, then `solvers`, `limits`, `nearest_measured` and `notes`.
 void WriteExplanationFields(JsonWriter& json, const Ranker& ranker, const Problem& problem,
-                            const Explanation& explanation);
+                            const Explanation& explanation, std::span<const MeasuredProblem> nearest = {});
 
 }  // namespace firstpick::cli

@@ -39,6 +39,29 @@ void AddUnusedMeasurements(std::string& out, const SolverTrace& trace) {
   }
 }
 
+void AddDrivers(std::string& out, const Drivers& drivers) {
+  constexpr size_t kShown = 3;
+  if (drivers.costs_ms.empty()) return;
+  double cost_ms = 0;
+  double factor = 1;
+  for (const Drivers::Part& part : drivers.costs_ms) cost_ms += part.value;
+  for (const Drivers::Part& part : drivers.factors) factor *= part.value;
+
+  std::vector<std::string> costs;
+  for (const Drivers::Part& part : drivers.costs_ms) {
+    if (costs.size() == kShown || part.value < 0.02 * cost_ms) break;
+    costs.push_back(absl::StrFormat("%s %.0f%%", part.name, 100 * part.value / cost_ms));
+  }
+  AddDetail(out, "cost", absl::StrFormat("%s: %s", FormatMilliseconds(cost_ms), Join(costs, ", ")));
+  std::vector<std::string> factors;
+  for (const Drivers::Part& part : drivers.factors) {
+    if (factors.size() < kShown) factors.push_back(absl::StrFormat("%s x%.2f", part.name, part.value));
+  }
+  if (!factors.empty()) AddDetail(out, "corrected", absl::StrFormat("x%.2f, most for %s", factor, Join(factors, ", ")));
+  if (drivers.beyond_data)
+    AddDetail(out, "doubt", "its measurements have no such sizes in this type, so the interval is wider");
+}
+
 void AddTime(std::string& out, const SolverTrace& trace, const Measurement* used) {
   const Solution& solution = *trace.solution;
   std::string origin = "its rule's roofline estimate; no record or model has this solver";
@@ -53,6 +76,7 @@ void AddTime(std::string& out, const SolverTrace& trace, const Measurement* used
   }
   AddDetail(out, "time", WithInterval(solution.time_ms, solution.time_low_ms, solution.time_high_ms));
   AddDetail(out, NameOf(solution.source), origin);
+  AddDrivers(out, trace.drivers);
   if (trace.held_behind != nullptr) {
     const double estimate_ms = trace.prediction ? trace.prediction->time_ms : trace.rule_estimate_ms;
     AddDetail(out, "held back",
@@ -83,6 +107,17 @@ void AddApplicable(std::string& out, const SolverTrace& trace) {
   AddDetail(out, "workspace", workspace);
   AddDetail(out, "rule", "every clause holds, " + solver.defined_at);
   if (!solver.undecided.empty()) AddDetail(out, "undecided", solver.undecided);
+}
+
+void AddNearest(std::string& out, std::span<const MeasuredProblem> nearest) {
+  if (!nearest.empty()) out += "\nThe nearest measured problems\n";
+  for (const MeasuredProblem& measured : nearest) {
+    absl::StrAppendFormat(&out, "    %s, %.1f doublings away (%s:%d)\n", FormatKey(measured.problem), measured.distance,
+                          measured.file, measured.line);
+    for (const auto& [solver, time_ms] : measured.timings) {
+      absl::StrAppendFormat(&out, "    %12s  %s\n", FormatMilliseconds(time_ms), solver->name);
+    }
+  }
 }
 
 void AddCosts(std::string& out, const Explanation& explanation) {
@@ -150,7 +185,8 @@ std::string DescribeValues(const Rejection& rejection) {
   return values.empty() ? "" : ": " + Join(values, ", ");
 }
 
-std::string FormatExplanation(const Ranker& ranker, const Problem& problem, const Explanation& explanation) {
+std::string FormatExplanation(const Ranker& ranker, const Problem& problem, const Explanation& explanation,
+                              std::span<const MeasuredProblem> nearest) {
   std::string out = absl::StrFormat("%s on %s\n", FormatKey(problem), DescribeSetting(ranker, OperationOf(problem)));
   if (const absl::StatusOr<std::string> command = FormatDriverCommand(problem); command.ok()) {
     absl::StrAppendFormat(&out, "MIOpenDriver %s\n", *command);
@@ -160,7 +196,11 @@ std::string FormatExplanation(const Ranker& ranker, const Problem& problem, cons
       static_cast<size_t>(std::ranges::count_if(traces, [](const auto& t) { return !t.rejection; }));
   absl::StrAppendFormat(&out, "\n%s\n%s", Summarise(applicable, traces.size()), applicable > 0 ? "\n" : "");
   for (const SolverTrace& trace : traces.first(applicable)) AddApplicable(out, trace);
+  if (applicable > 1 && !explanation.ranking.empty()) {
+    absl::StrAppendFormat(&out, "\n%s\n", DescribeConfidence(explanation.pick_confidence));
+  }
   AddCosts(out, explanation);
+  AddNearest(out, nearest);
   AddRejected(out, traces.subspan(applicable));
   return out;
 }

@@ -16,30 +16,36 @@ struct RankFlags {
   SharedFlags shared;
   std::string problem;
   std::string batch;
+  bool shortlist = false;
 };
 
 // Prints answers as they come, and keeps the worst outcome.
 class RankPrinter {
  public:
-  RankPrinter(const Ranker& ranker, Limits limits, bool json)
+  RankPrinter(const Ranker& ranker, Limits limits, const RankFlags& flags)
       : ranker_(ranker),
         limits_(std::move(limits)),
-        json_(json),
+        most_listed_(std::exchange(limits_.max_solutions, SIZE_MAX)),
+        json_(flags.shared.json),
+        shortlist_(flags.shortlist),
         device_(ranker.device().Name()),
         settings_{DescribeSetting(ranker, Operation::kConvolution), DescribeSetting(ranker, Operation::kGemm)} {}
 
   absl::Status Answer(std::span<const Problem> problems) {
     for (const Problem& problem : problems) {
-      FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker_.Rank(problem, limits_));
+      FP_ASSIGN_OR_RETURN(Ranking ranking, ranker_.Rank(problem, limits_));
+      const double confidence = PickConfidence(ranking);
+      if (shortlist_) ranking = Shortlist(ranking);
+      if (ranking.size() > most_listed_) ranking.resize(most_listed_);
       if (ranking.empty()) exit_ = std::max(exit_, Exit::kFindings);
       if (json_) {
         JsonWriter json(out_);
         json.Object([&] {
-          WriteRankingFields(json, problem, device_, ranking);
+          WriteRankingFields(json, problem, device_, ranking, confidence);
           if (ranking.empty()) json.Field("reason", WhyEmpty(problem));
         });
       } else {
-        AppendText(problem, ranking);
+        AppendText(problem, ranking, confidence);
       }
     }
     return absl::OkStatus();
@@ -69,7 +75,7 @@ class RankPrinter {
   Exit exit() const { return exit_; }
 
  private:
-  void AppendText(const Problem& problem, const Ranking& ranking) {
+  void AppendText(const Problem& problem, const Ranking& ranking, double confidence) {
     if (std::exchange(printed_any_, true)) out_ += '\n';
     AppendKey(out_, problem);
     out_.append(" on ").append(settings_[static_cast<size_t>(OperationOf(problem))]) += '\n';
@@ -77,6 +83,7 @@ class RankPrinter {
       absl::StrAppendFormat(&out_, "No solution: %s. `firstpick explain` has the details.\n", WhyEmpty(problem));
     } else {
       AppendRankingTable(out_, ranking);
+      out_.append(DescribeConfidence(confidence)) += '\n';
     }
   }
 
@@ -91,8 +98,10 @@ class RankPrinter {
   }
 
   const Ranker& ranker_;
-  Limits limits_;
+  Limits limits_;  // but for the length of the list
+  size_t most_listed_;
   bool json_;
+  bool shortlist_;
   std::string device_;
   std::array<std::string, 2> settings_;  // by Operation
   std::string out_;
@@ -126,7 +135,7 @@ absl::StatusOr<Exit> Rank(const RankFlags& flags) {
   FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRanker(options));
   FP_ASSIGN_OR_RETURN(Limits limits, flags.shared.ToLimits(ranker));
 
-  RankPrinter printer(ranker, std::move(limits), flags.shared.json);
+  RankPrinter printer(ranker, std::move(limits), flags);
   const absl::Status status = flags.batch.empty() ? printer.Answer(problems) : RankBatch(flags.batch, printer);
   printer.Flush();
   FP_RETURN_IF_ERROR(status);
@@ -149,7 +158,8 @@ Command RankCommand() {
           "  firstpick rank --device gfx90a:104 64-56-56-1x1-256-56-56-32-0x0-1x1-1x1-0-NCHW-FP16-F --no-compile\n"
           "  firstpick rank --device gfx950 --batch commands.txt --json",
       .flags = {{"PROBLEM", "", "A find-db key, or a MIOpenDriver command in quotes.", &flags->problem},
-                {"--batch", "FILE", "Rank each line of a file; - is standard input.", &flags->batch}},
+                {"--batch", "FILE", "Rank each line of a file; - is standard input.", &flags->batch},
+                {"--shortlist", "", "List only the solvers that are worth timing.", &flags->shortlist}},
       .run = [flags] { return Rank(*flags); }};
   flags->shared.AddAll(command);
   return command;

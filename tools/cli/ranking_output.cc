@@ -1,5 +1,8 @@
 #include "tools/cli/ranking_output.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "firstpick/catalogues.h"
@@ -16,15 +19,24 @@ std::string DescribeSetting(const Ranker& ranker, Operation operation) {
 }
 
 void AppendRankingTable(std::string& out, const Ranking& ranking) {
-  Table table({">rank", "solver", ">id", ">time", ">workspace", "source"});
+  Table table({">rank", "solver", ">id", ">time", ">80% from", ">to", ">workspace", "source"});
   int64_t rank = 0;
   for (const Solution& solution : ranking) {
     std::string source(NameOf(solution.source));
     if (!solution.borrowed_from.empty()) source.append(", borrowed from ").append(solution.borrowed_from);
+    const bool exact = solution.time_low_ms == solution.time_high_ms;
     table.AddRow({std::to_string(++rank), solution.solver->name, std::to_string(solution.solver->id),
-                  FormatMilliseconds(solution.time_ms), FormatBytes(solution.workspace_bytes), source});
+                  FormatMilliseconds(solution.time_ms), exact ? "" : FormatMilliseconds(solution.time_low_ms),
+                  exact ? "" : FormatMilliseconds(solution.time_high_ms), FormatBytes(solution.workspace_bytes),
+                  source});
   }
   table.AppendTo(out);
+}
+
+std::string DescribeConfidence(double confidence) {
+  // Only measurements, or the lack of a rival, are certain.
+  const int64_t percent = std::min<int64_t>(std::lround(100 * confidence), confidence < 1 ? 99 : 100);
+  return "The chance that the first is within 5% of the fastest is " + std::to_string(percent) + "%.";
 }
 
 void WriteSolutionFields(JsonWriter& json, const Solution& solution) {
@@ -40,10 +52,12 @@ void WriteSolutionFields(JsonWriter& json, const Solution& solution) {
   if (!solution.borrowed_from.empty()) json.Field("borrowed_from", solution.borrowed_from);
 }
 
-void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking) {
+void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking,
+                        double confidence) {
   json.Field("problem", FormatKey(problem));
   json.Field("device", device);
   json.Key("solutions").Objects(ranking, [&](const Solution& solution) { WriteSolutionFields(json, solution); });
+  if (!ranking.empty()) json.Field("pick_confidence", confidence);
 }
 
 }  // namespace firstpick::cli

@@ -13,8 +13,12 @@ std::string DescribeSetting(const Ranker& ranker, Operation operation);
 
 void AppendRankingTable(std::string& out, const Ranking& ranking);
 
+// A sentence on what PickConfidence gave.
+std::string DescribeConfidence(double confidence);
+
 // These write fields into an open object.
 void WriteSolutionFields(JsonWriter& json, const Solution& solution);
-void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking);
+void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking,
+                        double confidence);
 
 }  // namespace firstpick::cli
