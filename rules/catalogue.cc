@@ -38,7 +38,7 @@ absl::Status CheckTimedAs(std::span<const SolverRule> rules, const Solver& solve
 absl::Status ReadDefinitions(const Document& document, Compiler& compiler) {
   constexpr auto kFields = std::to_array<std::string_view>({"format", "define", "solvers"});
   FP_RETURN_IF_ERROR(document.CheckFields(document.root, kFields));
-  FP_RETURN_IF_ERROR(document.CheckFormat(1));
+  FP_RETURN_IF_ERROR(document.CheckFormat(kFormat));
   FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> fields, document.Map(document.root.Find("define")));
   for (const YamlNode& field : fields) FP_RETURN_IF_ERROR(compiler.Define(document, field));
   return absl::OkStatus();

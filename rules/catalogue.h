@@ -13,6 +13,9 @@
 
 namespace firstpick::rules {
 
+// The `format` of a rule file.
+inline constexpr int kFormat = 1;
+
 class Catalogue {
  public:
   // Errors read "file:line:column: cause". A solver in `additions` replaces one of its name in `documents`.

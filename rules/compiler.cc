@@ -13,6 +13,7 @@ namespace {
 constexpr int kMaxDepth = 600;
 constexpr uint32_t kMaxGraphDepth = 2000;
 constexpr size_t kMaxSteps = 2'000'000;
+constexpr size_t kMaxParameters = 1000;
 constexpr size_t kMaxWatches = 12;
 
 template <typename Range>
@@ -91,6 +92,9 @@ absl::Status Compiler::Define(const Document& document, const YamlNode& field) {
         return document.ErrorAt(field.key_position, Quoted(parameter) + " cannot be a parameter's name");
       }
       definition.parameters.push_back(parameter);
+      if (definition.parameters.size() > kMaxParameters) {
+        return document.ErrorAt(field.key_position, "more than the limit of 1,000 parameters");
+      }
     } while (!rest.empty());
   }
   FP_ASSIGN_OR_RETURN(definition.body, Parse(definition.source));
@@ -110,7 +114,7 @@ absl::Status Compiler::DefineLocal(std::string_view name, const SourceText& sour
   FP_ASSIGN_OR_RETURN(const Syntax* const body, Parse(source));
   locals_.push_front({.name = name, .source = source, .parameters = {}, .body = body, .local = true});
   hides_global_ |= globals_.contains(name);
-  if (!Contains(local_names_, name)) local_names_.push_back(name);
+  local_names_.insert(name);
   return absl::OkStatus();
 }
 
@@ -144,7 +148,11 @@ absl::StatusOr<Typed> Compiler::Lower(const Syntax& syntax, const Frame& frame) 
   if (syntax.kind == Syntax::Kind::kNumber || syntax.kind == Syntax::Kind::kVersion) {
     return Placed(LowerLiteral(graph_, syntax), syntax, frame.source);
   }
-  if (++steps_ > kMaxSteps) return frame.source.ErrorAt(syntax.token, "the rules expand past 2,000,000 operations");
+  // A long list is many steps, and a power many nodes.
+  steps_ += 1 + syntax.children.size() / 4;
+  if (std::max(steps_, graph_.size()) > kMaxSteps) {
+    return frame.source.ErrorAt(syntax.token, "the rules expand past 2,000,000 operations");
+  }
   if (depth_ == kMaxDepth) return frame.source.ErrorAt(syntax.token, "definitions nest more than 600 levels deep");
   ++depth_;
   absl::StatusOr<Typed> result =
@@ -247,7 +255,7 @@ absl::Status Compiler::UnknownNameError(const Syntax& syntax, const SourceText& 
 absl::Status Compiler::CheckNames(const Syntax& syntax, const Definition& definition) const {
   const std::string_view name = syntax.token;
   if ((syntax.kind == Syntax::Kind::kName || syntax.kind == Syntax::Kind::kCall) && !built_ins_.contains(name) &&
-      !globals_.contains(name) && !Contains(definition.parameters, name) && !Contains(local_names_, name) &&
+      !globals_.contains(name) && !Contains(definition.parameters, name) && !local_names_.contains(name) &&
       !Contains(kBuiltInFunctions, name)) {
     return UnknownNameError(syntax, definition.source, definition.parameters);
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "rules/graph.h"
 #include "rules/syntax.h"
@@ -90,7 +91,7 @@ class Compiler {
   absl::flat_hash_map<std::string_view, Definition*> globals_;
   std::deque<Definition> definitions_;
   std::deque<Definition> locals_;
-  std::vector<std::string_view> local_names_ = {"workspace"};  // of every solver so far
+  absl::flat_hash_set<std::string_view> local_names_ = {"workspace"};  // of every solver so far
   std::deque<Syntax> trees_;
   absl::flat_hash_map<const YamlNode*, const Syntax*> parsed_;
   absl::flat_hash_map<ExpansionKey, Expansion> global_expansions_;

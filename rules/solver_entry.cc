@@ -18,6 +18,15 @@ constexpr auto kFields = std::to_array<std::string_view>(
 constexpr auto kImpliedClauses =
     std::to_array<std::string_view>({"operation", "version", "architecture", "enabled", "workspace"});
 
+// Some checks take time by the square of these. The built-in catalogues stay far below them.
+constexpr size_t kMaxSolvers = 10'000;
+constexpr size_t kMaxItems = 1000;
+
+absl::Status CheckLength(const Document& document, std::span<const YamlNode> items, std::string_view what) {
+  if (items.size() <= kMaxItems) return absl::OkStatus();
+  return document.ErrorAt(items[kMaxItems].position, absl::StrFormat("more than the limit of 1,000 %s", what));
+}
+
 // Reads one solver: a variant's fields over those of its entry.
 class SolverReader {
  public:
@@ -114,6 +123,7 @@ class SolverReader {
     // The variant's bindings come last, and so win.
     for (const YamlNode* const owner : {&entry_, &variant_}) {
       FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> bindings, document_.Map(owner->Find("with")));
+      FP_RETURN_IF_ERROR(CheckLength(document_, bindings, "names under 'with'"));
       for (const YamlNode& binding : bindings) {
         FP_RETURN_IF_ERROR(compiler.DefineLocal(binding.key, {&document_, &binding}));
       }
@@ -137,6 +147,7 @@ class SolverReader {
 
   absl::Status CompileClauses(Compiler& compiler, std::vector<Clause>& clauses) const {
     FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> items, document_.List(entry_.Find("require")));
+    FP_RETURN_IF_ERROR(CheckLength(document_, items, "clauses"));
     clauses.reserve(items.size());
     for (const YamlNode& item : items) {
       const bool named = item.kind == YamlNode::Kind::kMap && item.children.size() == 1;
@@ -171,6 +182,7 @@ absl::Status CompileSolverEntry(const Document& document, const YamlNode& entry,
     FP_RETURN_IF_ERROR(document.CheckFields(variant, std::span(kFields).first(kFields.size() - 2)));
   }
   for (const YamlNode& variant : variants.empty() ? std::span(&entry, 1) : variants) {
+    if (rules.size() == kMaxSolvers) return document.ErrorAt(variant.position, "more than the limit of 10,000 solvers");
     FP_ASSIGN_OR_RETURN(SolverRule rule, SolverReader(document, entry, variant).Read(architectures, compiler));
     rules.push_back(std::move(rule));
   }

@@ -1,6 +1,6 @@
 #include "rules/variables.h"
 
-#include "absl/strings/str_format.h"
+#include "engine/base/real_text.h"
 #include "engine/base/text.h"
 
 namespace firstpick::rules {
@@ -109,7 +109,7 @@ std::string FormatValue(Value value, Type type, std::span<const std::string> arc
     case Type::kInteger:
       return std::to_string(value);
     case Type::kReal:
-      return absl::StrFormat("%.4g", AsReal(value));
+      return FormatReal(AsReal(value), 4);
     case Type::kVersion:
       return FormatVersion({static_cast<int>(value / kVersionRadix), static_cast<int>(value % kVersionRadix)});
     case Type::kArchitecture:

@@ -1,6 +1,7 @@
 #include "engine/base/byte_source.h"
 
 #include <bzlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,11 +10,19 @@
 
 #include "engine/base/file.h"
 #include "engine/base/status.h"
+#include "engine/base/text.h"
 
 namespace firstpick {
 namespace {
 
 constexpr size_t kChunk = size_t{1} << 16;
+constexpr std::string_view kBzip2Mark = "BZh";
+constexpr std::string_view kLittleEndianMark = "\xFF\xFE";
+constexpr std::string_view kBigEndianMark = "\xFE\xFF";
+
+absl::Status TooLarge(std::string_view path, int64_t max_bytes) {
+  return BadInput("%s: larger than the limit of %s of text", path, FormatBytes(max_bytes));
+}
 
 class FileSource final : public ByteSource {
  public:
@@ -63,7 +72,8 @@ class PeekSource final : public ByteSource {
 // Reads one or several concatenated streams, as parallel compressors write them.
 class Bzip2Source final : public ByteSource {
  public:
-  Bzip2Source(std::unique_ptr<ByteSource> inner, std::string path) : inner_(std::move(inner)), path_(std::move(path)) {}
+  Bzip2Source(std::unique_ptr<ByteSource> inner, std::string path, int64_t max_ratio)
+      : inner_(std::move(inner)), path_(std::move(path)), max_ratio_(max_ratio) {}
   Bzip2Source(const Bzip2Source&) = delete;
   Bzip2Source& operator=(const Bzip2Source&) = delete;
   ~Bzip2Source() override {
@@ -86,7 +96,13 @@ class Bzip2Source final : public ByteSource {
         if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) return absl::ResourceExhaustedError("out of memory");
         in_stream_ = true;
       }
+      const unsigned offered = stream_.avail_in;
       const int result = BZ2_bzDecompress(&stream_);
+      allowance_ += max_ratio_ * (offered - stream_.avail_in) - (room - stream_.avail_out);
+      if (allowance_ < 0) {
+        return BadInput("%s: unpacks to more than the limit of %s times its size; if that is right, unpack it first",
+                        path_, GroupDigits(max_ratio_));
+      }
       if (result == BZ_STREAM_END) {
         BZ2_bzDecompressEnd(&stream_);
         in_stream_ = false;
@@ -102,6 +118,8 @@ class Bzip2Source final : public ByteSource {
  private:
   std::unique_ptr<ByteSource> inner_;
   std::string path_;
+  int64_t max_ratio_;
+  int64_t allowance_ = kAlwaysUnpackedBytes;
   std::vector<char> packed_ = std::vector<char>(kChunk);
   bz_stream stream_{};
   bool in_stream_ = false;
@@ -137,19 +155,53 @@ class Utf16Source final : public ByteSource {
   size_t held_ = 0;
 };
 
+class LimitedSource final : public ByteSource {
+ public:
+  LimitedSource(std::unique_ptr<ByteSource> inner, std::string path, int64_t max_bytes)
+      : inner_(std::move(inner)), path_(std::move(path)), max_bytes_(max_bytes) {}
+
+  absl::StatusOr<size_t> Read(char* buffer, size_t size) override {
+    FP_ASSIGN_OR_RETURN(const size_t count, inner_->Read(buffer, size));
+    given_ += static_cast<int64_t>(count);
+    if (given_ > max_bytes_) return TooLarge(path_, max_bytes_);
+    return count;
+  }
+
+ private:
+  std::unique_ptr<ByteSource> inner_;
+  std::string path_;
+  int64_t max_bytes_;
+  int64_t given_ = 0;
+};
+
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<ByteSource>> OpenText(const std::string& path) {
+absl::StatusOr<std::unique_ptr<ByteSource>> OpenText(const std::string& path, const InputLimits& limits) {
   FP_ASSIGN_OR_RETURN(FileDescriptor file, path == "-" ? FileDescriptor(dup(STDIN_FILENO)) : OpenForReading(path));
+  struct stat facts{};
+  const int64_t size = fstat(file.get(), &facts) == 0 ? facts.st_size : 0;
+  const auto limited = [&](std::unique_ptr<ByteSource> text,
+                           int64_t expected_bytes) -> absl::StatusOr<std::unique_ptr<ByteSource>> {
+    if (expected_bytes > limits.max_bytes) return TooLarge(path, limits.max_bytes);
+    return std::make_unique<LimitedSource>(std::move(text), path, limits.max_bytes);
+  };
+
   auto source = std::make_unique<PeekSource>(std::make_unique<FileSource>(std::move(file), path));
-  FP_ASSIGN_OR_RETURN(const bool packed, source->StartsWith("BZh"));
-  if (packed) source = std::make_unique<PeekSource>(std::make_unique<Bzip2Source>(std::move(source), path));
+  FP_ASSIGN_OR_RETURN(const bool packed, source->StartsWith(kBzip2Mark));
+  if (packed) {
+    source =
+        std::make_unique<PeekSource>(std::make_unique<Bzip2Source>(std::move(source), path, limits.max_packing_ratio));
+  }
   for (const bool big_endian : {false, true}) {
-    FP_ASSIGN_OR_RETURN(const bool wide, source->Consume(big_endian ? "\xFE\xFF" : "\xFF\xFE"));
-    if (wide) return std::make_unique<Utf16Source>(std::move(source), big_endian);
+    FP_ASSIGN_OR_RETURN(const bool wide, source->Consume(big_endian ? kBigEndianMark : kLittleEndianMark));
+    if (wide) return limited(std::make_unique<Utf16Source>(std::move(source), big_endian), size / 2);
   }
   FP_RETURN_IF_ERROR(source->Consume("\xEF\xBB\xBF").status());
-  return source;
+  return limited(std::move(source), size);
+}
+
+bool IsPlainText(std::string_view bytes) {
+  return !bytes.starts_with(kBzip2Mark) && !bytes.starts_with(kLittleEndianMark) && !bytes.starts_with(kBigEndianMark);
 }
 
 }  // namespace firstpick

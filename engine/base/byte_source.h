@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
+#include "engine/base/input_limits.h"
 
 namespace firstpick {
 
@@ -19,6 +21,11 @@ class ByteSource {
 
 // Opens `path` ("-" is standard input). The first bytes tell whether to unpack bzip2, to convert UTF-16 and to drop
 // a byte-order mark. A damaged or cut archive gives the text before the damage, then a DataLoss error.
-absl::StatusOr<std::unique_ptr<ByteSource>> OpenText(const std::string& path);
+// Passing a limit is an InvalidArgument error, which comes at once if the file's size foretells it.
+absl::StatusOr<std::unique_ptr<ByteSource>> OpenText(const std::string& path,
+                                                     const InputLimits& limits = kStreamLimits);
+
+// Whether a file that starts so is neither an archive nor UTF-16.
+bool IsPlainText(std::string_view bytes);
 
 }  // namespace firstpick

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <filesystem>
 #include <system_error>
 
@@ -14,6 +15,9 @@
 
 namespace firstpick {
 namespace {
+
+constexpr std::string_view kAsideInfix = ".firstpick-";
+constexpr std::string_view kAsideSuffix = ".tmp";
 
 absl::Status SystemError(std::string_view path, std::string_view action, int code = errno) {
   return BadInput("%s: cannot %s: %s", path, action, std::generic_category().message(code));
@@ -37,10 +41,11 @@ void CopyOwnerAndMode(const std::string& from, const FileDescriptor& to) {
   fchmod(to.get(), old.st_mode & ACCESSPERMS);
 }
 
+std::string FolderOf(const std::string& path) { return path.substr(0, path.size() - BaseName(path).size()) + "."; }
+
 // Makes a rename last through a crash, on the file systems that can.
 void SyncFolderOf(const std::string& path) {
-  const std::string folder = path.substr(0, path.size() - BaseName(path).size()) + ".";
-  const FileDescriptor file(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const FileDescriptor file(open(FolderOf(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (file.get() >= 0) fsync(file.get());
 }
 
@@ -69,8 +74,11 @@ absl::StatusOr<size_t> ReadSome(const FileDescriptor& file, std::string_view pat
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes) {
   FP_ASSIGN_OR_RETURN(const FileDescriptor file, OpenForReading(path));
   constexpr size_t kChunk = size_t{1} << 16;
+  struct stat facts{};
+  const auto expected = static_cast<size_t>(fstat(file.get(), &facts) == 0 ? facts.st_size : 0);
   std::string contents;
-  for (size_t size = 0; size <= max_bytes;) {
+  if (expected <= max_bytes) contents.reserve(expected + kChunk);
+  for (size_t size = 0; std::max(size, expected) <= max_bytes;) {
     contents.resize(size + kChunk);
     FP_ASSIGN_OR_RETURN(const size_t count, ReadSome(file, path, contents.data() + size, kChunk));
     if (count == 0) {
@@ -87,8 +95,10 @@ absl::Status WriteFileAtomically(const std::string& path, std::string_view conte
   if (std::filesystem::exists(path, ignored) && !std::filesystem::is_regular_file(path, ignored)) {
     return BadInput("%s: cannot write: not a regular file", path);
   }
-  const std::string aside = absl::StrFormat("%s.%d.tmp", path, gettid());
-  const FileDescriptor file(open(aside.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+  // Writers in different containers or on different machines can have one thread id.
+  const std::string aside = absl::StrFormat("%s%s%x-%x%s", path, kAsideInfix, gettid(),
+                                            std::chrono::system_clock::now().time_since_epoch().count(), kAsideSuffix);
+  const FileDescriptor file(open(aside.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (file.get() < 0) return SystemError(path, "write");
   CopyOwnerAndMode(path, file);
   if (WriteAndSync(file, contents) && rename(aside.c_str(), path.c_str()) == 0) {
@@ -98,6 +108,13 @@ absl::Status WriteFileAtomically(const std::string& path, std::string_view conte
   const int cause = errno;
   unlink(aside.c_str());
   return SystemError(path, "write", cause);
+}
+
+void RemoveUnfinishedWrites(const std::string& path) {
+  const std::string start = absl::StrFormat("%s%s", BaseName(path), kAsideInfix);
+  for (const std::string& other : ListFolder(FolderOf(path)).value_or(std::vector<std::string>())) {
+    if (BaseName(other).starts_with(start) && other.ends_with(kAsideSuffix)) unlink(other.c_str());
+  }
 }
 
 absl::StatusOr<std::vector<std::string>> ListFolder(const std::string& folder) {

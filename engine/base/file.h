@@ -33,6 +33,8 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
 
 // Writes beside `path`, syncs, then renames: a failure leaves the old file whole.
 absl::Status WriteFileAtomically(const std::string& path, std::string_view contents);
+// Removes what killed writers left beside `path`. The caller must hold a lock that keeps living ones out.
+void RemoveUnfinishedWrites(const std::string& path);
 
 // The full paths of a folder's entries, sorted.
 absl::StatusOr<std::vector<std::string>> ListFolder(const std::string& folder);

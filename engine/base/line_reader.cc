@@ -11,6 +11,8 @@ namespace firstpick {
 namespace {
 
 constexpr size_t kChunk = size_t{1} << 16;
+// A log that was truncated while its program ran starts with a long hole, but /dev/zero has no end at all.
+constexpr size_t kMaxSkippedBytes = size_t{2} << 30;
 
 // Rewrites CRLF and CR as LF, in place, across the ends of chunks.
 class LineEndings {
@@ -33,17 +35,17 @@ class LineEndings {
 }  // namespace
 
 absl::Status ForEachLine(const std::string& path, const std::function<absl::Status(const Line&)>& visit,
-                         const std::function<void()>& before_waiting) {
-  FP_ASSIGN_OR_RETURN(const std::unique_ptr<ByteSource> source, OpenText(path));
+                         const std::function<void()>& before_waiting, const InputLimits& limits) {
+  FP_ASSIGN_OR_RETURN(const std::unique_ptr<ByteSource> source, OpenText(path, limits));
   const auto buffer = std::make_unique_for_overwrite<std::array<char, kMaxLineBytes + kChunk>>();
   LineEndings endings;
   int64_t number = 0;
   size_t held = 0;
-  bool overflowed = false;
+  size_t skipped = 0;  // of a line that is too long
 
   const auto emit = [&](std::string_view text) {
     ++number;
-    if (std::exchange(overflowed, false) || text.size() > kMaxLineBytes) return visit({number, {}, true});
+    if (std::exchange(skipped, 0) > 0 || text.size() > kMaxLineBytes) return visit({number, {}, true});
     // Files joined with `cat` carry byte-order marks in the middle.
     ConsumePrefix(text, "\xEF\xBB\xBF");
     text = Trim(text);
@@ -60,7 +62,8 @@ absl::Status ForEachLine(const std::string& path, const std::function<absl::Stat
       rest.remove_prefix(end + 1);
     }
     if (rest.size() > kMaxLineBytes) {
-      overflowed = true;
+      skipped += rest.size();
+      if (skipped > kMaxSkippedBytes) return BadInput("%s:%d: the line has not ended after 2 GiB", path, number + 1);
       held = 0;
     } else {
       std::memmove(buffer->data(), rest.data(), rest.size());

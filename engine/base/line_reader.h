@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "engine/base/input_limits.h"
 
 namespace firstpick {
 
@@ -20,7 +21,8 @@ struct Line {
 
 // Calls `visit` for each line that is neither blank nor a `#` comment, and stops at its first error. Lines end in LF,
 // CRLF or CR. `before_waiting` runs before each read, so that a filter can flush its answers. Opens files as OpenText.
+// A line that has not ended after 2 GiB is an error.
 absl::Status ForEachLine(const std::string& path, const std::function<absl::Status(const Line&)>& visit,
-                         const std::function<void()>& before_waiting = {});
+                         const std::function<void()>& before_waiting = {}, const InputLimits& limits = kStreamLimits);
 
 }  // namespace firstpick

@@ -9,6 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "engine/base/checked.h"
+#include "engine/base/real_text.h"
 #include "engine/base/status.h"
 
 namespace firstpick {
@@ -31,7 +32,7 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 // `rank --batch` formats several of these for each line, and printf's way with a double is slow.
 std::string ThreeDigits(double value) {
-  if (value >= 1e15) return absl::StrFormat("%.3g", value);
+  if (value >= 1e15) return FormatReal(value, 3);
   const size_t decimals = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
   std::string text = std::to_string(std::llround(value * (decimals == 2 ? 100 : decimals == 1 ? 10 : 1)));
   if (text.size() < 3) text.insert(0, 3 - text.size(), '0');
@@ -132,8 +133,8 @@ std::string FormatBytes(int64_t bytes) {
 }
 
 std::string FormatMilliseconds(double ms) {
-  if (!std::isfinite(ms) || ms <= 0) return absl::StrFormat("%g ms", ms);
-  if (ms < 1e-4) return absl::StrFormat("%.3g us", ms * 1000);
+  if (!std::isfinite(ms) || ms <= 0) return FormatReal(ms) + " ms";
+  if (ms < 1e-4) return FormatReal(ms * 1000, 3) + " us";
   if (ms < 0.9995) return ThreeDigits(ms * 1000) + " us";
   return ms < 999.5 ? ThreeDigits(ms) + " ms" : ThreeDigits(ms / 1000) + " s";
 }

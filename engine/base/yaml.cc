@@ -1,10 +1,12 @@
 #include "engine/base/yaml.h"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <array>
 #include <set>
+#include <sstream>
 
 #include "engine/base/byte_source.h"
 #include "engine/base/status.h"
@@ -15,9 +17,12 @@ namespace {
 
 constexpr size_t kMaxFileBytes = size_t{4} << 20;
 constexpr int kMaxDepth = 32;
+constexpr std::string_view kTooDeep = "nested more than 32 levels deep";
 // Aliases can multiply a small file; each value counts as its text plus a fixed overhead.
 constexpr size_t kMaxExpandedBytes = size_t{64} << 20;
 constexpr size_t kBytesPerValue = 64;
+// yaml-cpp needs several hundred bytes for each.
+constexpr size_t kMaxValues = 1'000'000;
 
 Position PositionOf(const YAML::Mark& mark) { return {std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1}; }
 
@@ -47,6 +52,62 @@ std::vector<YamlNode::Run> LocateText(std::string_view source, const YAML::Mark&
   return runs;
 }
 
+// Walks the parser's events before yaml-cpp builds anything from them. Its own LoadAll takes a stray comma for empty
+// documents without end.
+class Survey final : public YAML::EventHandler {
+ public:
+  // Thrown, since nothing else stops the parser.
+  struct Refusal {
+    YAML::Mark mark;
+    std::string_view cause;
+  };
+
+  static void Check(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    Survey survey;
+    for (int last_start = -1; parser.HandleNextDocument(survey); ++survey.documents_) {
+      if (std::exchange(last_start, survey.start_.pos) == survey.start_.pos) {
+        throw Refusal{survey.start_, "not valid YAML: a value cannot start here"};
+      }
+    }
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override { start_ = mark; }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t) override {
+    if (documents_ == 0) OnValue(mark);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t) override { OnValue(mark); }
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t, const std::string&) override {
+    OnValue(mark);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+    OnNested(mark);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+    OnNested(mark);
+  }
+  void OnSequenceEnd() override { --depth_; }
+  void OnMapEnd() override { --depth_; }
+
+ private:
+  void OnValue(const YAML::Mark& mark) {
+    if (documents_ > 0) throw Refusal{mark, "a file holds one YAML document"};
+    if (depth_ > kMaxDepth) throw Refusal{mark, kTooDeep};
+    if (++values_ > kMaxValues) throw Refusal{mark, "more than the limit of 1,000,000 values"};
+  }
+  void OnNested(const YAML::Mark& mark) {
+    OnValue(mark);
+    ++depth_;
+  }
+
+  YAML::Mark start_;
+  int documents_ = 0;
+  int depth_ = 0;
+  size_t values_ = 0;
+};
+
 class Converter {
  public:
   Converter(const Document& document, std::string_view source) : document_(document), source_(source) {}
@@ -54,7 +115,7 @@ class Converter {
   absl::Status Convert(const YAML::Node& from, int depth, YamlNode& to) {
     to.position = from.IsNull() && !to.key.empty() ? to.key_position : PositionOf(from.Mark());
     expanded_bytes_ += kBytesPerValue + to.key.size() + (from.IsScalar() ? from.Scalar().size() : 0);
-    if (depth > kMaxDepth) return document_.ErrorAt(to.position, "nested more than 32 levels deep");
+    if (depth > kMaxDepth) return document_.ErrorAt(to.position, kTooDeep);
     if (expanded_bytes_ > kMaxExpandedBytes) return document_.ErrorAt(to.position, "aliases expand past 64 MiB");
     if (from.IsScalar()) {
       to.text = from.Scalar();
@@ -102,13 +163,12 @@ class Converter {
 
 absl::StatusOr<Document> ParseYaml(std::string path, std::string_view text) {
   Document document{.path = std::move(path), .root = {}};
-  document.root.position = {1, 1};
   try {
-    const std::vector<YAML::Node> roots = YAML::LoadAll(std::string(text));
-    if (roots.size() > 1 && !roots[1].IsNull()) {
-      return document.ErrorAt(PositionOf(roots[1].Mark()), "a file holds one YAML document");
-    }
-    if (!roots.empty()) FP_RETURN_IF_ERROR(Converter(document, text).Convert(roots[0], 0, document.root));
+    const std::string source(text);
+    Survey::Check(source);
+    FP_RETURN_IF_ERROR(Converter(document, text).Convert(YAML::Load(source), 0, document.root));
+  } catch (const Survey::Refusal& refusal) {
+    return document.ErrorAt(PositionOf(refusal.mark), refusal.cause);
   } catch (const YAML::Exception& error) {
     return document.ErrorAt(PositionOf(error.mark), "not valid YAML: " + error.msg);
   }

@@ -9,7 +9,8 @@
 
 namespace firstpick {
 
-// Refuses duplicate keys, a second document, nesting beyond 32 levels and aliases that expand past 64 MiB.
+// Refuses duplicate keys, a second document, nesting beyond 32 levels, over a million values, and aliases that expand
+// past 64 MiB.
 absl::StatusOr<Document> ParseYaml(std::string path, std::string_view text);
 
 // As ParseYaml, for a file of at most 4 MiB.

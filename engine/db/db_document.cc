@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/base/line_reader.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/db/entry.h"
@@ -30,11 +31,12 @@ class Parser {
   void AddLine(const DbLine& line) {
     line_ = line.number;
     key_.clear();
-    if (line.text.starts_with('#')) return Fault("a find-db has no comments");
+    if (line.text.starts_with('#')) return NoKey("a find-db has no comments");
+    if (line.text.size() > kMaxLineBytes) return NoKey("the line is longer than 1 MiB");
     std::string_view values = line.text;
     const std::string_view spelled = TakeUntil(values, '=');
     absl::StatusOr<Problem> problem = ParseKey(Trim(spelled));
-    if (!problem.ok()) return Fault(absl::StrFormat("%s is no key: %s", Quoted(spelled), MessageOf(problem.status())));
+    if (!problem.ok()) return NoKey(absl::StrFormat("%s is no key: %s", Quoted(spelled), MessageOf(problem.status())));
     AppendKey(key_, *problem);
     saw_key_ = true;
     if (values.empty()) return Fault("the key has no entries");
@@ -57,6 +59,7 @@ class Parser {
   }
 
   bool saw_key() const { return saw_key_; }
+  int64_t keyless_lines() const { return keyless_lines_; }
 
  private:
   struct First {
@@ -66,6 +69,11 @@ class Parser {
 
   void Fault(std::string message, std::string_view solver = {}, bool duplicate = false) {
     document_.faults.push_back({line_, duplicate, key_, std::string(solver), std::move(message)});
+  }
+
+  void NoKey(std::string message) {
+    ++keyless_lines_;
+    Fault(std::move(message));
   }
 
   void AddRecord(DbRecord record, bool well_spelled) {
@@ -126,33 +134,45 @@ class Parser {
   bool marked_ = false;
   std::vector<DbEntry> predicted_;
   bool saw_key_ = false;
+  int64_t keyless_lines_ = 0;
 };
 
-}  // namespace
-
-absl::StatusOr<DbDocument> DbDocument::Load(const std::string& path) {
+absl::StatusOr<DbDocument> ReadDocument(const std::string& path) {
   FP_ASSIGN_OR_RETURN(DbText text, ReadDbText(path));
   FP_ASSIGN_OR_RETURN(const Predictions predictions, Predictions::Load(path));
   DbDocument document{path, std::make_unique<const DbText>(std::move(text)), {}, {}, {}};
-  const std::vector<DbLine> lines = SplitDbLines(document.text->bytes);
-  document.records.reserve(lines.size());
+  // Room that is never written costs no memory, and few records are shorter than this.
+  document.records.reserve(document.text->bytes.size() / 256);
   Parser parser(document, predictions);
-  for (const DbLine& line : lines) {
+  DbLines lines(document.text->bytes);
+  int64_t last_line = 0;
+  while (const std::optional<DbLine> line = lines.Next()) {
+    last_line = line->number;
     const size_t kept = document.records.size() + document.predictions.size();
-    parser.AddLine(line);
+    parser.AddLine(*line);
     if (kept == document.records.size() + document.predictions.size()) ++document.unusable_lines;
+    if (parser.keyless_lines() > kMaxKeylessLines) return TooManyKeylessLines(path, last_line);
   }
-  if (!lines.empty() && !parser.saw_key()) {
+  if (last_line > 0 && !parser.saw_key()) {
     return BadInput("%s:%d: not a find-db: %s", path, document.faults.front().line, document.faults.front().message);
   }
   if (document.text->had_byte_order_mark) {
     document.faults.push_back({1, false, {}, {}, "MIOpen reads neither a byte-order mark nor UTF-16"});
   }
   if (const std::string& cause = document.text->cut_short; !cause.empty()) {
-    const int64_t line = lines.empty() ? 1 : lines.back().number + 1;
-    document.faults.push_back({line, false, {}, {}, "the rest of the file is lost: " + cause});
+    document.faults.push_back({last_line + 1, false, {}, {}, "the rest of the file is lost: " + cause});
   }
   return document;
+}
+
+}  // namespace
+
+absl::StatusOr<DbDocument> DbDocument::Load(const std::string& path) {
+  try {
+    return ReadDocument(path);
+  } catch (const std::bad_alloc&) {
+    return OutOfMemory(path);
+  }
 }
 
 void AppendRecord(std::string& out, const DbRecord& record) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <vector>
 
 #include "engine/base/byte_source.h"
 #include "engine/base/file.h"
@@ -12,7 +13,6 @@
 namespace firstpick {
 namespace {
 
-constexpr size_t kMaxTextBytes = size_t{2} << 30;
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 absl::StatusOr<bool> StartsWithByteOrderMark(const std::string& path) {
@@ -26,16 +26,16 @@ absl::StatusOr<bool> StartsWithByteOrderMark(const std::string& path) {
 }  // namespace
 
 absl::StatusOr<DbText> ReadDbText(const std::string& path) {
-  FP_ASSIGN_OR_RETURN(const std::unique_ptr<ByteSource> source, OpenText(path));
+  FP_ASSIGN_OR_RETURN(const std::unique_ptr<ByteSource> source, OpenText(path, kDatabaseLimits));
   DbText text;
   // Only a regular file has a size, and only that can be read twice.
   std::error_code error;
   if (const size_t size = std::filesystem::file_size(path, error); !error) {
-    text.bytes.reserve(std::min(size, kMaxTextBytes));
+    text.bytes.reserve(std::min<size_t>(size, kDatabaseLimits.max_bytes));
     FP_ASSIGN_OR_RETURN(text.had_byte_order_mark, StartsWithByteOrderMark(path));
   }
   std::vector<char> chunk(size_t{1} << 16);
-  while (text.bytes.size() <= kMaxTextBytes) {
+  while (true) {
     const absl::StatusOr<size_t> count = source->Read(chunk.data(), chunk.size());
     if (absl::IsDataLoss(count.status()) && !text.bytes.empty()) {
       text.cut_short = MessageOf(count.status()).substr(path.size() + 2);
@@ -46,24 +46,28 @@ absl::StatusOr<DbText> ReadDbText(const std::string& path) {
     if (*count == 0) return text;
     text.bytes.append(chunk.data(), *count);
   }
-  return BadInput("%s: over the limit of 2 GiB of text", path);
 }
 
-std::vector<DbLine> SplitDbLines(std::string_view bytes) {
-  std::vector<DbLine> lines;
-  int64_t number = 0;
-  while (!bytes.empty()) {
-    std::string_view rest = TakeUntil(bytes, '\n');
-    do {
-      const std::string_view line = rest.substr(0, std::min(rest.find('\r'), rest.size()) + 1);
-      rest.remove_prefix(line.size());
-      ++number;
-      std::string_view text = line;
-      ConsumePrefix(text, kUtf8Mark);
-      if (text = Trim(text); !text.empty()) lines.push_back({number, line, text});
-    } while (!rest.empty());
+std::optional<DbLine> DbLines::Next() {
+  while (!before_feed_.empty() || !rest_.empty()) {
+    if (before_feed_.empty()) before_feed_ = TakeUntil(rest_, '\n');
+    const std::string_view line = before_feed_.substr(0, std::min(before_feed_.find('\r'), before_feed_.size()) + 1);
+    before_feed_.remove_prefix(line.size());
+    ++number_;
+    std::string_view text = line;
+    ConsumePrefix(text, kUtf8Mark);
+    if (text = Trim(text); !text.empty()) return DbLine{number_, line, text};
   }
-  return lines;
+  return std::nullopt;
+}
+
+absl::Status TooManyKeylessLines(const std::string& path, int64_t line) {
+  return BadInput("%s:%d: not a find-db: more than the limit of %s lines have no key", path, line,
+                  GroupDigits(kMaxKeylessLines));
+}
+
+absl::Status OutOfMemory(const std::string& path) {
+  return absl::ResourceExhaustedError(path + ": too large for the memory that this process may use");
 }
 
 }  // namespace firstpick

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -16,7 +16,7 @@ struct DbText {
   std::string cut_short;             // why a damaged archive ends early
 };
 
-// Opens files as OpenText does, up to 2 GiB of text.
+// Opens files as OpenText does, within kDatabaseLimits.
 absl::StatusOr<DbText> ReadDbText(const std::string& path);
 
 struct DbLine {
@@ -25,7 +25,21 @@ struct DbLine {
   std::string_view text;   // trimmed
 };
 
-// The lines that are not blank.
-std::vector<DbLine> SplitDbLines(std::string_view bytes);
+// Gives the lines that are not blank.
+class DbLines {
+ public:
+  explicit DbLines(std::string_view bytes) : rest_(bytes) {}
+
+  std::optional<DbLine> Next();
+
+ private:
+  std::string_view rest_;
+  std::string_view before_feed_;  // what is left of the text up to a line feed, which carriage returns may divide
+  int64_t number_ = 0;
+};
+
+// Errors that the readers of databases share.
+absl::Status TooManyKeylessLines(const std::string& path, int64_t line);
+absl::Status OutOfMemory(const std::string& path);
 
 }  // namespace firstpick

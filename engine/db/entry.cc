@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "engine/base/real_text.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/problem/key.h"
@@ -62,7 +63,7 @@ std::string AlgorithmName(Algorithm algorithm, const Problem& problem) {
 }
 
 std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Problem& problem) {
-  return JoinEntry({entry.solver, absl::StrFormat("%g", entry.time_ms), std::to_string(entry.workspace_bytes),
+  return JoinEntry({entry.solver, FormatReal(entry.time_ms), std::to_string(entry.workspace_bytes),
                     AlgorithmName(algorithm, problem)});
 }
 

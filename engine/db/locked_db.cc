@@ -8,8 +8,10 @@
 #include <set>
 #include <thread>
 
+#include "engine/base/byte_source.h"
 #include "engine/base/md5.h"
 #include "engine/base/status.h"
+#include "engine/db/predictions.h"
 
 namespace firstpick {
 namespace {
@@ -17,7 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-constexpr size_t kMaxBytes = size_t{2} << 30;
 constexpr std::string_view kLockFolder = "miopen-lockfiles";
 
 // MIOpen writes to these, and to no others.
@@ -95,17 +96,28 @@ absl::StatusOr<LockedDb> LockedDb::Acquire(const std::string& path, const LockOp
 absl::StatusOr<std::string> LockedDb::Read() const {
   std::error_code error;
   if (!fs::exists(path_, error) && !error) return std::string();
-  return ReadFile(path_, kMaxBytes);
+  return ReadFile(path_, kDatabaseLimits.max_bytes);
+}
+
+absl::StatusOr<std::string> LockedDb::ReadPlainText() const {
+  FP_ASSIGN_OR_RETURN(std::string text, Read());
+  if (IsPlainText(text)) return text;
+  return BadInput("%s:1: not plain text but compressed or UTF-16, which MIOpen cannot read; `db repair` writes a clean copy", path_);
 }
 
 absl::Status LockedDb::Replace(std::string_view contents) const {
   std::error_code error;
   const fs::path target = fs::is_symlink(path_, error) ? fs::canonical(path_, error) : fs::path();
-  FP_RETURN_IF_ERROR(WriteFileAtomically(target.empty() ? path_ : target.string(), contents));
+  const std::string file = target.empty() ? path_ : target.string();
   const std::string stamp = path_ + ".time";
+  // First, since they may be what fills the disk.
+  for (const std::string& written : {file, stamp, Predictions::PathFor(path_)}) RemoveUnfinishedWrites(written);
+  FP_RETURN_IF_ERROR(WriteFileAtomically(file, contents));
   if (!IsUserDb(path_) && !fs::exists(stamp, error)) return absl::OkStatus();
   // MIOpen compares it with its own steady clock. The wall clock would force a reload on every lookup.
-  return WriteFileAtomically(stamp, std::to_string(std::chrono::nanoseconds(Clock::now().time_since_epoch()).count()));
+  const absl::Status stamped =
+      WriteFileAtomically(stamp, std::to_string(std::chrono::nanoseconds(Clock::now().time_since_epoch()).count()));
+  return stamped.ok() ? stamped : WithContext(path_ + " is written, but a running MIOpen will not reload it", stamped);
 }
 
 }  // namespace firstpick

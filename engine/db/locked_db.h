@@ -1,7 +1,7 @@
 // Changes a database file that MIOpen, or another firstpick, may be using at the same moment.
 //
 //   FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(path));
-//   FP_ASSIGN_OR_RETURN(std::string text, db.Read());
+//   FP_ASSIGN_OR_RETURN(std::string text, db.ReadPlainText());
 //   return db.Replace(text + more);
 //
 // Readers need no lock, since a file is only ever replaced whole. docs/databases.md names the lock files.
@@ -30,9 +30,11 @@ class LockedDb {
 
   // The file's bytes as they are; empty if there is no file.
   absl::StatusOr<std::string> Read() const;
+  // The same, for a caller that will edit lines: an archive or UTF-16 is refused.
+  absl::StatusOr<std::string> ReadPlainText() const;
 
   // Writes aside, syncs and renames, keeping the file's mode and following a link. Then stamps a user database's
-  // `.time` file, so that a running MIOpen reloads it.
+  // `.time` file, so that a running MIOpen reloads it. Clears away what killed writers left aside.
   absl::Status Replace(std::string_view contents) const;
 
  private:

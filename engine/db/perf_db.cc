@@ -84,33 +84,41 @@ std::string PerfDbKey(const Convolution& problem) {
 }
 
 absl::Status PerfDb::Add(const std::string& path) {
-  FP_ASSIGN_OR_RETURN(DbText text, ReadDbText(path));
-  if (!text.cut_short.empty()) return BadInput("%s: %s", path, text.cut_short);
-  return text.bytes.starts_with(kSqliteMagic) ? AddSqlite(path, std::move(text.bytes)) : AddText(path, text.bytes);
+  try {
+    FP_ASSIGN_OR_RETURN(DbText text, ReadDbText(path));
+    if (!text.cut_short.empty()) return BadInput("%s: %s", path, text.cut_short);
+    return text.bytes.starts_with(kSqliteMagic) ? AddSqlite(path, std::move(text.bytes)) : AddText(path, text.bytes);
+  } catch (const std::bad_alloc&) {
+    return OutOfMemory(path);
+  }
 }
 
 absl::Status PerfDb::AddText(const std::string& path, std::string_view text) {
-  const std::vector<DbLine> lines = SplitDbLines(text);
-  std::vector<int64_t> skipped;
-  for (const DbLine& line : lines) {
-    std::string_view values = line.text;
+  DbLines lines(text);
+  bool saw_record = false;
+  int64_t skipped = 0;
+  int64_t first_skipped = 0;
+  while (const std::optional<DbLine> line = lines.Next()) {
+    if (line->text.starts_with('#')) continue;
+    std::string_view values = line->text;
     const std::string_view key = Trim(TakeUntil(values, '='));
     if (values.empty() || std::ranges::count(key, 'x') < kKeyFields - 1) {
-      skipped.push_back(line.number);
+      if (skipped++ == 0) first_skipped = line->number;
       continue;
     }
+    saw_record = true;
     while (!values.empty()) {
       std::string_view parameters = TakeUntil(values, ';');
       const std::string_view solver = Trim(TakeUntil(parameters, ':'));
       if (!parameters.empty()) AddEntry(key, solver);
     }
   }
-  if (skipped.empty()) return absl::OkStatus();
-  if (skipped.size() == lines.size()) {
-    return BadInput("%s:%d: not a perf-db: expected 24 fields joined by 'x', then '=' and entries", path, skipped[0]);
+  if (skipped == 0) return absl::OkStatus();
+  if (!saw_record) {
+    return BadInput("%s:%d: not a perf-db: expected 24 fields joined by 'x', then '=' and entries", path, first_skipped);
   }
   notes_.push_back(absl::StrFormat("%s: skipped %s (first: line %d)", path,
-                                   Counted(std::ssize(skipped), "damaged line", "damaged lines"), skipped[0]));
+                                   Counted(skipped, "damaged line", "damaged lines"), first_skipped));
   return absl::OkStatus();
 }
 

@@ -1,8 +1,9 @@
 #include "engine/db/predictions.h"
 
-#include <algorithm>
 #include <filesystem>
+#include <vector>
 
+#include "absl/strings/str_join.h"
 #include "engine/base/file.h"
 #include "engine/base/line_reader.h"
 #include "engine/base/status.h"
@@ -12,6 +13,7 @@ namespace firstpick {
 namespace {
 
 constexpr std::string_view kHeader = "firstpick-predictions 1";
+static_assert(kHeader.back() - '0' == Predictions::kFormat);
 
 std::string_view TakeKey(std::string_view& line) {
   ConsumePrefix(line, "\xEF\xBB\xBF");
@@ -34,7 +36,8 @@ absl::StatusOr<Predictions> Predictions::Load(const std::string& db_path) {
   const std::string path = PathFor(db_path);
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return predictions;
   bool has_header = false;
-  FP_RETURN_IF_ERROR(ForEachLine(path, [&](const Line& line) {
+  const auto take = [&](const Line& line) {
+    if (line.too_long) return BadInput("%s:%d: the line is longer than 1 MiB", path, line.number);
     if (!std::exchange(has_header, true)) {
       if (line.text == kHeader) return absl::OkStatus();
       return BadInput("%s:%d: expected '%s', found %s; the file is damaged or from a newer firstpick", path,
@@ -45,7 +48,8 @@ absl::StatusOr<Predictions> Predictions::Load(const std::string& db_path) {
     }
     predictions.Add(line.text);
     return absl::OkStatus();
-  }));
+  };
+  FP_RETURN_IF_ERROR(ForEachLine(path, take, {}, kDatabaseLimits));
   if (!has_header) return BadInput("%s:1: expected '%s', but the file is empty", path, kHeader);
   return predictions;
 }
@@ -53,7 +57,9 @@ absl::StatusOr<Predictions> Predictions::Load(const std::string& db_path) {
 absl::Status Predictions::Save(const std::string& db_path) const {
   std::string text = absl::StrFormat(
       "%s\n# These entries of the find-db beside this file are predictions. Keep the two files together.\n", kHeader);
-  for (const auto& [key, entries] : entries_of_key_) absl::StrAppendFormat(&text, "%s=%s\n", key, Join(entries, ";"));
+  for (const auto& [key, entries] : entries_of_key_) {
+    absl::StrAppendFormat(&text, "%s=%s\n", key, absl::StrJoin(entries, ";"));
+  }
   return WriteFileAtomically(PathFor(db_path), text);
 }
 
@@ -61,13 +67,13 @@ void Predictions::Add(std::string_view line) {
   const std::string_view key = TakeKey(line);
   while (!line.empty()) {
     const std::string_view entry = Trim(TakeUntil(line, ';'));
-    if (!entry.empty() && !Has(key, entry)) entries_of_key_[std::string(key)].emplace_back(entry);
+    if (!entry.empty()) entries_of_key_[std::string(key)].emplace(entry);
   }
 }
 
 bool Predictions::Has(std::string_view key, std::string_view entry) const {
   const auto found = entries_of_key_.find(key);
-  return found != entries_of_key_.end() && std::ranges::count(found->second, entry) > 0;
+  return found != entries_of_key_.end() && found->second.contains(entry);
 }
 
 bool Predictions::Marks(std::string_view line) const {

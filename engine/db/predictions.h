@@ -5,9 +5,9 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -16,6 +16,7 @@ namespace firstpick {
 class Predictions {
  public:
   static constexpr std::string_view kExtension = ".predicted";
+  static constexpr int kFormat = 1;
 
   // The side file's path. It lies beside the file that a link points to.
   static std::string PathFor(const std::string& db_path);
@@ -36,7 +37,7 @@ class Predictions {
  private:
   bool Has(std::string_view key, std::string_view entry) const;
 
-  std::map<std::string, std::vector<std::string>, std::less<>> entries_of_key_;
+  std::map<std::string, std::set<std::string, std::less<>>, std::less<>> entries_of_key_;
 };
 
 }  // namespace firstpick

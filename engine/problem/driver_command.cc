@@ -266,6 +266,7 @@ std::string GemmArguments(const Gemm& p) {
 }  // namespace
 
 absl::StatusOr<std::vector<Problem>> ParseProblems(std::string_view text) {
+  ConsumePrefix(text, "\xEF\xBB\xBF");
   text = Trim(text);
   if (LooksLikeKey(text)) {
     FP_ASSIGN_OR_RETURN(const Problem problem,

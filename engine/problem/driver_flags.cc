@@ -23,13 +23,14 @@ absl::Status UnknownFlag(std::span<const DriverFlag> known, std::string_view wor
 
 std::string_view TakeWord(std::string_view& rest) {
   std::string_view word;
-  // A lone backslash continued a line.
   do {
     const auto first = std::ranges::find_if_not(rest, [](char c) { return IsSpace(c); });
     const auto last = std::find_if(first, rest.end(), [](char c) { return IsSpace(c); });
     word = {first, last};
     rest = {last, rest.end()};
-  } while (word == "\\");
+    // The marks by which sh, cmd and PowerShell continue a line; sh's may touch the word before it.
+    if (word.size() > 1 && (rest.starts_with('\n') || rest.starts_with('\r'))) ConsumeSuffix(word, "\\");
+  } while (word == "\\" || word == "^" || word == "`");
   if (word.starts_with('#')) return rest = {};
   if (word.size() > 2 && (word.front() == '\'' || word.front() == '"') && word.back() == word.front()) {
     return word.substr(1, word.size() - 2);

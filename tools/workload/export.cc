@@ -52,10 +52,7 @@ Outcome Decide(const ProblemDiagnosis& problem, bool all, bool in_file) {
 absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Diagnosis& diagnosis, bool all,
                                                        const std::string& db_path) {
   FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(db_path));
-  FP_ASSIGN_OR_RETURN(const std::string before, db.Read());
-  if (before.starts_with("BZh") || before.starts_with("\xFF\xFE") || before.starts_with("\xFE\xFF")) {
-    return BadInput("%s:1: not plain text, so MIOpen cannot read it; `db repair` writes a clean copy", db_path);
-  }
+  FP_ASSIGN_OR_RETURN(const std::string before, db.ReadPlainText());
   FP_ASSIGN_OR_RETURN(const Predictions earlier, Predictions::Load(db_path));
   std::set<std::string> logged_keys;
   for (const ProblemDiagnosis& problem : diagnosis.problems) logged_keys.insert(FormatKey(problem.logged->problem));
@@ -90,7 +87,7 @@ absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Diagnosis& diagnosi
 
 absl::StatusOr<int64_t> RemovePredictions(const std::string& db_path) {
   FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(db_path));
-  FP_ASSIGN_OR_RETURN(const std::string before, db.Read());
+  FP_ASSIGN_OR_RETURN(const std::string before, db.ReadPlainText());
   FP_ASSIGN_OR_RETURN(const Predictions marks, Predictions::Load(db_path));
   std::string text;
   int64_t removed = 0;

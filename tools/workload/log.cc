@@ -200,8 +200,9 @@ class LogReader {
     if (std::string_view rest = text; log_.find_mode.empty() && SkipPast(rest, "MIOPEN_FIND_MODE = ")) {
       log_.find_mode = LeadingName(rest, "_");
     }
-    for (size_t at = 0; !has_named_build_ && (at = Find(text, "gfx")) != kNone; text.remove_prefix(at + 1)) {
+    for (size_t at = 0; !has_named_build_ && (at = Find(text, "gfx")) != kNone;) {
       const std::optional<FileName> name = ParseFileName(text.substr(at));
+      text.remove_prefix(at + LeadingName(text.substr(at), "_-+").size());
       if (!name) continue;
       if (log_.file_base.empty() || name->build) log_.file_base = name->base;
       // The name that MIOpen looked for is surer than one put together from its version.
