@@ -101,6 +101,28 @@ TEST(Lines, ACutArchiveGivesWhatCameBefore) {
               ::testing::MatchesRegex("1:a\\|.*cut short"));
 }
 
+TEST(Lines, TheLimitCountsTextHoweverItWasSaved) {
+  const auto error_with_limit = [](const std::string& saved, int64_t max_bytes) {
+    const auto ignore = [](const Line&) { return absl::OkStatus(); };
+    return ErrorOf(ForEachLine(ScratchFolder().Write("file", saved), ignore, {}, {.max_bytes = max_bytes}));
+  };
+  std::string wide = "\xFF\xFE";
+  for (int i = 0; i < 1000; ++i) wide += "x\0"s;
+  for (const std::string& saved : {std::string(1000, 'x'), Bzip2(std::string(1000, 'x')), wide}) {
+    EXPECT_EQ(error_with_limit(saved, 1001), "no error");
+    EXPECT_THAT(error_with_limit(saved, 999), HasSubstr("file: larger than the limit of 999 B"));
+  }
+}
+
+TEST(File, OnlyItsOwnUnfinishedWritesAreRemoved) {
+  const ScratchFolder folder;
+  const std::vector kept = {folder.Write("db", ""), folder.Write("db.1.tmp", ""),
+                            folder.Write("db2.firstpick-1-2.tmp", "")};
+  folder.Write("db.firstpick-1-2.tmp", "");
+  RemoveUnfinishedWrites(kept.front());
+  EXPECT_EQ(Unwrap(ListFolder(folder.path())), kept);
+}
+
 TEST(File, ErrorsNameThePathAndCause) {
   const ScratchFolder folder;
   EXPECT_EQ(ErrorOf(ReadFile("/no/such", 9)), "/no/such: cannot open: No such file or directory");
@@ -135,6 +157,9 @@ TEST(Yaml, RefusesMistakesAndBombs) {
   EXPECT_EQ(ErrorOf(ParseYaml("f", "a: 1\na: 2")), "f:2:1: 'a' is given twice");
   EXPECT_THAT(ErrorOf(ParseYaml("f", "a: [1\nb: 2")), HasSubstr("f:2:2: not valid YAML"));
   EXPECT_THAT(ErrorOf(ParseYaml("f", "&a [*a]")), HasSubstr("nested more than 32"));
+  EXPECT_THAT(ErrorOf(ParseYaml("f", "a:\n\tb: 1")), HasSubstr("indented with a tab"));
+  EXPECT_EQ(ErrorOf(ParseYaml("f", ",")), "f:1:1: not valid YAML: a value cannot start here");
+  EXPECT_EQ(ErrorOf(ParseYaml("f", "a: 1\n---\n---\nb: 2")), "f:4:1: a file holds one YAML document");
   std::string bomb = "a0: &a0 " + std::string(10'000, 'x') + "\n";
   for (int i = 1; i < 25; ++i) {
     const std::string last = "*a" + std::to_string(i - 1);

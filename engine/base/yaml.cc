@@ -8,6 +8,7 @@
 #include <set>
 #include <sstream>
 
+#include "absl/strings/str_replace.h"
 #include "engine/base/byte_source.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -50,6 +51,14 @@ std::vector<YamlNode::Run> LocateText(std::string_view source, const YAML::Mark&
     advance();
   }
   return runs;
+}
+
+// What an editor does not show on the line of a syntax error.
+std::string InvisibleCause(std::string_view source, const YAML::Mark& mark) {
+  for (int line = 0; line < mark.line; ++line) TakeUntil(source, '\n');
+  const std::string_view line = TakeUntil(source, '\n');
+  if (line.find_first_not_of(' ') < line.find_first_not_of(" \t")) return "; the line is indented with a tab";
+  return line.find("\xC2\xA0") != std::string_view::npos ? "; the line has a no-break space" : "";
 }
 
 // Walks the parser's events before yaml-cpp builds anything from them. Its own LoadAll takes a stray comma for empty
@@ -163,14 +172,15 @@ class Converter {
 
 absl::StatusOr<Document> ParseYaml(std::string path, std::string_view text) {
   Document document{.path = std::move(path), .root = {}};
+  // YAML counts a lone carriage return as a line break, but yaml-cpp does not.
+  const std::string source = absl::StrReplaceAll({text.data(), text.size()}, {{"\r\n", "\n"}, {"\r", "\n"}});
   try {
-    const std::string source(text);
     Survey::Check(source);
-    FP_RETURN_IF_ERROR(Converter(document, text).Convert(YAML::Load(source), 0, document.root));
+    FP_RETURN_IF_ERROR(Converter(document, source).Convert(YAML::Load(source), 0, document.root));
   } catch (const Survey::Refusal& refusal) {
     return document.ErrorAt(PositionOf(refusal.mark), refusal.cause);
   } catch (const YAML::Exception& error) {
-    return document.ErrorAt(PositionOf(error.mark), "not valid YAML: " + error.msg);
+    return document.ErrorAt(PositionOf(error.mark), "not valid YAML: " + error.msg + InvisibleCause(source, error.mark));
   }
   return document;
 }
