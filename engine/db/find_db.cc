@@ -1,17 +1,19 @@
 #include "engine/db/find_db.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <filesystem>
 
-#include "absl/container/flat_hash_map.h"
+#include "engine/base/line_reader.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/base/text_map.h"
 #include "engine/db/entry.h"
-#include "engine/db/keyed_lines.h"
 #include "engine/db/predictions.h"
 #include "engine/db/usual_entry.h"
 #include "engine/problem/key.h"
+#include "engine/problem/key_reader.h"
 
 namespace firstpick {
 namespace {
@@ -30,14 +32,16 @@ std::string DescribeLines(const LineTally& tally, std::string_view one, std::str
                          Join(lines, ", "));
 }
 
+// Apart from LineTally::Add so that it can be inlined: in position-independent code, an exported function cannot.
+void Count(LineTally& tally, int64_t line) {
+  ++tally.count;
+  std::vector<int64_t>& lines = tally.first_lines;
+  if (lines.size() < kLinesShown && (lines.empty() || lines.back() != line)) lines.push_back(line);
+}
+
 }  // namespace
 
-void LineTally::Add(int64_t line) {
-  ++count;
-  if (first_lines.size() < kLinesShown && (first_lines.empty() || first_lines.back() != line)) {
-    first_lines.push_back(line);
-  }
-}
+void LineTally::Add(int64_t line) { Count(*this, line); }
 
 class FindDb::Loader {
  public:
@@ -52,59 +56,52 @@ class FindDb::Loader {
     db.slots_.resize(std::bit_ceil(std::max(expected / 200, db.slots_.size())));
   }
 
-  absl::Status AddBatch(std::span<const KeyedLine> lines) {
-    constexpr size_t kAhead = 4;  // the index is larger than the cache
-    for (size_t i = 0; i < lines.size(); ++i) {
-      if (i + kAhead < lines.size() && lines[i + kAhead].problem.ok()) {
-        __builtin_prefetch(&db_.slots_[ShortHash(*lines[i + kAhead].problem) & (db_.slots_.size() - 1)]);
-      }
-      FP_RETURN_IF_ERROR(AddLine(lines[i].line, lines[i].problem));
-    }
-    return absl::OkStatus();
-  }
-
-  bool saw_key() const { return saw_key_; }
-
- private:
-  absl::Status AddLine(const Line& line, const absl::StatusOr<Problem>& problem) {
+  absl::Status AddLine(const Line& line) {
     text_bytes_ += line.text.size();
     if (text_bytes_ > kMaxTextBytes) return BadInput("%s:%d: over the limit of 2 GiB of text", db_.path_, line.number);
     // An export marks its records before it writes them, so marks read after the file is open cover all that it holds.
     if (!predictions_) {
       FP_ASSIGN_OR_RETURN(predictions_, Predictions::Load(db_.path_));
     }
-    const absl::Status status =
-        predictions_->Marks(line.text) ? AddWithoutPredictions(line, problem) : AddRecord(line, problem);
+    const absl::Status status = predictions_->Marks(line.text) ? AddWithoutPredictions(line) : AddRecord(line);
     if (!status.ok()) NoteDamage(line.number, status);
     return absl::OkStatus();
   }
 
+  bool saw_key() const { return saw_key_; }
+
+ private:
   void NoteDamage(int64_t line, const absl::Status& cause) {
     if (db_.damaged_.count == 0) db_.first_damage_ = MessageOf(cause);
     db_.damaged_.Add(line);
   }
 
-  absl::Status AddWithoutPredictions(const Line& line, const absl::StatusOr<Problem>& problem) {
+  absl::Status AddWithoutPredictions(const Line& line) {
     saw_key_ = true;
     db_.predicted_keys_.emplace(Trim(line.text.substr(0, line.text.find('='))));
     const std::string measured = predictions_->Strip(line.text);
-    return measured.empty() ? absl::OkStatus() : AddRecord({line.number, measured}, problem);
+    return measured.empty() ? absl::OkStatus() : AddRecord({line.number, measured});
   }
 
-  absl::Status AddRecord(const Line& line, const absl::StatusOr<Problem>& problem) {
+  absl::Status AddRecord(const Line& line) {
     if (line.too_long) return BadInput("the line is longer than 1 MiB");
     std::string_view values = line.text;
     const std::string_view key = Trim(TakeUntil(values, '='));
-    if (!problem.ok()) return problem.status();
+    FP_RETURN_IF_ERROR(key_reader_.Read(key));
+    const Problem& problem = key_reader_.problem();
     saw_key_ = true;
     if (values.empty()) return BadInput("the key has no entries");
-    const uint32_t hash = ShortHash(*problem);
-    const size_t slot = db_.Probe(*problem, hash);
+    const uint32_t hash = ShortHash(problem);
+    // The index is larger than the cache, so the entries are parsed while the slot is on its way.
+    __builtin_prefetch(&db_.slots_[hash & (db_.slots_.size() - 1)]);
+    usual_.clear();
+    TakeUsualEntries(values, problem, usual_);
+    const size_t slot = db_.Probe(problem, hash);
     if (const uint32_t earlier = db_.slots_[slot].record_plus_one; earlier != 0) {
       return BadInput("the key of line %d occurs again", db_.starts_[earlier - 1].line);
     }
 
-    AddEntries(values, *problem, line.number);
+    AddEntries(values, problem, line.number);
     if (db_.entries_.size() == db_.starts_.back().entry) return absl::OkStatus();
     db_.keys_ += key;
     db_.starts_.back().line = static_cast<uint32_t>(line.number);
@@ -114,6 +111,7 @@ class FindDb::Loader {
     return absl::OkStatus();
   }
 
+  // Those in `usual_`, then those in `values`, which is the rest of the line.
   void AddEntries(std::string_view values, const Problem& problem, int64_t line) {
     // A torn line runs into the next, whose entries belong to another problem.
     if (const size_t next_record = values.find('='); next_record != std::string_view::npos) {
@@ -121,10 +119,9 @@ class FindDb::Loader {
       const size_t last_whole = values.rfind(';', next_record);
       values = values.substr(0, last_whole == std::string_view::npos ? 0 : last_whole);
     }
+    for (const EntryText& entry : usual_) AddEntry(entry, line);
     while (!values.empty()) {
-      if (const std::optional<EntryText> usual = TakeUsualEntry(values, problem)) {
-        AddEntry(*usual, line);
-      } else if (const absl::StatusOr<EntryText> entry = ParseEntry(TakeUntil(values, ';'), problem); entry.ok()) {
+      if (const absl::StatusOr<EntryText> entry = ParseEntry(TakeUntil(values, ';'), problem); entry.ok()) {
         AddEntry(*entry, line);
       } else {
         NoteDamage(line, entry.status());
@@ -132,27 +129,38 @@ class FindDb::Loader {
     }
   }
 
-  void AddEntry(const EntryText& entry, int64_t line) {
+  [[gnu::flatten]] void AddEntry(const EntryText& entry, int64_t line) {
     const uint32_t name = Intern(entry.solver);
-    if (std::exchange(last_line_of_name_[name], line) == line) {
-      return NoteDamage(line, BadInput("%s occurs twice in the record", Quoted(entry.solver)));
-    }
-    db_.names_[name].uses.Add(line);
-    db_.entries_.push_back({entry.time_ms, entry.workspace_bytes, name});
+    if (std::exchange(last_line_of_name_[name], line) == line) return NoteRepeat(entry.solver, line);
+    Count(db_.names_[name].uses, line);
+    // Field by field: a copy of the whole would wait for these stores.
+    Entry& added = db_.entries_.emplace_back();
+    added.time_ms = entry.time_ms;
+    added.workspace_bytes = entry.workspace_bytes;
+    added.name = name;
+  }
+
+  [[gnu::noinline]] void NoteRepeat(std::string_view solver, int64_t line) {
+    NoteDamage(line, BadInput("%s occurs twice in the record", Quoted(solver)));
   }
 
   uint32_t Intern(std::string_view name) {
-    const auto [entry, added] = name_indices_.try_emplace(absl::string_view(name.data(), name.size()),
-                                                          static_cast<uint32_t>(db_.names_.size()));
-    if (added) {
-      db_.names_.push_back({std::string(name), {}});
-      last_line_of_name_.push_back(0);
-    }
-    return entry->second;
+    // Names differ towards their ends, so those mostly tell which it is.
+    const std::string_view end = name.substr(std::max<size_t>(name.size(), 16) - 16);
+    uint32_t& guess = guesses_[(ShortTextHash()(end) + name.size()) % guesses_.size()];
+    if (guess >= db_.names_.size() || db_.names_[guess].text != name) guess = FindOrAddName(name);
+    return guess;
+  }
+
+  [[gnu::noinline]] uint32_t FindOrAddName(std::string_view name) {
+    if (const auto known = name_indices_.find(name); known != name_indices_.end()) return known->second;
+    db_.names_.push_back({std::string(name), {}});
+    last_line_of_name_.push_back(0);
+    return name_indices_[db_.names_.back().text] = static_cast<uint32_t>(db_.names_.size() - 1);
   }
 
   void GrowSlots() {
-    std::vector<Slot> grown(db_.slots_.size() * 2);
+    HugeVector<Slot> grown(db_.slots_.size() * 2);
     for (const Slot& slot : db_.slots_) {
       if (slot.record_plus_one == 0) continue;
       size_t index = slot.hash & (grown.size() - 1);
@@ -164,7 +172,10 @@ class FindDb::Loader {
 
   FindDb& db_;
   std::optional<Predictions> predictions_;
-  absl::flat_hash_map<std::string, uint32_t> name_indices_;
+  KeyReader key_reader_;
+  std::vector<EntryText> usual_;
+  TextMap<uint32_t> name_indices_;
+  std::array<uint32_t, 1024> guesses_{};
   std::vector<int64_t> last_line_of_name_;
   size_t text_bytes_ = 0;
   bool saw_key_ = false;
@@ -177,8 +188,7 @@ absl::StatusOr<FindDb> FindDb::Load(const std::string& path) {
   FindDb db;
   db.path_ = path;
   Loader loader(db);
-  absl::Status status =
-      ForEachKeyedBatch(path, [&](std::span<const KeyedLine> lines) { return loader.AddBatch(lines); });
+  absl::Status status = ForEachLine(path, [&](const Line& line) { return loader.AddLine(line); });
   if (absl::IsDataLoss(status) && db.size() > 0) {
     db.cut_short_ = MessageOf(status).substr(path.size() + 2);
   } else if (!status.ok()) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/base/huge_pages.h"
 #include "engine/problem/problem.h"
 
 namespace firstpick {
@@ -82,10 +83,10 @@ class FindDb {
   size_t Probe(const Problem& problem, uint32_t hash) const;
 
   std::string path_;
-  std::string keys_;
-  std::vector<Entry> entries_;
-  std::vector<Start> starts_ = std::vector<Start>(1);
-  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  HugeString keys_;
+  HugeVector<Entry> entries_;
+  HugeVector<Start> starts_ = HugeVector<Start>(1);
+  HugeVector<Slot> slots_ = HugeVector<Slot>(16);
   std::vector<Name> names_;
   std::set<std::string> predicted_keys_;
   LineTally damaged_;

@@ -1,11 +1,18 @@
 #include "engine/db/find_db.h"
 
+#include <map>
+#include <random>
+
 #include "absl/strings/str_format.h"
 #include "engine/base/file.h"
+#include "engine/base/status.h"
 #include "engine/base/testing.h"
+#include "engine/base/text.h"
 #include "engine/db/db_files.h"
 #include "engine/db/usual_entry.h"
 #include "engine/problem/key.h"
+#include "engine/problem/key_reader.h"
+#include "engine/problem/random_problem.h"
 
 namespace firstpick {
 namespace {
@@ -102,7 +109,7 @@ TEST(UsualEntry, AgreesWithTheFullParserOnEveryOneByteChange) {
   for (const std::string whole : {"A<1>:0.0247331,7225344,miopenConvolutionFwdAlgoImplicitGEMM",
                                   "miopenConvolutionFwdAlgoGEMM:B,691123.123456789,0,rocBlas,<unused>"}) {
     for (size_t at = 0; at < whole.size(); ++at) {
-      for (const char* const replacement : {"", " ", ",", ":", ".", "-", "e", "m", "7", "77777777777777777777"}) {
+      for (const char* const replacement : {"", " ", ",", ":", "=", ".", "-", "e", "m", "7", "77777777777777777777"}) {
         const std::string text = std::string(whole).replace(at, 1, replacement);
         std::string_view rest = text;
         const std::optional<EntryText> quick = TakeUsualEntry(rest, problem);
@@ -116,6 +123,111 @@ TEST(UsualEntry, AgreesWithTheFullParserOnEveryOneByteChange) {
     }
   }
   EXPECT_GT(taken, 100);
+}
+
+// Removes, replaces or inserts one byte.
+void Spoil(std::string& text, std::mt19937_64& random) {
+  constexpr std::string_view kBytes = "0179-x_=;:,. emFB/\xff";
+  const size_t at = random() % text.size();
+  const size_t removed = random() % 2;
+  text.replace(at, removed, kBytes.substr(random() % kBytes.size(), removed == 0 ? 1 : random() % 2));
+}
+
+TEST(KeyReader, AgreesWithParseKeyWhateverCameBefore) {
+  std::mt19937_64 random(1);
+  KeyReader reader;
+  int refused = 0;
+  for (int i = 0; i < 3000; ++i) {
+    const std::string whole = i % 100 == 0 ? FormatKey(Gemm{.m = i + 1}) : FormatKey(RandomConvolution(random));
+    for (int j = 0; j < 12; ++j) {
+      std::string key = whole;
+      if (j % 4 != 0) Spoil(key, random);
+      const absl::StatusOr<Problem> full = ParseKey(key);
+      ASSERT_EQ(reader.Read(key), full.status()) << key;
+      ASSERT_TRUE(!full.ok() || reader.problem() == *full) << key;
+      refused += full.ok() ? 0 : 1;
+    }
+  }
+  EXPECT_GT(refused, 3000);
+  EXPECT_LT(refused, 27000);
+}
+
+// What FindDb should make of its lines, by the full parsers alone.
+struct PlainReading {
+  void AddLine(std::string_view text, int64_t line) {
+    const std::string_view key = Trim(TakeUntil(text, '='));
+    const absl::StatusOr<Problem> problem = ParseKey(key);
+    if (!problem.ok()) return Note(problem.status());
+    if (text.empty()) return Note(BadInput("the key has no entries"));
+    int64_t& first_line = first_lines[FormatKey(*problem)];
+    if (first_line != 0) return Note(BadInput("the key of line %d occurs again", first_line));
+    if (const size_t next = text.find('='); next != std::string_view::npos) {
+      Note(BadInput("two records run together"));
+      text = text.substr(0, std::max<size_t>(text.rfind(';', next) + 1, 1) - 1);
+    }
+    std::set<std::string_view> solvers;
+    while (!text.empty()) {
+      const absl::StatusOr<EntryText> entry = ParseEntry(TakeUntil(text, ';'), *problem);
+      if (!entry.ok()) {
+        Note(entry.status());
+      } else if (!solvers.insert(entry->solver).second) {
+        Note(BadInput("%s occurs twice in the record", Quoted(entry->solver)));
+      } else {
+        first_line = line;
+        entries.push_back(Describe(line, key, *entry));
+      }
+    }
+  }
+
+  static std::string Describe(int64_t line, std::string_view key, const EntryText& entry) {
+    return absl::StrFormat("%d %s %s %a %d", line, key, entry.solver, entry.time_ms, entry.workspace_bytes);
+  }
+  void Note(const absl::Status& cause) { damage.emplace_back(MessageOf(cause)); }
+
+  std::map<std::string, int64_t> first_lines;
+  std::vector<std::string> entries;
+  std::vector<std::string> damage;
+};
+
+std::string RandomLine(std::mt19937_64& random) {
+  std::string line = Key(1 + static_cast<int>(random() % 40));
+  const size_t count = 1 + random() % 4;
+  for (size_t i = 0; i < count; ++i) {
+    // Some names differ only at their start.
+    const std::string solver = std::to_string(random() % 5) + std::string(random() % 4 * 9, 'S');
+    const std::string numbers = absl::StrFormat(
+        "%.*g,%d", 1 + random() % 17, 1e4 / static_cast<double>(1 + random() % 99999), random() >> 1 >> random() % 64);
+    line += i == 0 ? '=' : ';';
+    line += random() % 2 == 0 ? absl::StrFormat("%s:%s,miopenConvolutionFwdAlgoWinograd", solver, numbers)
+                              : absl::StrFormat("miopenConvolutionFwdAlgoGEMM:%s,%s,a,<unused>", solver, numbers);
+  }
+  while (random() % 3 == 0) Spoil(line, random);
+  return line;
+}
+
+TEST(FindDb, TheQuickPathsChangeNeitherRecordsNorDamage) {
+  std::mt19937_64 random(1);
+  for (int file = 0; file < 500; ++file) {
+    std::string text;
+    PlainReading plain;
+    for (int64_t number = 1; number <= 12; ++number) {
+      const std::string line = RandomLine(random);
+      plain.AddLine(Trim(line), number);
+      text += line + "\n";
+    }
+    const FindDb db = Load(text);
+    std::vector<std::string> entries;
+    for (size_t i = 0; i < db.size(); ++i) {
+      for (const FindDb::Entry& entry : db[i].entries) {
+        entries.push_back(PlainReading::Describe(db[i].line, db[i].key,
+                                                 {db.names()[entry.name].text, entry.time_ms, entry.workspace_bytes}));
+      }
+    }
+    ASSERT_EQ(entries, plain.entries) << text;
+    const std::string damage = DamageOf(db);
+    ASSERT_THAT(damage, HasSubstr(plain.damage.empty() ? "none" : absl::StrFormat(" %d damaged", plain.damage.size())));
+    ASSERT_THAT(damage, HasSubstr(plain.damage.empty() ? "none" : "first: " + plain.damage.front() + ");"));
+  }
 }
 
 TEST(DbFiles, AFolderGivesTheDevicesUserFilesThenItsSystemFile) {

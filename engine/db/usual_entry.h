@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "engine/db/entry.h"
 
@@ -11,5 +12,8 @@ namespace firstpick {
 // Removes the first entry and its ';' from `values`, and gives what ParseEntry would. For anything unusual, whether
 // right or wrong, it gives nothing and leaves `values` as it was.
 std::optional<EntryText> TakeUsualEntry(std::string_view& values, const Problem& problem);
+
+// Appends entries for as long as TakeUsualEntry gives them. No '=' is among the text that it removes.
+void TakeUsualEntries(std::string_view& values, const Problem& problem, std::vector<EntryText>& entries);
 
 }  // namespace firstpick

@@ -5,6 +5,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/problem/key_reader.h"
 
 namespace firstpick {
 namespace {
@@ -17,6 +18,7 @@ constexpr std::array<std::string_view, 3> kDirectionLetters = {"F", "B", "W"};
 constexpr std::array<std::string_view, 3> kCastPrefixes = {"_ci", "_cw", "_co"};
 constexpr std::array<std::string_view, 4> kTransposes = {"NN", "NT", "TN", "TT"};
 constexpr std::string_view kGemmPrefix = "gemm-";
+constexpr size_t kMostVariantsKept = 4096;
 
 std::string_view NameOf(DataType type) { return kTypeNames[static_cast<size_t>(type)]; }
 
@@ -96,6 +98,9 @@ class Scanner {
     failed_at_ = std::exchange(next_, end_);
   }
 
+  bool ok() const { return expected_ == nullptr; }
+  std::string_view rest() const { return {next_, end_}; }
+
   absl::StatusOr<Problem> Finish(const Problem& problem) {
     if (next_ != end_) Fail("the end of the key");
     if (expected_ != nullptr) return SyntaxError(key_, {failed_at_, end_}, expected_);
@@ -127,13 +132,18 @@ uint8_t DimensionsOf(std::string_view key) {
   return dashes == 4 ? 3 : 2;
 }
 
-void ScanSizes(Scanner& in, Convolution& p) {
+void ScanLayer(Scanner& in, Convolution& p) {
+  p.dims = DimensionsOf(in.rest());
   p.c = in.Number("the input channels"), in.Dash();
   p.in = in.Sizes("the input size", '-', p.dims, 1), in.Dash();
   p.filter = in.Sizes("the filter size", 'x', p.dims, 1), in.Dash();
   p.k = in.Number("the output channels"), in.Dash();
   p.out = in.Sizes("the output size", '-', p.dims, 1), in.Dash();
-  p.n = in.Number("the batch size"), in.Dash();
+}
+
+void ScanBatch(Scanner& in, Convolution& p) { p.n = in.Number("the batch size"), in.Dash(); }
+
+void ScanGeometry(Scanner& in, Convolution& p) {
   // Old databases have 3D keys with a two-part pad.
   p.pad = in.Sizes("the padding", 'x', p.dims == 3 ? 0 : 2, 0), in.Dash();
   p.stride = in.Sizes("the stride", 'x', p.dims, 1), in.Dash();
@@ -159,11 +169,8 @@ void ScanLayoutsAndTypes(Scanner& in, Convolution& p) {
   in.Dash();
 }
 
-[[gnu::flatten]] absl::StatusOr<Problem> ParseConvolutionKey(std::string_view key) {
-  Scanner in(key);
-  Convolution p;
-  p.dims = DimensionsOf(key);
-  ScanSizes(in, p);
+void ScanVariant(Scanner& in, Convolution& p) {
+  ScanGeometry(in, p);
   ScanLayoutsAndTypes(in, p);
   p.direction = in.OneOf<Direction>("a direction (F, B or W)", kDirectionLetters);
   if (in.Accept("_g")) p.groups = in.Number("the group count");
@@ -172,6 +179,14 @@ void ScanLayoutsAndTypes(Scanner& in, Convolution& p) {
     if (in.Accept(kCastPrefixes[i])) tensors[i]->cast = in.Type();
   }
   p.tf32 = in.Accept("_cxTF32");
+}
+
+[[gnu::flatten]] absl::StatusOr<Problem> ParseConvolutionKey(std::string_view key) {
+  Scanner in(key);
+  Convolution p;
+  ScanLayer(in, p);
+  ScanBatch(in, p);
+  ScanVariant(in, p);
   ExchangeIfBackward(p);
   return in.Finish(p);
 }
@@ -242,6 +257,44 @@ void AppendGemmKey(std::string& out, const Gemm& p) {
 
 absl::StatusOr<Problem> ParseKey(std::string_view key) {
   return key.starts_with(kGemmPrefix) ? ParseGemmKey(key) : ParseConvolutionKey(key);
+}
+
+absl::Status KeyReader::Read(std::string_view key) {
+  if (ReadConvolution(key)) return Validate(problem_);
+  FP_ASSIGN_OR_RETURN(problem_, ParseKey(key));
+  return absl::OkStatus();
+}
+
+bool KeyReader::ReadConvolution(std::string_view key) {
+  if ((layer_text_.empty() || !key.starts_with(layer_text_)) && !ReadLayer(key)) return false;
+  Scanner in(key.substr(layer_text_.size()));
+  ScanBatch(in, layer_);
+  const Convolution* const variant = in.ok() ? ReadVariant(in.rest()) : nullptr;
+  if (variant == nullptr) return false;
+  problem_ = *variant;
+  auto& p = std::get<Convolution>(problem_);
+  std::tie(p.n, p.c, p.k) = std::tie(layer_.n, layer_.c, layer_.k);
+  std::tie(p.in, p.filter, p.out) = std::tie(layer_.in, layer_.filter, layer_.out);
+  ExchangeIfBackward(p);
+  return true;
+}
+
+[[gnu::flatten]] bool KeyReader::ReadLayer(std::string_view key) {
+  Scanner in(key);
+  ScanLayer(in, layer_);
+  layer_text_ = key.substr(0, in.ok() ? key.size() - in.rest().size() : 0);
+  return in.ok();
+}
+
+const Convolution* KeyReader::ReadVariant(std::string_view text) {
+  TextMap<Convolution>& variants = variants_[layer_.dims == 3 ? 1 : 0];
+  if (const auto known = variants.find(text); known != variants.end()) return &known->second;
+  Scanner in(text);
+  Convolution variant{.dims = layer_.dims};
+  ScanVariant(in, variant);
+  if (!in.ok() || !in.rest().empty()) return nullptr;
+  if (variants.size() == kMostVariantsKept) variants.clear();
+  return &variants.emplace(text, variant).first->second;
 }
 
 void AppendKey(std::string& out, const Problem& problem) {
