@@ -2,6 +2,7 @@
 //
 // Times a whole ranking, uncached and cached, beside XGBoost on the same rows and trees. FILE has keys, driver commands
 // or find-db lines; at most 2,000 of its problems are taken, evenly spaced and then shuffled.
+// Then it counts the rankings a second that one ranker gives to 1, 2, 4... threads, up to the number of cores.
 
 #include <benchmark/benchmark.h>
 
@@ -9,6 +10,7 @@
 #include <cstdio>
 #include <map>
 #include <random>
+#include <thread>
 
 #include "engine/base/line_reader.h"
 #include "engine/base/status.h"
@@ -77,18 +79,31 @@ class Peer {
 };
 
 template <typename Work>
-void Register(const char* name, size_t count, const Work& work) {
-  benchmark::RegisterBenchmark(name, [=](benchmark::State& state) {
-    size_t next = 0;
-    for ([[maybe_unused]] auto iteration : state) {
-      auto result = work(next);
-      benchmark::DoNotOptimize(result);
-      if (++next == count) next = 0;
-    }
-  });
+void Loop(benchmark::State& state, size_t count, size_t next, const Work& work) {
+  for ([[maybe_unused]] auto iteration : state) {
+    auto result = work(next);
+    benchmark::DoNotOptimize(result);
+    if (++next == count) next = 0;
+  }
 }
 
-// Keeps each benchmark's least CPU time over its repetitions.
+template <typename Work>
+void Register(const char* name, size_t count, const Work& work) {
+  benchmark::RegisterBenchmark(name, [=](benchmark::State& state) { Loop(state, count, 0, work); });
+}
+
+// The threads share the work's ranker, and start at different problems.
+template <typename Work>
+void RegisterThreaded(const char* name, size_t count, const Work& work) {
+  const auto run = [=](benchmark::State& state) {
+    Loop(state, count, count * static_cast<size_t>(state.thread_index()) / static_cast<size_t>(state.threads()), work);
+    state.SetItemsProcessed(state.iterations());
+  };
+  const int cores = std::max(2, static_cast<int>(std::thread::hardware_concurrency()));
+  benchmark::RegisterBenchmark(name, run)->ThreadRange(1, cores)->UseRealTime();
+}
+
+// Keeps each benchmark's least CPU time over its repetitions, or its highest rate if it is threaded.
 class RatioReporter : public benchmark::ConsoleReporter {
  public:
   RatioReporter() : ConsoleReporter(OO_None) {}
@@ -97,6 +112,11 @@ class RatioReporter : public benchmark::ConsoleReporter {
     ConsoleReporter::ReportRuns(runs);
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration) continue;
+      if (const auto rate = run.counters.find("items_per_second"); rate != run.counters.end()) {
+        double& highest = rates_[run.run_name.function_name][run.threads];
+        highest = std::max(highest, rate->second.value);
+        continue;
+      }
       double& least = least_.try_emplace(run.run_name.function_name, run.GetAdjustedCPUTime()).first->second;
       least = std::min(least, run.GetAdjustedCPUTime());
     }
@@ -108,8 +128,18 @@ class RatioReporter : public benchmark::ConsoleReporter {
                  least_.at(slow) / least_.at(fast), slow, least_.at(slow));
   }
 
+  void PrintRates() const {
+    for (const auto& [name, rates] : rates_) {
+      for (const auto& [threads, rate] : rates) {
+        absl::PrintF("%s on %d: %.0f rankings a second, %.2f times the rate on %d\n", name, threads, rate,
+                     rate / rates.begin()->second, rates.begin()->first);
+      }
+    }
+  }
+
  private:
   std::map<std::string, double> least_;
+  std::map<std::string, std::map<int64_t, double>> rates_;  // by threads
 };
 
 absl::Status RunAll(std::span<char* const> arguments) {
@@ -129,12 +159,15 @@ absl::Status RunAll(std::span<char* const> arguments) {
   Register(kPeer, problems.size(), [&](size_t i) { return peer.Predict(i); });
   Register(kUncached, problems.size(), [&](size_t i) { return uncached.Rank(problems[i]); });
   Register(kCached, problems.size(), [&](size_t i) { return cached.Rank(problems[i]); });
+  RegisterThreaded("Threads_uncached", problems.size(), [&](size_t i) { return uncached.Rank(problems[i]); });
+  RegisterThreaded("Threads_cached", problems.size(), [&](size_t i) { return cached.Rank(problems[i]); });
   RatioReporter reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter);
   absl::PrintF("\n%d problems on %s, %d trees each on average\n", problems.size(), cached.device().Name(),
                peer.MeanTrees());
   reporter.PrintRatio(kUncached, kPeer);
   reporter.PrintRatio(kCached, kUncached);
+  reporter.PrintRates();
   return absl::OkStatus();
 }
 
