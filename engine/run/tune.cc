@@ -23,6 +23,21 @@ constexpr double kMostRepeats = 25;
 constexpr double kSteadyMs = 1000;  // a run this long gains nothing from warm-up
 constexpr std::chrono::seconds kSaveInterval(2);
 
+// Guesses at the work around the runs.
+constexpr double kTestbedMs = 20;
+constexpr double kVerifyMs = 2;
+constexpr double kCompileMs = 2000;
+
+bool IsHopeless(double time_ms, double best_ms, const TuneOptions& options) {
+  return time_ms > std::max(options.slow_ms, kHopelessFactor * best_ms);
+}
+
+// How many runs the budget buys; 0 if one run is most of it.
+int Repeats(double time_ms, const TuneOptions& options) {
+  if (time_ms >= options.budget_ms / 2) return 0;
+  return static_cast<int>(std::min(options.budget_ms / time_ms, kMostRepeats));
+}
+
 class Tuner {
  public:
   Tuner(Backend& backend, const TuneOptions& options) : backend_(backend), options_(options) {}
@@ -96,7 +111,7 @@ class Tuner {
     double best_ms = std::numeric_limits<double>::infinity();
     double optimism = 1;  // of the best solver's expected time, which the others' probably share
     for (Solution solution : ranked) {
-      if (solution.time_ms * optimism > std::max(options_.slow_ms, kHopelessFactor * best_ms)) {
+      if (IsHopeless(solution.time_ms * optimism, best_ms, options_)) {
         ++tally_.too_slow;
         continue;
       }
@@ -128,8 +143,8 @@ class Tuner {
     if (first.time_ms >= kSteadyMs) return first.time_ms;
     // The verified run may have loaded code, so a second one says how many repeats the budget buys.
     FP_ASSIGN_OR_RETURN(const Timing once, testbed.Time(*plan, solution, 0, 1));
-    if (once.median_ms >= options_.budget_ms / 2) return once.median_ms;
-    const auto repeats = static_cast<int>(std::min(options_.budget_ms / once.median_ms, kMostRepeats));
+    const int repeats = Repeats(once.median_ms, options_);
+    if (repeats == 0) return once.median_ms;
     FP_ASSIGN_OR_RETURN(const Timing timing, testbed.Time(*plan, solution, 0, repeats));
     return timing.median_ms;
   }
@@ -147,6 +162,16 @@ class Tuner {
 
 absl::StatusOr<TuneTally> Tune(Backend& backend, std::span<const Problem> problems, const TuneOptions& options) {
   return Tuner(backend, options).Run(problems);
+}
+
+double ExpectedTuningMs(const Ranking& ranked, const TuneOptions& options) {
+  double total = kTestbedMs;
+  for (const Solution& solution : ranked) {
+    if (IsHopeless(solution.time_ms, ranked.front().time_ms, options)) continue;
+    const int runs = solution.time_ms >= kSteadyMs ? 1 : 2 + Repeats(solution.time_ms, options);
+    total += (solution.solver->needs_compile ? kCompileMs : 0) + kVerifyMs + runs * solution.time_ms;
+  }
+  return total;
 }
 
 }  // namespace firstpick

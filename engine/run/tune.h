@@ -43,4 +43,7 @@ struct TuneOptions {
 // Keeps the records that `out` has and skips their problems. The file is replaced atomically every few seconds.
 absl::StatusOr<TuneTally> Tune(Backend& backend, std::span<const Problem> problems, const TuneOptions& options);
 
+// What Tune is expected to spend on a problem with these solutions. It is rough, and meant for comparing problems.
+double ExpectedTuningMs(const Ranking& ranked, const TuneOptions& options);
+
 }  // namespace firstpick

@@ -5,6 +5,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/run/shard.h"
 #include "tools/cli/backend_flags.h"
 #include "tools/cli/batch.h"
 #include "tools/cli/commands.h"
@@ -22,6 +23,7 @@ struct TuneFlags {
   std::string out;
   std::string budget_ms;
   std::string slow_ms;
+  std::string shard;
   bool thorough = false;
 };
 
@@ -46,6 +48,9 @@ absl::Status ReadMilliseconds(std::string_view flag, std::string_view text, doub
 struct Batch {
   std::vector<Problem> problems;
   int64_t bad_lines = 0;
+  // With --shard, `problems` are the shard's, and these are as in ShardWork.
+  double share = 1;
+  std::string split;
 };
 
 absl::StatusOr<Batch> ReadBatch(const std::string& path) {
@@ -63,7 +68,30 @@ absl::StatusOr<Batch> ReadBatch(const std::string& path) {
   return batch;
 }
 
-std::string AsJson(const TuneTally& tally, const TuneFlags& flags, const Device& device) {
+// Every job must come to the same split, so the costs rest on nothing that differs between nodes or between tries: no
+// database, no variable, and of the device only its architecture.
+absl::Status KeepShard(Shard shard, const Ranker& running, Options options, const Limits& limits,
+                       const TuneOptions& tuning, Batch& batch) {
+  options.device = running.device().architecture;
+  if (running.catalog(Operation::kConvolution) == running.catalog(Operation::kGemm)) {
+    options.catalog = running.catalog(Operation::kGemm);
+  }
+  options.use_databases = false;
+  options.environment = std::nullopt;
+  FP_ASSIGN_OR_RETURN(const Ranker ranker, Ranker::Create(options));
+  // Without a model of its own, the CPU backend is taken for a small GPU, and is some hundred times slower.
+  const double slowdown = options.device == "cpu" && options.model_file.empty() ? 100 : 1;
+  const auto cost = [&](const Problem& problem) -> absl::StatusOr<double> {
+    FP_ASSIGN_OR_RETURN(Ranking ranked, ranker.Rank(problem, limits));
+    for (Solution& solution : ranked) solution.time_ms *= slowdown;
+    return ExpectedTuningMs(ranked, tuning);
+  };
+  FP_ASSIGN_OR_RETURN(ShardWork work, TakeShard(batch.problems, shard, cost));
+  batch = {std::move(work.problems), batch.bad_lines, work.share, std::move(work.split)};
+  return absl::OkStatus();
+}
+
+std::string AsJson(const TuneTally& tally, const TuneFlags& flags, const Batch& batch, const Device& device) {
   std::string out;
   JsonWriter json(out);
   json.Object([&] {
@@ -77,20 +105,34 @@ std::string AsJson(const TuneTally& tally, const TuneFlags& flags, const Device&
     json.Field("refused", tally.refused);
     json.Field("wrong", tally.wrong);
     json.Field("interrupted", tally.interrupted);
+    json.Field("bad_lines", batch.bad_lines);
+    if (flags.shard.empty()) return;
+    json.Field("shard", flags.shard);
+    json.Field("share", batch.share);
+    json.Field("split", batch.split);
   });
   return out;
 }
 
-std::string AsText(const TuneTally& tally, const TuneFlags& flags, const Device& device, std::string_view catalogue) {
-  const std::string next = tally.interrupted
-                               ? "Interrupted; the same command resumes."
-                               : absl::StrFormat("Next: firstpick train %s --device %s --catalog %s --out MODEL",
-                                                 flags.out, device.ExactName(), catalogue);
-  return absl::StrFormat(
-      "Problems: %d tuned, %d already in %s, %d without a time.\n"
-      "Solvers: %d verified and timed, %d too slow to try, %d refused, %d wrong.\n%s\n",
-      tally.tuned, tally.resumed, flags.out, tally.unmeasured, tally.measured, tally.too_slow, tally.refused,
-      tally.wrong, next);
+std::string NextStep(const TuneTally& tally, const TuneFlags& flags, const Ranker& ranker) {
+  if (tally.interrupted) return "Interrupted; the same command resumes.";
+  if (!flags.shard.empty()) return "Next, once all shards are done: firstpick db merge FILE... --out FINDDB";
+  return absl::StrFormat("Next: firstpick train %s --device %s --catalog %s --out MODEL", flags.out,
+                         ranker.device().ExactName(), ranker.catalog(Operation::kConvolution));
+}
+
+std::string AsText(const TuneTally& tally, const TuneFlags& flags, const Batch& batch, const Ranker& ranker) {
+  std::string text;
+  if (!flags.shard.empty()) {
+    text = absl::StrFormat("Shard %s: %s, %.1f%% of the expected cost, of split %s.\n", flags.shard,
+                           Counted(std::ssize(batch.problems), "problem", "problems"), 100 * batch.share, batch.split);
+  }
+  absl::StrAppendFormat(&text,
+                        "Problems: %d tuned, %d already in %s, %d without a time.\n"
+                        "Solvers: %d verified and timed, %d too slow to try, %d refused, %d wrong.\n%s\n",
+                        tally.tuned, tally.resumed, flags.out, tally.unmeasured, tally.measured, tally.too_slow,
+                        tally.refused, tally.wrong, NextStep(tally, flags, ranker));
+  return text;
 }
 
 absl::StatusOr<Exit> RunTuning(const TuneFlags& flags) {
@@ -100,12 +142,15 @@ absl::StatusOr<Exit> RunTuning(const TuneFlags& flags) {
   if (flags.thorough) tuning.scrutiny = Scrutiny::kThorough;
   FP_RETURN_IF_ERROR(ReadMilliseconds("--budget-ms", flags.budget_ms, tuning.budget_ms));
   FP_RETURN_IF_ERROR(ReadMilliseconds("--slow-ms", flags.slow_ms, tuning.slow_ms));
-  FP_ASSIGN_OR_RETURN(const Batch batch, ReadBatch(flags.batch));
+  const absl::StatusOr<Shard> shard = flags.shard.empty() ? Shard() : ParseShard(flags.shard);
+  if (!shard.ok()) return WithContext("--shard", shard.status());
+  FP_ASSIGN_OR_RETURN(Batch batch, ReadBatch(flags.batch));
   FP_ASSIGN_OR_RETURN(const Options options, flags.shared.ToOptions());
   FP_ASSIGN_OR_RETURN(Runner runner, flags.backend.OpenRunner(options));
   FP_ASSIGN_OR_RETURN(const Limits limits, flags.shared.ToLimits(runner.ranker()));
   tuning.rank = [&](const Problem& problem) { return runner.ranker().Rank(problem, limits); };
   tuning.catalogue = [&](const Problem& problem) { return runner.CatalogueOf(problem); };
+  if (!flags.shard.empty()) FP_RETURN_IF_ERROR(KeepShard(*shard, runner.ranker(), options, limits, tuning, batch));
 
   std::optional<ProgressBar> bar(std::in_place, "tuning " + Counted(std::ssize(batch.problems), "problem", "problems"));
   tuning.progress = [&](int64_t done) {
@@ -118,9 +163,8 @@ absl::StatusOr<Exit> RunTuning(const TuneFlags& flags) {
   bar.reset();
   if (!tally.ok()) return ReportRunFailure(tally.status());
 
-  const Device& device = runner.ranker().device();
-  Print(flags.shared.json ? AsJson(*tally, flags, device)
-                          : AsText(*tally, flags, device, runner.ranker().catalog(Operation::kConvolution)));
+  Print(flags.shared.json ? AsJson(*tally, flags, batch, runner.ranker().device())
+                          : AsText(*tally, flags, batch, runner.ranker()));
   if (batch.bad_lines > 0) return Exit::kBadInput;
   return tally->interrupted || tally->wrong > 0 || tally->unmeasured > 0 ? Exit::kFindings : Exit::kFine;
 }
@@ -136,14 +180,14 @@ Command TuneCommand() {
           "Problems that the find-db already has are skipped, so the same command resumes after an interruption.\n\n"
           "Example:\n"
           "  firstpick tune --backend hip --batch layers.txt --out measured.txt",
-      .flags = {{"--batch", "FILE", "Keys or MIOpenDriver commands, one a line; - is standard input.", &flags->batch,
-                 true},
-                {"--out", "FINDDB", "The file to write or add to.", &flags->out, true},
-                {"--budget-ms", "MS", "Time to spend on repeats of one solver. Default: 10.", &flags->budget_ms},
-                {"--slow-ms", "MS",
-                 "Skip a solver expected to take longer than this and 20 times the best. Default: 50.",
-                 &flags->slow_ms},
-                {"--thorough", "", "Verify as `run --verify` does, in place of the quicker check.", &flags->thorough}},
+      .flags =
+          {{"--batch", "FILE", "Keys or MIOpenDriver commands, one a line; - is standard input.", &flags->batch, true},
+           {"--out", "FINDDB", "The file to write or add to.", &flags->out, true},
+           {"--budget-ms", "MS", "Time to spend on repeats of one solver. Default: 10.", &flags->budget_ms},
+           {"--slow-ms", "MS", "Skip a solver expected to take longer than this and 20 times the best. Default: 50.",
+            &flags->slow_ms},
+           {"--shard", "I/N", "Tune only the Ith of N parts of even expected cost, from 1/N to N/N.", &flags->shard},
+           {"--thorough", "", "Verify as `run --verify` does, in place of the quicker check.", &flags->thorough}},
       .run = [flags] { return RunTuning(*flags); }};
   flags->backend.AddAll(command);
   flags->shared.AddAll(command);
