@@ -1,11 +1,14 @@
 #include "engine/base/yaml.h"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <array>
 #include <set>
+#include <sstream>
 
+#include "absl/strings/str_replace.h"
 #include "engine/base/byte_source.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -15,9 +18,12 @@ namespace {
 
 constexpr size_t kMaxFileBytes = size_t{4} << 20;
 constexpr int kMaxDepth = 32;
+constexpr std::string_view kTooDeep = "nested more than 32 levels deep";
 // Aliases can multiply a small file; each value counts as its text plus a fixed overhead.
 constexpr size_t kMaxExpandedBytes = size_t{64} << 20;
 constexpr size_t kBytesPerValue = 64;
+// yaml-cpp needs several hundred bytes for each.
+constexpr size_t kMaxValues = 1'000'000;
 
 Position PositionOf(const YAML::Mark& mark) { return {std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1}; }
 
@@ -47,6 +53,70 @@ std::vector<YamlNode::Run> LocateText(std::string_view source, const YAML::Mark&
   return runs;
 }
 
+// What an editor does not show on the line of a syntax error.
+std::string InvisibleCause(std::string_view source, const YAML::Mark& mark) {
+  for (int line = 0; line < mark.line; ++line) TakeUntil(source, '\n');
+  const std::string_view line = TakeUntil(source, '\n');
+  if (line.find_first_not_of(' ') < line.find_first_not_of(" \t")) return "; the line is indented with a tab";
+  return line.find("\xC2\xA0") != std::string_view::npos ? "; the line has a no-break space" : "";
+}
+
+// Walks the parser's events before yaml-cpp builds anything from them. Its own LoadAll takes a stray comma for empty
+// documents without end.
+class Survey final : public YAML::EventHandler {
+ public:
+  // Thrown, since nothing else stops the parser.
+  struct Refusal {
+    YAML::Mark mark;
+    std::string_view cause;
+  };
+
+  static void Check(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    Survey survey;
+    for (int last_start = -1; parser.HandleNextDocument(survey); ++survey.documents_) {
+      if (std::exchange(last_start, survey.start_.pos) == survey.start_.pos) {
+        throw Refusal{survey.start_, "not valid YAML: a value cannot start here"};
+      }
+    }
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override { start_ = mark; }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t) override {
+    if (documents_ == 0) OnValue(mark);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t) override { OnValue(mark); }
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t, const std::string&) override {
+    OnValue(mark);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+    OnNested(mark);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+    OnNested(mark);
+  }
+  void OnSequenceEnd() override { --depth_; }
+  void OnMapEnd() override { --depth_; }
+
+ private:
+  void OnValue(const YAML::Mark& mark) {
+    if (documents_ > 0) throw Refusal{mark, "a file holds one YAML document"};
+    if (depth_ > kMaxDepth) throw Refusal{mark, kTooDeep};
+    if (++values_ > kMaxValues) throw Refusal{mark, "more than the limit of 1,000,000 values"};
+  }
+  void OnNested(const YAML::Mark& mark) {
+    OnValue(mark);
+    ++depth_;
+  }
+
+  YAML::Mark start_;
+  int documents_ = 0;
+  int depth_ = 0;
+  size_t values_ = 0;
+};
+
 class Converter {
  public:
   Converter(const Document& document, std::string_view source) : document_(document), source_(source) {}
@@ -54,7 +124,7 @@ class Converter {
   absl::Status Convert(const YAML::Node& from, int depth, YamlNode& to) {
     to.position = from.IsNull() && !to.key.empty() ? to.key_position : PositionOf(from.Mark());
     expanded_bytes_ += kBytesPerValue + to.key.size() + (from.IsScalar() ? from.Scalar().size() : 0);
-    if (depth > kMaxDepth) return document_.ErrorAt(to.position, "nested more than 32 levels deep");
+    if (depth > kMaxDepth) return document_.ErrorAt(to.position, kTooDeep);
     if (expanded_bytes_ > kMaxExpandedBytes) return document_.ErrorAt(to.position, "aliases expand past 64 MiB");
     if (from.IsScalar()) {
       to.text = from.Scalar();
@@ -102,15 +172,15 @@ class Converter {
 
 absl::StatusOr<Document> ParseYaml(std::string path, std::string_view text) {
   Document document{.path = std::move(path), .root = {}};
-  document.root.position = {1, 1};
+  // YAML counts a lone carriage return as a line break, but yaml-cpp does not.
+  const std::string source = absl::StrReplaceAll({text.data(), text.size()}, {{"\r\n", "\n"}, {"\r", "\n"}});
   try {
-    const std::vector<YAML::Node> roots = YAML::LoadAll(std::string(text));
-    if (roots.size() > 1 && !roots[1].IsNull()) {
-      return document.ErrorAt(PositionOf(roots[1].Mark()), "a file holds one YAML document");
-    }
-    if (!roots.empty()) FP_RETURN_IF_ERROR(Converter(document, text).Convert(roots[0], 0, document.root));
+    Survey::Check(source);
+    FP_RETURN_IF_ERROR(Converter(document, source).Convert(YAML::Load(source), 0, document.root));
+  } catch (const Survey::Refusal& refusal) {
+    return document.ErrorAt(PositionOf(refusal.mark), refusal.cause);
   } catch (const YAML::Exception& error) {
-    return document.ErrorAt(PositionOf(error.mark), "not valid YAML: " + error.msg);
+    return document.ErrorAt(PositionOf(error.mark), "not valid YAML: " + error.msg + InvisibleCause(source, error.mark));
   }
   return document;
 }
