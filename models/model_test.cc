@@ -70,7 +70,8 @@ TEST(Model, AnAdaptedOneGivesWayToItsBaseAwayFromItsData) {
   const auto time_ms = [&](const char* command) {
     return std::exp(adapted.Predict(DescribeOnMi300x(command), EvaluatePortably).total());
   };
-  EXPECT_FLOAT_EQ(time_ms("conv -n 1"), 0.02F * std::exp(0.25F));
+  adapted.inherited_share = 0.8F;
+  EXPECT_FLOAT_EQ(time_ms("conv -n 1"), 0.02F * std::exp(0.4F));
   EXPECT_FLOAT_EQ(time_ms("conv -n 64"), 0.005F * std::exp(0.5F));
   EXPECT_FLOAT_EQ(time_ms("convfp16 -n 1"), time_ms("conv -n 64"));
   EXPECT_LT(time_ms("conv -n 64"), time_ms("conv -n 4"));
@@ -120,6 +121,50 @@ TEST(Model, IntervalsWidenWithDoubt) {
   EXPECT_EQ(borrowed_from, "gfx942:304");
 }
 
+TEST(Model, ABorrowedOneIsAveragedWithOtherArchitectures) {
+  std::vector<DeviceModel> models;
+  for (const auto& [architecture, launches] : {std::pair("gfx906", 1.0F), {"gfx908", 2.0F}, {"gfx1030", 8.0F}}) {
+    models.push_back(ModelOf(architecture, {3, 5}, Constant(launches)));
+    models.back().solvers.front().learned_on = architecture;
+  }
+  std::vector<Solver> solvers(1);
+  solvers[0].aliases = {"S"};
+  const auto time_ms = [&](const char* name, const char* provenance) {
+    const Device device = DeviceNamed(name);
+    const auto bound = BindModel(NearestModels(models, "miopen", device, {3, 5}), device, {3, 5}, solvers);
+    std::array<Prediction, 1> prediction;
+    bound->Predict(Parse("conv"), std::array{Candidate{}}, prediction);
+    EXPECT_THAT(bound->Provenance(0), ::testing::EndsWith(provenance));
+    return prediction[0].time_ms;
+  };
+  EXPECT_NEAR(time_ms("gfx900", "averaged with gfx908 and gfx1030"), 0.005 * std::pow(4, 0.3), 1e-7);
+  EXPECT_NEAR(time_ms("gfx906", "MIOpen 3.5"), 0.005, 1e-7);
+}
+
+TEST(Model, DriversNameTheTermAndTheFeatureAtWork) {
+  SolverModel solver = Constant(1);
+  solver.types.front().weights[kLaunchPerImageTerm] = 1;
+  // One tree, which asks about the batch (feature 0) and is padded below that.
+  std::vector<TreeBlock> blocks(1);
+  blocks[0].splits[0].threshold[0] = 16;
+  blocks[0].leaves[0].back() = std::log(1.5F);
+  solver.correction = Forest::Owning(std::move(blocks));
+  const DeviceModel model = ModelOf("gfx942", {3, 5}, solver);
+  std::vector<Solver> solvers(1);
+  solvers[0].aliases = {"S"};
+  const auto bound = BindModel(std::array{&model}, DeviceNamed("mi300x"), {3, 5}, solvers);
+
+  const Drivers drivers = bound->DriversOf(Parse("conv -n 4"), 0);
+  ASSERT_EQ(drivers.costs_ms.size(), 2);
+  EXPECT_EQ(drivers.costs_ms[0].name, "launch_per_image");
+  EXPECT_NEAR(drivers.costs_ms[0].value, 0.02, 1e-7);
+  ASSERT_EQ(drivers.factors.size(), 1);
+  EXPECT_EQ(drivers.factors[0].name, "batch");
+  EXPECT_NEAR(drivers.factors[0].value, 1.5, 1e-6);
+  EXPECT_TRUE(drivers.beyond_data);
+  EXPECT_FALSE(bound->DriversOf(Parse("conv -n 1"), 0).beyond_data);
+}
+
 std::string Resealed(std::string bytes) {
   const auto sum = static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size() - 4));
   std::memcpy(&bytes[bytes.size() - 4], &sum, 4);
@@ -129,12 +174,15 @@ std::string Resealed(std::string bytes) {
 TEST(ModelFile, KeepsEverythingAndStoresSharedTreesOnce) {
   SolverModel adapted = Constant(4, 0.25F);
   adapted.base = std::make_shared<SolverModel>(Constant(1, 0.5F));
+  adapted.inherited_share = 0.875F;
+  adapted.family_measurements = 7;
   const std::string bytes =
       SerializeModels(std::vector{ModelOf("gfx942", {3, 3}, *adapted.base), ModelOf("gfx950", {3, 5}, adapted)});
   EXPECT_EQ(bytes.size() / sizeof(TreeBlock), 2);
   const std::vector<DeviceModel> read = Unwrap(ParseModels(bytes));
   EXPECT_TRUE(SerializeModels(read) == bytes);
   EXPECT_EQ(read.at(1).data.at(0).name, "data.txt");
+  EXPECT_EQ(read.at(1).Find("S")->family_measurements, 7);
   const Description description = DescribeOnMi300x("conv -n 4");
   EXPECT_EQ(read.at(1).Find("S")->Predict(description, FastestEvaluator()).total(),
             adapted.Predict(description, EvaluatePortably).total());
@@ -144,7 +192,7 @@ TEST(ModelFile, RefusesWhatItCannotTrust) {
   const std::string bytes = SerializeModels(std::vector{ModelOf("gfx942", {3, 5})});
   const auto changed = [&](size_t at, char to) { return std::string(bytes).replace(at, 1, 1, to); };
   EXPECT_EQ(ErrorOf(ParseModels("")), "not a firstpick model");
-  EXPECT_THAT(ErrorOf(ParseModels(changed(8, 2))), HasSubstr("format 2"));
+  EXPECT_THAT(ErrorOf(ParseModels(changed(8, 3))), HasSubstr("format 3"));
   EXPECT_THAT(ErrorOf(ParseModels(changed(5000, 1))), HasSubstr("checksum"));
   EXPECT_THAT(ErrorOf(ParseModels(Resealed(changed(bytes.find("groups"), 'G')))), HasSubstr("feature 'Groups'"));
   EXPECT_THAT(ErrorOf(ParseModels(SerializeModels(std::vector{ModelOf("gfx942", {3, 5}, Constant(1, NAN))}))),

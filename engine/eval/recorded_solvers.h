@@ -13,6 +13,9 @@
 
 namespace firstpick {
 
+// MIOpen cuts a record of a system find-db off after this many entries.
+inline constexpr size_t kEntriesOfFullRecord = 4;
+
 // Not zero, and not a negative or infinite number either.
 bool HasTime(const FindDb::Entry& entry);
 

@@ -50,6 +50,10 @@ class Scorer {
       AddEntry(*entry, solution);
     }
     score.unlisted += first_is_listed.value_or(false) ? 0 : 1;
+    if (recorded.size() >= kEntriesOfFullRecord) {
+      ++score.full_records;
+      score.unlisted_in_full += first_is_listed.value_or(false) ? 0 : 1;
+    }
     const Ranking shortlist = Shortlist(ranking);
     score.shortlisted += std::ssize(shortlist);
     if (entries.size() < 2) return;
@@ -99,9 +103,10 @@ class Scorer {
 }  // namespace
 
 void Score::Add(const Score& other) {
-  for (const auto count : {&Score::records, &Score::unlisted, &Score::contested, &Score::best_picks, &Score::over_twice,
-                           &Score::entries, &Score::admitted, &Score::right_workspace, &Score::covered, &Score::claims,
-                           &Score::near_best, &Score::shortlisted}) {
+  for (const auto count :
+       {&Score::records, &Score::unlisted, &Score::contested, &Score::best_picks, &Score::over_twice, &Score::entries,
+        &Score::admitted, &Score::right_workspace, &Score::covered, &Score::full_records, &Score::unlisted_in_full,
+        &Score::claims, &Score::near_best, &Score::shortlisted}) {
     this->*count += other.*count;
   }
   for (const auto sum :
@@ -117,6 +122,7 @@ std::optional<double> Score::LeastRegret() const { return GeometricMean(least_lo
 std::optional<double> Score::Top1() const { return Share(best_picks, contested); }
 std::optional<double> Score::OverTwice() const { return Share(over_twice, contested); }
 std::optional<double> Score::Unlisted() const { return Share(unlisted, records); }
+std::optional<double> Score::UnlistedInFull() const { return Share(unlisted_in_full, full_records); }
 std::optional<double> Score::Recall() const { return Share(admitted, entries); }
 std::optional<double> Score::Workspace() const { return Share(right_workspace, admitted); }
 std::optional<double> Score::Coverage() const { return Share(covered, admitted); }

@@ -25,6 +25,7 @@ struct Score {
   std::optional<double> Top1() const;
   std::optional<double> OverTwice() const;
   std::optional<double> Unlisted() const;
+  std::optional<double> UnlistedInFull() const;  // among full records
   std::optional<double> Recall() const;
   std::optional<double> Workspace() const;
   std::optional<double> TimeError() const;
@@ -51,6 +52,8 @@ struct Score {
   int64_t covered = 0;
   std::vector<float> time_errors;
   std::vector<TimePair> times = {};
+  int64_t full_records = 0;
+  int64_t unlisted_in_full = 0;
   int64_t claims = 0;
   int64_t near_best = 0;
   double claimed_confidence = 0;

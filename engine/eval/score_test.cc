@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/base/testing.h"
+#include "engine/rank/confidence.h"
 #include "engine/rank/fakes.h"
 
 namespace firstpick {
@@ -38,6 +39,29 @@ TEST(Score, MatchesAWorkedExample) {
   EXPECT_DOUBLE_EQ(twice.Regret().value(), score.Regret().value());
   EXPECT_EQ(Score().Regret(), std::nullopt);
   EXPECT_EQ(CountAgreement(engine.rules(), *data.records), 7);
+}
+
+TEST(Score, CountsTheShortlistAndTheConfidence) {
+  // The shortlist is always A and B.
+  const RankEngine engine(FakeLayers({{"A", 1, 1}, {"B", 1, 1.5}, {"C", 1, 50}}), 0);
+  const Database data =
+      FakeDatabase(Source::kUserDb, FakeRecord({"A:1.04,0", "B:1,0"}, 1) +            // near enough
+                                        FakeRecord({"A:8,0", "B:2,0"}, 2) +           // saved
+                                        FakeRecord({"A:9,0", "B:6,0", "C:3,0"}, 3) +  // twice too slow
+                                        FakeRecord({"B:4,0", "C:8,0"}, 4));           // no claim
+  const Score score = ScoreRanker(engine, *data.records);
+  EXPECT_EQ(score.ShortlistSize(), 2);
+  EXPECT_DOUBLE_EQ(score.ShortlistRegret().value(), std::pow(2, 0.25));
+  EXPECT_EQ(score.NearBest(), 1.0 / 3);
+  EXPECT_DOUBLE_EQ(score.MeanConfidence().value(), PickConfidence(Unwrap(engine.Rank(FakeProblem()))));
+}
+
+TEST(Score, CountsUnlistedPicksOfFullRecordsApart) {
+  const RankEngine engine(FakeLayers({{"A", 1}, {"B", 2}, {"C", 3}, {"D", 4}, {"E", 5}}), 0);
+  const Database data =
+      FakeDatabase(Source::kUserDb, FakeRecord({"A:1,0", "B:2,0", "C:3,0", "D:4,0"}, 1) +
+                                        FakeRecord({"B:2,0", "C:3,0", "D:4,0", "E:5,0"}, 2) + FakeRecord({"B:3,0"}, 3));
+  EXPECT_EQ(ScoreRanker(engine, *data.records).UnlistedInFull(), 0.5);
 }
 
 TEST(Score, TheTimeErrorIsAMedian) {

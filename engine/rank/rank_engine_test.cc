@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <thread>
 
 #include "absl/strings/str_format.h"
 #include "engine/base/testing.h"
 #include "engine/problem/device_table.h"
+#include "engine/rank/confidence.h"
 #include "engine/rank/fakes.h"
+#include "engine/rank/nearest_measured.h"
 
 namespace firstpick {
 namespace {
@@ -175,6 +178,58 @@ TEST(Cache, ManyThreadsGetTheRightAnswersWhileItEvicts) {
   }
   threads.clear();
   EXPECT_EQ(wrong, 0);
+}
+
+double ConfidenceOf(const RankEngine& engine) { return PickConfidence(Unwrap(engine.Rank(FakeProblem()))); }
+
+TEST(Confidence, GrowsWithTheLeadAndIsWholeOnlyWithoutDoubt) {
+  const double tied = ConfidenceOf(Engine({{"A", 1, 10}, {"B", 1, 10}}));
+  EXPECT_NEAR(tied, 0.53, 0.01);
+  EXPECT_LT(ConfidenceOf(Engine({{"A", 1, 10}, {"B", 1, 10}, {"C", 1, 10}})), tied);
+  // A lead of the two intervals' joint width is at the 90th percentile.
+  EXPECT_NEAR(ConfidenceOf(Engine({{"A", 1, 10}, {"B", 1, 10 * std::pow(2, std::sqrt(2)) / kNearBest}})), 0.9, 0.001);
+  EXPECT_EQ(ConfidenceOf(Engine({{"A", 1, 10}})), 1);
+  EXPECT_EQ(ConfidenceOf(Engine({{"A"}, {"B"}}, {User({"A:10,0", "B:10,0"})})), 1);
+  EXPECT_LT(ConfidenceOf(Engine({{"A"}, {"B", 1, 9}}, {User({"A:10,0"})})), 0.7);
+  EXPECT_EQ(PickConfidence({}), 0);
+}
+
+TEST(Confidence, FollowsTheLimitsButNotTheLengthOfTheList) {
+  const RankEngine engine = Engine({{"A", 1, 10}, {"B", 1, 11}});
+  EXPECT_EQ(Unwrap(engine.Explain(FakeProblem(), {.max_solutions = 1})).pick_confidence, ConfidenceOf(engine));
+  EXPECT_EQ(Unwrap(engine.Explain(FakeProblem(), {.excluded = {"B"}})).pick_confidence, 1);
+}
+
+TEST(Shortlist, KeepsTheRivalsThatCouldWin) {
+  const auto names = [](const RankEngine& engine) {
+    std::string joined;
+    for (const Solution& solution : Shortlist(Unwrap(engine.Rank(FakeProblem())))) joined += solution.solver->name;
+    return joined;
+  };
+  EXPECT_EQ(names(Engine({{"A", 1, 10}, {"B", 1, 15}, {"C", 1, 100}})), "AB");
+  EXPECT_EQ(names(Engine({{"A", 1, 10}, {"B", 1, 45}, {"C", 50}})), "AC");  // a rule's estimate is less sure
+  EXPECT_EQ(names(Engine({{"A"}, {"B"}, {"C", 1, 12}}, {User({"A:10,0", "B:10.1,0"})})), "AC");
+  EXPECT_EQ(names(Engine({{.name = "A", .applies = false}})), "");
+}
+
+TEST(NearestMeasured, GivesOtherProblemsByDistanceWithTheirPossibleTimes) {
+  const RankEngine engine = Engine(
+      {{"A"}, {"B"}},
+      {FakeDatabase(Source::kUserDb, FakeRecord({"A:500,0"}, 64) + FakeRecord({"A:8,0"}, 4) + FakeRecord({"A:0,0"}, 5) +
+                                         FakeRecord({"A:90,0", "B:80,0", "Unknown:70,0"}, 8)),
+       FakeDatabase(Source::kSystemDb, FakeRecord({"A:99,0"}, 8) + FakeRecord({"A:3,0", "B:0,0"}, 1))});
+  const std::vector<MeasuredProblem> nearest =
+      NearestMeasured(FakeProblem(4), engine.databases(), engine.solvers(), engine.device(), 2);
+  ASSERT_EQ(nearest.size(), 2);
+  EXPECT_TRUE(nearest[0].problem == FakeProblem(8));
+  EXPECT_EQ(std::tuple(nearest[0].distance, nearest[0].line, nearest[0].source), std::tuple(1.0, 4, Source::kUserDb));
+  ASSERT_EQ(nearest[0].timings.size(), 2);
+  EXPECT_EQ(nearest[0].timings[0].solver->name, "B");
+  EXPECT_EQ(std::tuple(nearest[1].distance, nearest[1].timings.size()), std::tuple(2.0, size_t{1}));
+
+  auto backward = std::get<Convolution>(FakeProblem(4));
+  backward.direction = Direction::kBackwardData;
+  EXPECT_TRUE(NearestMeasured(backward, engine.databases(), engine.solvers(), engine.device(), 2).empty());
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ constexpr float kRobustBeyond = 0.3F;
 constexpr float kOrderTemperature = 0.15F;
 constexpr float kLargestOrderCost = 2;
 constexpr float kOmittedOrderCost = 0.25F;
+constexpr float kBoundWeight = 0.1F;
 constexpr float kContendingWithin = 0.4F;
 constexpr float kOmittedWithin = 1.5F;  // an omitted solver that starts further behind needs no push
 
@@ -37,7 +38,8 @@ struct Lane {
   std::vector<Features> features;
   std::vector<float> start;
   std::vector<float> measured;
-  std::vector<float> weight;  // 0 where the solver is omitted
+  std::vector<float> weight;
+  std::vector<uint8_t> is_bound;  // the solver is omitted, and `measured` is only the least that it can have taken
   size_t measurements = 0;
   size_t contenders = 0;
 
@@ -76,7 +78,7 @@ class JointBooster {
     for (const Timing& timing : example.timings) {
       const std::optional<float> from = start(timing.solver, example.description);
       if (!from) continue;
-      const Row row = AddRow(timing.solver, example, *from, timing.log_ms, example.weight);
+      const Row row = AddRow(timing.solver, example, *from, timing.log_ms, example.weight, false);
       const float behind = timing.log_ms - best_log_ms;
       ++lanes_[row.solver].measurements;
       lanes_[row.solver].contenders += behind < kContendingWithin ? 1 : 0;
@@ -86,8 +88,10 @@ class JointBooster {
     for (const uint32_t solver : example.omitted) {
       const std::optional<float> from = start(solver, example.description);
       if (!best || !from || *from > best_log_ms + kOmittedWithin) continue;
-      pairs_.push_back(
-          {*best, AddRow(solver, example, *from, 0, 0), example.weight * example.omission_weight * kOmittedOrderCost});
+      const float weight = example.weight * example.omission_weight;
+      const Row row =
+          AddRow(solver, example, *from, example.timings.back().log_ms, example.full ? kBoundWeight * weight : 0, true);
+      pairs_.push_back({*best, row, weight * kOmittedOrderCost});
     }
   }
 
@@ -128,12 +132,13 @@ class JointBooster {
   }
 
  private:
-  Row AddRow(uint32_t solver, const Example& example, float start, float measured, float weight) {
+  Row AddRow(uint32_t solver, const Example& example, float start, float measured, float weight, bool is_bound) {
     Lane& lane = lanes_[solver];
     lane.features.push_back(example.description.features);
     lane.start.push_back(start);
     lane.measured.push_back(measured);
     lane.weight.push_back(weight);
+    lane.is_bound.push_back(is_bound ? 1 : 0);
     return {solver, static_cast<uint32_t>(lane.start.size() - 1)};
   }
 
@@ -143,7 +148,8 @@ class JointBooster {
       lane.hessian.resize(lane.start.size());
       for (size_t i = 0; i < lane.start.size(); ++i) {
         const float error = lane.predicted[i] - lane.measured[i];
-        lane.hessian[i] = lane.weight[i] / std::sqrt(1 + error * error / (kRobustBeyond * kRobustBeyond));
+        const float weight = lane.is_bound[i] != 0 && error > 0 ? 0 : lane.weight[i];
+        lane.hessian[i] = weight / std::sqrt(1 + error * error / (kRobustBeyond * kRobustBeyond));
         lane.gradient[i] = lane.hessian[i] * error;
       }
     }

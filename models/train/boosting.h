@@ -2,7 +2,8 @@
 //
 // The loss has three parts: a robust error of each logarithmic time; for each solver slower than its record's best, a
 // logistic loss on their order, weighted by what the wrong order would cost; and the same, lightly, for each solver
-// that the record omits. The last keeps a solver from being flattered by having only its good cases recorded.
+// that the record omits, which a full record also bounds by its last time. The third part keeps a solver from being
+// flattered by having only its good cases recorded.
 #pragma once
 
 #include <functional>

@@ -62,6 +62,7 @@ void AddExamples(const TrainingSource& source, std::span<const TrainingSource> l
     std::ranges::stable_sort(example.timings, {}, &Timing::log_ms);
     if (example.timings.empty()) continue;
     if (one_per_algorithm) DiscountOmissions(solvers, example);
+    example.full = !one_per_algorithm && record.entries.size() >= kEntriesOfFullRecord;
     examples.push_back(std::move(example));
   }
 }

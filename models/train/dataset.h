@@ -31,10 +31,12 @@ struct Example {
   // Halved for each later file that measures the same problem on the same part.
   float weight = 1;
   std::vector<Timing> timings;  // fastest first; never empty
-  // Solvers that apply and that the file has for such problems, but not in this record. Records keep only the best few,
-  // so these were most likely slower.
+  // Solvers that the rules admit and that the file has for such problems, but not in this record.
   std::vector<uint32_t> omitted;
   float omission_weight = 1;
+  // If the record is full, an omitted solver was no faster than the last or could not run. If not, it may well be
+  // untried.
+  bool full = false;
 };
 
 // Leaves out the holdout's layers, impossible times, and entries that the rules reject.

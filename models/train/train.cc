@@ -120,7 +120,7 @@ absl::StatusOr<DeviceModel> Train(const TrainingJob& job) {
   std::vector<Example> examples = MakeExamples(job.sources, job.holdout);
   Examples all;
   for (Example& example : examples) {
-    example.omission_weight *= job.omission_weight;
+    if (!example.full || job.omission_weight == 0) example.omission_weight *= job.omission_weight;
     if (!job.leaves_out || !job.leaves_out(example.layer)) all.push_back(&example);
   }
 

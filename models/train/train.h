@@ -21,7 +21,7 @@ struct TrainingJob {
   // Models to adapt, as NearestModels gives them. A solver without measurements keeps the first one's model, scaled
   // as its family was.
   std::vector<const DeviceModel*> bases;
-  // How far to take a solver's absence from a record for a loss; 0 ignores it.
+  // How far to take a solver's absence from a record that is not full for a loss; 0 ignores every absence.
   float omission_weight = 1;
   std::string credit;
   std::function<void(double)> report_progress = [](double) {};

@@ -10,6 +10,7 @@
 #include "engine/rank/fakes.h"
 #include "models/bound_model.h"
 #include "models/built_in.h"
+#include "models/train/base_offsets.h"
 #include "models/train/booster.h"
 
 namespace firstpick::models {
@@ -65,7 +66,7 @@ TEST(Forest, TheShippedOnesEqualXgboostOnTheSameTrees) {
 // divide the width, and is then left out of the record.
 class Training : public ::testing::Test {
  protected:
-  static Database Measure(int records, double slowdown, unsigned seed) {
+  static Database Measure(int records, double slowdown, unsigned seed, double tile_gain = 2) {
     std::mt19937 random(seed);
     std::string text;
     for (int i = 0; i < records; ++i) {
@@ -78,7 +79,7 @@ class Training : public ::testing::Test {
                                slowdown * factor * noise * (0.01 + Flops(p) / 2e10));
       };
       text += FormatKey(p) + "=" + entry("Plain", 1);
-      text += ";" + entry("Tiled", p.c % 32 == 0 ? 0.5 : 2);
+      text += ";" + entry("Tiled", p.c % 32 == 0 ? 1 / tile_gain : tile_gain);
       text += image.w % 4 == 0 ? ";" + entry("Lucky", 0.4) + "\n" : "\n";
     }
     return FakeDatabase(Source::kUserDb, text);
@@ -130,6 +131,40 @@ TEST_F(Training, AdaptsToAFewRecords) {
   const Database slower = Measure(1200, 3, 3);
   EXPECT_GT(ScoreOnUnseenLayers(base, slower).TimeError(), 0.6);
   EXPECT_LT(ScoreOnUnseenLayers(adapted, slower).TimeError(), 0.15);
+}
+
+TEST_F(Training, ASolverWithoutMeasurementsFollowsItsFamily) {
+  const DeviceModel base = Unwrap(TrainOn(Measure(1200, 1, 1)));
+  layers_ = FakeLayers({{"Plain"}, {"Tiled"}, {.name = "Lucky", .applies = false}});
+  const DeviceModel adapted = Unwrap(TrainOn(Measure(200, 3, 2), {&base}));
+  const Description description = Describe(FakeProblem(), layers_.device);
+  const auto log_time = [&](const DeviceModel& model) {
+    return model.Find("Lucky")->Predict(description, EvaluatePortably).total();
+  };
+  EXPECT_NEAR(std::exp(log_time(adapted) - log_time(base)), 3, 0.3);
+}
+
+TEST_F(Training, KeepsAsMuchOfTheBaseAsHolds) {
+  const DeviceModel base = Unwrap(TrainOn(Measure(1200, 1, 1)));
+  EXPECT_GT(Unwrap(TrainOn(Measure(200, 1, 2), {&base})).Find("Tiled")->inherited_share, 0.9);
+  EXPECT_LT(Unwrap(TrainOn(Measure(200, 1, 2, 1), {&base})).Find("Tiled")->inherited_share, 0.1);
+}
+
+TEST(BaseOffsets, CarryToTheFamilyInFullAndToOtherTypesInHalf) {
+  std::vector<Solver> solvers(4);
+  for (size_t i = 0; const char* const place : {"gemm.yaml:1", "gemm.yaml:9", "direct.yaml:1", "fft.yaml:1"}) {
+    solvers[i].name = std::to_string(i);
+    solvers[i++].defined_at = place;
+  }
+  std::vector<BaseError> errors(1000, {.solver = 0, .type_class = 2, .log_ratio = -1});
+  errors.insert(errors.end(), 2000, {.solver = 2, .type_class = 2, .log_ratio = 0.2F});
+  const std::vector<BaseOffsets> offsets = FitBaseOffsets(solvers, errors);
+  EXPECT_NEAR(offsets[0].by_type[2], -1, 0.01);
+  EXPECT_NEAR(offsets[1].by_type[2], -1, 0.01);
+  EXPECT_NEAR(offsets[1].by_type[0], -0.5, 0.01);
+  EXPECT_NEAR(offsets[3].by_type[2], 0.2, 0.01);  // a family with no measurements follows the device
+  EXPECT_EQ(offsets[1].family_measurements, 1000);
+  EXPECT_EQ(offsets[3].family_measurements, 0);
 }
 
 TEST_F(Training, RefusesDataWithoutPossibleTimes) {

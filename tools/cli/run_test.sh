@@ -87,6 +87,11 @@ expect 0 . train measured.txt --device "$device" --out model
 expect 0 '"source": ?"model"' rank --device "$device" --model model --json "$forward"
 expect 0 '"source": ?"model"' run --backend cpu --model model --json --repeats 1 "$forward"
 
+# Only the shortlist is timed.
+shortlisted=$("$program" rank --device "$device" --model model --shortlist --json --batch layers | grep -o '"solver"' | wc -l)
+test "$shortlisted" -lt "$(grep -o miopenConvolution measured.txt | wc -l)"
+expect 0 " $shortlisted verified and timed" tune --backend cpu --batch layers --out short.txt --model model --shortlist --budget-ms 0
+
 echo nonsense >>layers
 expect 2 'layers:37' "${tune[@]}"
 expect 2 'cannot write' tune --backend cpu --batch layers --out missing/measured.txt

@@ -27,6 +27,7 @@ void WriteScoreFields(JsonWriter& json, const Score& score) {
   json.Field("workspace", score.Workspace());
   json.Field("time_error", score.TimeError());
   json.Field("coverage", score.Coverage());
+  json.Field("unlisted_in_full", score.UnlistedInFull());
   json.Field("pick_confidence", score.MeanConfidence());
   json.Field("near_best", score.NearBest());
   json.Field("shortlist_size", score.ShortlistSize());

@@ -25,6 +25,7 @@ struct TuneFlags {
   std::string slow_ms;
   std::string shard;
   bool thorough = false;
+  bool shortlist = false;
 };
 
 // A signal handler can reach nothing but a global.
@@ -68,9 +69,20 @@ absl::StatusOr<Batch> ReadBatch(const std::string& path) {
   return batch;
 }
 
+// The solutions to time.
+struct Selection {
+  absl::StatusOr<Ranking> From(const Ranker& ranker, const Problem& problem) const {
+    FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker.Rank(problem, limits));
+    return shortlist ? Shortlist(ranking) : ranking;
+  }
+
+  Limits limits;
+  bool shortlist = false;
+};
+
 // Every job must come to the same split, so the costs rest on nothing that differs between nodes or between tries: no
 // database, no variable, and of the device only its architecture.
-absl::Status KeepShard(Shard shard, const Ranker& running, Options options, const Limits& limits,
+absl::Status KeepShard(Shard shard, const Ranker& running, Options options, const Selection& selection,
                        const TuneOptions& tuning, Batch& batch) {
   options.device = running.device().architecture;
   if (running.catalog(Operation::kConvolution) == running.catalog(Operation::kGemm)) {
@@ -82,7 +94,7 @@ absl::Status KeepShard(Shard shard, const Ranker& running, Options options, cons
   // Without a model of its own, the CPU backend is taken for a small GPU, and is some hundred times slower.
   const double slowdown = options.device == "cpu" && options.model_file.empty() ? 100 : 1;
   const auto cost = [&](const Problem& problem) -> absl::StatusOr<double> {
-    FP_ASSIGN_OR_RETURN(Ranking ranked, ranker.Rank(problem, limits));
+    FP_ASSIGN_OR_RETURN(Ranking ranked, selection.From(ranker, problem));
     for (Solution& solution : ranked) solution.time_ms *= slowdown;
     return ExpectedTuningMs(ranked, tuning);
   };
@@ -148,9 +160,10 @@ absl::StatusOr<Exit> RunTuning(const TuneFlags& flags) {
   FP_ASSIGN_OR_RETURN(const Options options, flags.shared.ToOptions());
   FP_ASSIGN_OR_RETURN(Runner runner, flags.backend.OpenRunner(options));
   FP_ASSIGN_OR_RETURN(const Limits limits, flags.shared.ToLimits(runner.ranker()));
-  tuning.rank = [&](const Problem& problem) { return runner.ranker().Rank(problem, limits); };
+  const Selection selection{limits, flags.shortlist};
+  tuning.rank = [&](const Problem& problem) { return selection.From(runner.ranker(), problem); };
   tuning.catalogue = [&](const Problem& problem) { return runner.CatalogueOf(problem); };
-  if (!flags.shard.empty()) FP_RETURN_IF_ERROR(KeepShard(*shard, runner.ranker(), options, limits, tuning, batch));
+  if (!flags.shard.empty()) FP_RETURN_IF_ERROR(KeepShard(*shard, runner.ranker(), options, selection, tuning, batch));
 
   std::optional<ProgressBar> bar(std::in_place, "tuning " + Counted(std::ssize(batch.problems), "problem", "problems"));
   tuning.progress = [&](int64_t done) {
@@ -187,6 +200,7 @@ Command TuneCommand() {
            {"--slow-ms", "MS", "Skip a solver expected to take longer than this and 20 times the best. Default: 50.",
             &flags->slow_ms},
            {"--shard", "I/N", "Tune only the Ith of N parts of even expected cost, from 1/N to N/N.", &flags->shard},
+           {"--shortlist", "", "Time only the solvers that `rank --shortlist` gives.", &flags->shortlist},
            {"--thorough", "", "Verify as `run --verify` does, in place of the quicker check.", &flags->thorough}},
       .run = [flags] { return RunTuning(*flags); }};
   flags->backend.AddAll(command);

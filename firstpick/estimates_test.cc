@@ -1,0 +1,116 @@
+// Properties of the built-in models' estimates, on seeded random problems, near the data and far from it.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "engine/base/testing.h"
+#include "engine/problem/random_problem.h"
+#include "firstpick/firstpick.h"
+
+namespace firstpick {
+namespace {
+
+// Each kind of model: its own, adapted, of another part, borrowed and native.
+constexpr auto kDevices = std::to_array<const char*>(
+    {"gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx942:80", "gfx900", "gfx1100", "gfx1201", "h200"});
+
+// A size that adds work, and the largest that any training file has.
+struct Growth {
+  const char* name;
+  int64_t largest_trained;
+  void (*set)(Convolution&, int64_t);
+};
+
+constexpr auto kGrowths = std::to_array<Growth>({
+    {"batch", 4096, [](Convolution& p, int64_t size) { p.n = size; }},
+    {"input channels", 4096, [](Convolution& p, int64_t size) { p.c = size * p.groups; }},
+    {"output channels", 8192, [](Convolution& p, int64_t size) { p.k = size * p.groups; }},
+    {"width", 240562, [](Convolution& p, int64_t size) { p.in.w = size; }},
+});
+
+Convolution Grown(Convolution p, const Growth& growth, int64_t times) {
+  growth.set(p, times * growth.largest_trained);
+  p.out = OutputExtent(p).value_or(Extent{});
+  return p;
+}
+
+class Estimates : public ::testing::TestWithParam<const char*> {
+ protected:
+  std::vector<Convolution> RandomProblems(size_t count) {
+    std::vector<Convolution> problems;
+    while (problems.size() < count) {
+      if (const Convolution p = RandomConvolution(random_); Validate(p).ok()) problems.push_back(p);
+    }
+    return problems;
+  }
+
+  // Empty if the problem is too large to be valid.
+  Ranking RankingOf(const Problem& problem) const { return ranker_.Rank(problem).value_or(Ranking()); }
+
+  Ranker ranker_ = Unwrap(Ranker::Create({.device = GetParam(), .cache_entries = 0}));
+  std::mt19937_64 random_{5};
+};
+
+TEST_P(Estimates, GrowWithTheWorkFarBeyondTheData) {
+  int compared = 0;
+  for (const Convolution& p : RandomProblems(150)) {
+    for (const Growth& growth : kGrowths) {
+      std::map<const Solver*, double> smaller_ms;
+      for (const int64_t times : {1, 10, 1000}) {
+        const Convolution grown = Grown(p, growth, times);
+        for (const Solution& solution : RankingOf(grown)) {
+          const double before_ms = std::exchange(smaller_ms[solution.solver], solution.time_ms);
+          compared += before_ms > 0 ? 1 : 0;
+          EXPECT_GT(solution.time_ms, before_ms)
+              << solution.solver->name << ", " << growth.name << ", " << FormatKey(grown);
+        }
+      }
+    }
+  }
+  EXPECT_GT(compared, 1000);
+}
+
+TEST_P(Estimates, NeverBeatTheRoofline) {
+  const Device& device = ranker_.device();
+  int checked = 0;
+  for (Convolution p : RandomProblems(150)) {
+    // So that every tap and every input is needed.
+    p.stride = {};
+    p.in = {std::max(p.in.d, p.filter.d), std::max(p.in.h, p.filter.h), std::max(p.in.w, p.filter.w)};
+    for (const Growth& growth : kGrowths) {
+      const Convolution grown = Grown(p, growth, checked % 2 == 0 ? 10 : 1000);
+      for (const Solution& solution : RankingOf(grown)) {
+        const Algorithm algorithm = solution.solver->algorithm;
+        const bool saves = (algorithm == Algorithm::kWinograd || algorithm == Algorithm::kFft) && p.filter.volume() > 1;
+        const double arithmetic_ms = 1000 * Flops(grown) / (saves ? 8 : 1) / device.MatrixFlops(grown);
+        const double uncached_ms = 1000 * (TensorBytes(grown) - (256 << 20)) / device.bandwidth;
+        EXPECT_GE(solution.time_low_ms, 0.999999 * std::max(arithmetic_ms, uncached_ms)) << FormatKey(grown);
+        EXPECT_TRUE(solution.time_low_ms <= solution.time_ms && solution.time_ms < solution.time_high_ms);
+        EXPECT_TRUE(std::isfinite(solution.time_high_ms));
+        ++checked;
+      }
+    }
+  }
+  EXPECT_GT(checked, 500);
+}
+
+TEST_P(Estimates, AreTheProductOfTheirDrivers) {
+  int checked = 0;
+  for (const Convolution& p : RandomProblems(20)) {
+    for (const SolverTrace& trace : Unwrap(ranker_.Explain(p)).solvers) {
+      if (!trace.prediction) continue;
+      double time_ms = 0;
+      for (const Drivers::Part& cost : trace.drivers.costs_ms) time_ms += cost.value;
+      for (const Drivers::Part& factor : trace.drivers.factors) time_ms *= factor.value;
+      EXPECT_NEAR(time_ms / trace.prediction->time_ms, 1, 1e-3) << trace.solver->name << ", " << FormatKey(p);
+      ++checked;
+    }
+  }
+  EXPECT_GT(checked, 10);
+}
+
+INSTANTIATE_TEST_SUITE_P(OnEachDevice, Estimates, ::testing::ValuesIn(kDevices));
+
+}  // namespace
+}  // namespace firstpick
