@@ -11,9 +11,10 @@ command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
 # The Level Zero plugin's. The other plugins need none.
 level_zero_packages=(libze-dev clang-15 llvm-spirv-15)
 # Beyond those: the test frameworks, PoCL for the Level Zero test driver, and Intel's and AMD's compilers.
+# The tests of faults pack files, compile a locale and break system calls.
 # shellcheck disable=SC2034 # the scripts that source this use it
 test_packages=("${build_packages[@]}" "${level_zero_packages[@]}" libgmock-dev libbenchmark-dev
-  ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev)
+  ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev bzip2 locales strace)
 
 # Installs those of its arguments that are missing, and says so first. Prints to standard error only.
 need_packages() {
