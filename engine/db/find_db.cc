@@ -9,6 +9,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/base/text_map.h"
+#include "engine/db/db_text.h"
 #include "engine/db/entry.h"
 #include "engine/db/predictions.h"
 #include "engine/db/usual_entry.h"
@@ -18,10 +19,24 @@
 namespace firstpick {
 namespace {
 
-constexpr size_t kMaxTextBytes = size_t{2} << 30;
+constexpr size_t kMostBytesExpected = size_t{1} << 29;
 constexpr size_t kLinesShown = 5;
 
-uint32_t ShortHash(const Problem& problem) { return static_cast<uint32_t>(Hash(problem)); }
+// Hash leaves out fields that hardly ever tell problems apart. Keys that differ only in those would take quadratic
+// time.
+uint32_t ShortHash(const Problem& problem) {
+  uint64_t hash = Hash(problem);
+  if (const auto* const p = std::get_if<Convolution>(&problem)) {
+    const auto add = [&](int64_t field) { hash = (hash ^ static_cast<uint64_t>(field)) * 0x9E3779B97F4A7C15; };
+    const auto kind = [](const Tensor& t) {
+      return static_cast<int64_t>(t.type) << 8 | static_cast<int64_t>(t.layout) << 4 |
+             (t.cast ? static_cast<int64_t>(*t.cast) + 1 : 0);
+    };
+    add(p->out.d), add(p->out.h), add(p->out.w);
+    add(kind(p->x) << 24 | kind(p->w) << 12 | kind(p->y));
+  }
+  return static_cast<uint32_t>(hash >> 32);
+}
 
 std::string DescribeLines(const LineTally& tally, std::string_view one, std::string_view many) {
   std::vector<std::string> lines;
@@ -49,7 +64,7 @@ class FindDb::Loader {
   explicit Loader(FindDb& db) : db_(db) {
     std::error_code error;
     const size_t bytes = std::filesystem::file_size(db.path_, error);
-    const size_t expected = error ? 0 : std::min(bytes, kMaxTextBytes / 4);
+    const size_t expected = error ? 0 : std::min(bytes, kMostBytesExpected);
     db.keys_.reserve(expected / 2);
     db.entries_.reserve(expected / 60);
     db.starts_.reserve(expected / 100);
@@ -57,15 +72,14 @@ class FindDb::Loader {
   }
 
   absl::Status AddLine(const Line& line) {
-    text_bytes_ += line.text.size();
-    if (text_bytes_ > kMaxTextBytes) return BadInput("%s:%d: over the limit of 2 GiB of text", db_.path_, line.number);
     // An export marks its records before it writes them, so marks read after the file is open cover all that it holds.
     if (!predictions_) {
       FP_ASSIGN_OR_RETURN(predictions_, Predictions::Load(db_.path_));
     }
     const absl::Status status = predictions_->Marks(line.text) ? AddWithoutPredictions(line) : AddRecord(line);
-    if (!status.ok()) NoteDamage(line.number, status);
-    return absl::OkStatus();
+    if (status.ok()) return absl::OkStatus();
+    NoteDamage(line.number, status);
+    return keyless_lines_ > kMaxKeylessLines ? TooManyKeylessLines(db_.path_, line.number) : absl::OkStatus();
   }
 
   bool saw_key() const { return saw_key_; }
@@ -76,6 +90,11 @@ class FindDb::Loader {
     db_.damaged_.Add(line);
   }
 
+  absl::Status NoKey(absl::Status cause) {
+    ++keyless_lines_;
+    return cause;
+  }
+
   absl::Status AddWithoutPredictions(const Line& line) {
     saw_key_ = true;
     db_.predicted_keys_.emplace(Trim(line.text.substr(0, line.text.find('='))));
@@ -84,10 +103,10 @@ class FindDb::Loader {
   }
 
   absl::Status AddRecord(const Line& line) {
-    if (line.too_long) return BadInput("the line is longer than 1 MiB");
+    if (line.too_long) return NoKey(BadInput("the line is longer than 1 MiB"));
     std::string_view values = line.text;
     const std::string_view key = Trim(TakeUntil(values, '='));
-    FP_RETURN_IF_ERROR(key_reader_.Read(key));
+    if (absl::Status status = key_reader_.Read(key); !status.ok()) return NoKey(std::move(status));
     const Problem& problem = key_reader_.problem();
     saw_key_ = true;
     if (values.empty()) return BadInput("the key has no entries");
@@ -177,18 +196,18 @@ class FindDb::Loader {
   TextMap<uint32_t> name_indices_;
   std::array<uint32_t, 1024> guesses_{};
   std::vector<int64_t> last_line_of_name_;
-  size_t text_bytes_ = 0;
+  int64_t keyless_lines_ = 0;
   bool saw_key_ = false;
 };
 
 // Only keys that parsed are stored.
 Problem FindDb::Record::problem() const { return ParseKey(key).value(); }
 
-absl::StatusOr<FindDb> FindDb::Load(const std::string& path) {
+absl::StatusOr<FindDb> FindDb::Load(const std::string& path) try {
   FindDb db;
   db.path_ = path;
   Loader loader(db);
-  absl::Status status = ForEachLine(path, [&](const Line& line) { return loader.AddLine(line); });
+  absl::Status status = ForEachLine(path, [&](const Line& line) { return loader.AddLine(line); }, {}, kDatabaseLimits);
   if (absl::IsDataLoss(status) && db.size() > 0) {
     db.cut_short_ = MessageOf(status).substr(path.size() + 2);
   } else if (!status.ok()) {
@@ -198,6 +217,8 @@ absl::StatusOr<FindDb> FindDb::Load(const std::string& path) {
     return BadInput("%s:%d: not a find-db: %s", path, db.damaged_.first_lines.front(), db.first_damage_);
   }
   return db;
+} catch (const std::bad_alloc&) {
+  return OutOfMemory(path);
 }
 
 size_t FindDb::Probe(const Problem& problem, uint32_t hash) const {

@@ -91,6 +91,17 @@ TEST(FindDb, FindsEachOfManyRecords) {
     ASSERT_THAT(EntriesOf(db, batch), ElementsAre(absl::StrFormat("A %d 0", batch)));
 }
 
+// Were they to share a hash, this would parse five billion keys, and not end.
+TEST(FindDb, KeysMayDifferInTheOutputSizeAlone) {
+  std::string text;
+  for (int width = 1; width <= 100'000; ++width) {
+    absl::StrAppendFormat(&text, "8-9-9-3x3-8-7-%d-1-0x0-1x1-1x1-0-NCHW-FP32-F=%s\n", width, Entry("A"));
+  }
+  const FindDb db = Load(text);
+  EXPECT_EQ(db.size(), 100'000);
+  EXPECT_THAT(EntriesOf(db, 1), ElementsAre("A 1 0"));
+}
+
 TEST(FindDb, ACutArchiveKeepsItsWholeRecords) {
   const FindDb db = Load(Bzip2(Key(1) + "=" + Entry("A") + "\n") + Bzip2(Key(2) + "=" + Entry("A")).substr(0, 30));
   EXPECT_EQ(db.size(), 1);
