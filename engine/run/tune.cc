@@ -8,7 +8,6 @@
 #include <optional>
 #include <unordered_set>
 
-#include "engine/base/file.h"
 #include "engine/base/status.h"
 #include "engine/db/entry.h"
 #include "engine/db/find_db.h"
@@ -18,10 +17,14 @@
 namespace firstpick {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 constexpr double kHopelessFactor = 20;
 constexpr double kMostRepeats = 25;
 constexpr double kSteadyMs = 1000;  // a run this long gains nothing from warm-up
 constexpr std::chrono::seconds kSaveInterval(2);
+// A save rewrites the file, so a large one is saved less often: after this many times what the last save took.
+constexpr int kWorkPerSave = 20;
 
 // Guesses at the work around the runs.
 constexpr double kTestbedMs = 20;
@@ -52,9 +55,9 @@ class Tuner {
       tally_.interrupted = !options_.progress(static_cast<int64_t>(i));
       if (tally_.interrupted) break;
       status = Add(problems[i]);
-      if (std::chrono::steady_clock::now() - saved_at_ > kSaveInterval) status.Update(Save());
+      if (!unsaved_.empty() && Clock::now() > next_save_) status.Update(Save());
     }
-    status.Update(Save());
+    if (!unsaved_.empty()) status.Update(Save());
     FP_RETURN_IF_ERROR(status);
     return tally_;
   }
@@ -63,21 +66,18 @@ class Tuner {
   absl::Status Resume() {
     if (access(options_.out.c_str(), F_OK) != 0) return absl::OkStatus();
     FP_ASSIGN_OR_RETURN(earlier_, FindDb::Load(options_.out));
-    FP_ASSIGN_OR_RETURN(const std::string text, ReadFile(options_.out, std::numeric_limits<int32_t>::max()));
-    if (earlier_->size() > 0 && text.find((*earlier_)[0].key) == std::string::npos) {
-      return BadInput("%s: cannot add to a compressed file", options_.out);
-    }
     return absl::OkStatus();
   }
 
   // Adds to the file as it is now, since others may have written to it meanwhile.
   absl::Status Save() {
-    saved_at_ = std::chrono::steady_clock::now();
     FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(options_.out));
-    FP_ASSIGN_OR_RETURN(std::string text, db.Read());
+    const Clock::time_point start = Clock::now();
+    FP_ASSIGN_OR_RETURN(std::string text, db.ReadPlainText());
     if (!text.empty() && text.back() != '\n') text += '\n';
-    FP_RETURN_IF_ERROR(db.Replace(text + unsaved_));
+    FP_RETURN_IF_ERROR(db.Replace(text.append(unsaved_)));
     unsaved_.clear();
+    next_save_ = start + std::max<Clock::duration>(kSaveInterval, kWorkPerSave * (Clock::now() - start));
     return absl::OkStatus();
   }
 
@@ -155,7 +155,7 @@ class Tuner {
   std::optional<FindDb> earlier_;
   std::unordered_set<std::string> seen_;
   std::string unsaved_;
-  std::chrono::steady_clock::time_point saved_at_;
+  Clock::time_point next_save_;
 };
 
 }  // namespace

@@ -87,6 +87,10 @@ expect 0 . train measured.txt --device "$device" --out model
 expect 0 '"source": ?"model"' rank --device "$device" --model model --json "$forward"
 expect 0 '"source": ?"model"' run --backend cpu --model model --json --repeats 1 "$forward"
 
+mkdir 'my rules'
+echo 'format: 1' >'my rules/none.yaml'
+expect 0 "train 'my db' .* --rules 'my rules' " tune --backend cpu --rules 'my rules' --batch - --out 'my db' <<<gemm-4x4x4-1-NN-FP32
+
 echo nonsense >>layers
 expect 2 'layers:37' "${tune[@]}"
 expect 2 'cannot write' tune --backend cpu --batch layers --out missing/measured.txt

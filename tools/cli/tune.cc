@@ -11,6 +11,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/json.h"
+#include "tools/cli/logged_workload.h"
 #include "tools/cli/shared_flags.h"
 
 namespace firstpick::cli {
@@ -117,8 +118,10 @@ std::string AsJson(const TuneTally& tally, const TuneFlags& flags, const Batch& 
 std::string NextStep(const TuneTally& tally, const TuneFlags& flags, const Ranker& ranker) {
   if (tally.interrupted) return "Interrupted; the same command resumes.";
   if (!flags.shard.empty()) return "Next, once all shards are done: firstpick db merge FILE... --out FINDDB";
-  return absl::StrFormat("Next: firstpick train %s --device %s --catalog %s --out MODEL", flags.out,
-                         ranker.device().ExactName(), ranker.catalog(Operation::kConvolution));
+  std::string next = absl::StrFormat("Next: firstpick train %s --device %s --catalog %s", ShellWord(flags.out),
+                                     ranker.device().ExactName(), ShellWord(ranker.catalog(Operation::kConvolution)));
+  for (const std::string& folder : flags.shared.rules) next.append(" --rules ").append(ShellWord(folder));
+  return next + " --out MODEL";
 }
 
 std::string AsText(const TuneTally& tally, const TuneFlags& flags, const Batch& batch, const Ranker& ranker) {
