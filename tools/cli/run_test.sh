@@ -88,9 +88,13 @@ expect 0 '"source": ?"model"' rank --device "$device" --model model --json "$for
 expect 0 '"source": ?"model"' run --backend cpu --model model --json --repeats 1 "$forward"
 
 # Only the shortlist is timed.
-shortlisted=$("$program" rank --device "$device" --model model --shortlist --json --batch layers | grep -o '"solver"' | wc -l)
-test "$shortlisted" -lt "$(grep -o miopenConvolution measured.txt | wc -l)"
-expect 0 " $shortlisted verified and timed" tune --backend cpu --batch layers --out short.txt --model model --shortlist --budget-ms 0
+count_listed() { "$program" rank --device "$device" --json --batch layers "$@" | grep -o '"solver"' | wc -l; }
+test "$(count_listed --shortlist)" -lt "$(count_listed)"
+expect 0 " $(count_listed --shortlist) verified and timed" tune --backend cpu --batch layers --out short.txt --shortlist --budget-ms 0
+
+mkdir 'my rules'
+echo 'format: 1' >'my rules/none.yaml'
+expect 0 "train 'my db' .* --rules 'my rules' " tune --backend cpu --rules 'my rules' --batch - --out 'my db' <<<gemm-4x4x4-1-NN-FP32
 
 echo nonsense >>layers
 expect 2 'layers:37' "${tune[@]}"
