@@ -21,6 +21,21 @@ std::string DeviceNameOf(const BackendInfo& info, const DeviceTable& devices) {
   return info.DeviceName();
 }
 
+absl::StatusOr<Solution> SolutionOf(const Ranker& ranker, const Problem& problem, std::string_view name,
+                                    Limits limits) {
+  FP_RETURN_IF_ERROR(ranker.CheckSolverName(name));
+  limits.max_solutions = SIZE_MAX;
+  FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker.Rank(problem, limits));
+  const std::span<const Solver> solvers = ranker.engine(OperationOf(problem)).solvers();
+  const std::optional<uint32_t> index = FindSolver(solvers, name);
+  const auto named = index ? std::ranges::find(ranking, &solvers[*index], &Solution::solver) : ranking.end();
+  if (named == ranking.end()) {
+    return absl::NotFoundError(absl::StrFormat("%s is not a solution of %s on %s; `explain` says why", name,
+                                               FormatKey(problem), ranker.device().Name()));
+  }
+  return *named;
+}
+
 Runner::Runner(std::unique_ptr<Backend> backend, Ranker ranker, std::string checks_folder, Warn warn)
     : backend_(std::move(backend)),
       ranker_(std::move(ranker)),
@@ -52,17 +67,8 @@ absl::StatusOr<Pick> Runner::Prepare(const Problem& problem, const Limits& limit
 }
 
 absl::StatusOr<Pick> Runner::PrepareSolver(const Problem& problem, std::string_view name, Limits limits) {
-  FP_RETURN_IF_ERROR(ranker_.CheckSolverName(name));
-  limits.max_solutions = SIZE_MAX;
-  FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker_.Rank(problem, limits));
-  const std::span<const Solver> solvers = ranker_.engine(OperationOf(problem)).solvers();
-  const std::optional<uint32_t> index = FindSolver(solvers, name);
-  const auto named = index ? std::ranges::find(ranking, &solvers[*index], &Solution::solver) : ranking.end();
-  if (named == ranking.end()) {
-    return absl::NotFoundError(absl::StrFormat("%s is not a solution of %s on %s; `explain` says why", name,
-                                               FormatKey(problem), ranker_.device().Name()));
-  }
-  return first_use_.Prepare(problem, CatalogueOf(problem), {&*named, 1});
+  FP_ASSIGN_OR_RETURN(const Solution named, SolutionOf(ranker_, problem, name, std::move(limits)));
+  return first_use_.Prepare(problem, CatalogueOf(problem), {&named, 1});
 }
 
 }  // namespace firstpick

@@ -20,6 +20,10 @@ namespace firstpick {
 // The backend's device as the table of devices names it: "h200" where the product is known, else "gfx942:228".
 std::string DeviceNameOf(const BackendInfo& info, const DeviceTable& devices);
 
+// The named solver's entry in the ranked list. kNotFound if it has none.
+absl::StatusOr<Solution> SolutionOf(const Ranker& ranker, const Problem& problem, std::string_view name,
+                                    Limits limits = {});
+
 // One device, for one thread at a time. Its picks must not outlive it.
 class Runner {
  public:

@@ -10,10 +10,10 @@ command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
 
 # The Level Zero plugin's. The other plugins need none.
 level_zero_packages=(libze-dev clang-15 llvm-spirv-15)
-# Beyond those: the test frameworks, PoCL for the Level Zero test driver, and Intel's and AMD's compilers.
+# Beyond those: the test frameworks, PoCL for the Level Zero test driver, Intel's and AMD's compilers, and CMake.
 # shellcheck disable=SC2034 # the scripts that source this use it
 test_packages=("${build_packages[@]}" "${level_zero_packages[@]}" libgmock-dev libbenchmark-dev
-  ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev)
+  ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev cmake make)
 
 # Installs those of its arguments that are missing, and says so first. Prints to standard error only.
 need_packages() {
@@ -44,6 +44,8 @@ run_bazel() { (cd "$root" && bazel "$@" </dev/null); }
 
 # Builds its arguments. Bazel's output shows only for a first build on a terminal, or if the build fails.
 build_quietly() {
+  # With the compiler that the tests use, one build serves them too. Another's warnings must not stop a user.
+  [[ $("${CC:-gcc}" --version 2>/dev/null) == *"(Debian 12."* ]] || set -- --config=other_compiler "$@"
   if [[ ! -e $root/bazel-bin/tools/cli/firstpick ]]; then
     echo "Building firstpick; the first time takes a few minutes." >&2
     if [[ -t 2 ]]; then

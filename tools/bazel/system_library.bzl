@@ -7,6 +7,14 @@ _BUILD = """cc_library(
     visibility = ["//visibility:public"],
     hdrs = glob(["include*/**"], allow_empty = True),
 )
+
+# Its flags come before those of its dependency, so the linker takes nothing from the archives.
+cc_library(
+    name = "shared",
+    linkopts = {shared_linkopts},
+    visibility = ["//visibility:public"],
+    deps = [":{name}"],
+)
 """
 
 def _missing(context, what):
@@ -37,6 +45,7 @@ def _system_library(context):
         if not _find_library(context, "lib{}.so".format(library)):
             _missing(context, "lib" + library)
         linkopts.append("-l" + library)
+    shared_linkopts = ["-Wl,--push-state,--no-as-needed"] + linkopts + ["-Wl,--pop-state"]
     if context.attr.archive_prefix:
         archives = [_prefer_archive(context, flag) for flag in linkopts]
         linkopts = ["-Wl,--start-group"] + archives + ["-Wl,--end-group"]
@@ -45,7 +54,15 @@ def _system_library(context):
     for index, flag in enumerate(_pkg_config(context, "--cflags-only-I")):
         includes.append("include{}".format(index))
         context.symlink(flag[2:], includes[-1])
-    context.file("BUILD.bazel", _BUILD.format(name = context.name, includes = includes, linkopts = linkopts))
+
+    # Bzlmod puts the names of the module and its extension in front.
+    name = context.name.replace("+", "~").split("~")[-1]
+    context.file("BUILD.bazel", _BUILD.format(
+        name = name,
+        includes = includes,
+        linkopts = linkopts,
+        shared_linkopts = shared_linkopts,
+    ))
 
 system_library = repository_rule(
     implementation = _system_library,

@@ -1,10 +1,13 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <new>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "tools/cli/command.h"
+#include "tools/cli/completion.h"
 #include "tools/cli/console.h"
+#include "tools/cli/versions.h"
 
 namespace firstpick::cli {
 namespace {
@@ -70,9 +73,14 @@ Exit Refuse(const Chosen& chosen, std::string_view cause) {
 }
 
 Exit ParseAndRun(const Command& program, int argc, const char* const* argv) {
+  if (argc > 1 && argv[1] == kCompleteWord) {
+    for (const std::string& word : Complete(program, {argv + 2, argv + argc})) Print(word + "\n");
+    return FlushOutput().ok() ? Exit::kFine : Exit::kBadInput;
+  }
   CLI::App app(program.summary, program.name);
   app.get_formatter()->column_width(28);
   Describe(app, program);
+  app.set_version_flag("--version", DescribeVersions, "Print the versions of the program, its models and its formats");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
@@ -99,7 +107,12 @@ Exit ParseAndRun(const Command& program, int argc, const char* const* argv) {
 }  // namespace
 
 int RunCommandLine(const Command& program, int argc, const char* const* argv) {
-  return static_cast<int>(ParseAndRun(program, argc, argv));
+  try {
+    return static_cast<int>(ParseAndRun(program, argc, argv));
+  } catch (const std::bad_alloc&) {
+    PrintError("out of memory");
+    return static_cast<int>(Exit::kBadInput);
+  }
 }
 
 }  // namespace firstpick::cli

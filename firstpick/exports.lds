@@ -1,0 +1,22 @@
+/* A function that a later release adds goes into a node of that release. */
+FIRSTPICK_1.0 {
+  global:
+    firstpick_compile;
+    firstpick_create;
+    firstpick_create_convolution;
+    firstpick_create_gemm;
+    firstpick_destroy;
+    firstpick_destroy_plan;
+    firstpick_destroy_problem;
+    firstpick_destroy_text;
+    firstpick_explain;
+    firstpick_get_plan_solution;
+    firstpick_get_solution_count;
+    firstpick_get_solutions;
+    firstpick_get_workspace_size;
+    firstpick_parse_problem;
+    firstpick_run;
+    firstpick_version;
+    firstpick_wait;
+  local: *;
+};

@@ -1,0 +1,276 @@
+#include "firstpick/firstpick_c.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <new>
+
+#include "engine/base/status.h"
+#include "firstpick/c_structs.h"
+#include "firstpick/runner.h"
+#include "tools/cli/explanation_output.h"
+
+namespace firstpick {
+
+// A handle and its plans share it. A backend takes one thread at a time.
+struct SharedRunner {
+  explicit SharedRunner(Runner opened) : runner(std::move(opened)) {}
+
+  Runner runner;
+  std::mutex turn;
+};
+
+}  // namespace firstpick
+
+struct firstpick_handle {
+  firstpick::Ranker ranker;
+  std::shared_ptr<firstpick::SharedRunner> backend;  // may be null
+};
+
+struct firstpick_problem {
+  firstpick::Problem problem;
+};
+
+struct firstpick_plan {
+  std::shared_ptr<firstpick::SharedRunner> backend;
+  firstpick::Pick pick;
+};
+
+namespace firstpick {
+namespace {
+
+firstpick_status CodeOf(const absl::Status& status) {
+  if (absl::IsInvalidArgument(status)) return FIRSTPICK_BAD_INPUT;
+  if (absl::IsNotFound(status)) return FIRSTPICK_NO_SOLUTION;
+  if (absl::IsUnavailable(status)) return FIRSTPICK_UNAVAILABLE;
+  return absl::IsResourceExhausted(status) ? FIRSTPICK_NO_MEMORY : FIRSTPICK_FAILED;
+}
+
+firstpick_status Fail(firstpick_status code, std::string_view message, firstpick_error* error) noexcept {
+  if (error != nullptr) error->message[message.copy(error->message, sizeof error->message - 1)] = '\0';
+  return code;
+}
+
+// Every function that can fail runs inside this.
+template <typename Body>
+firstpick_status Guard(firstpick_error* error, const Body& body) noexcept {
+  try {
+    const absl::Status status = body();
+    return status.ok() ? FIRSTPICK_OK : Fail(CodeOf(status), MessageOf(status), error);
+  } catch (const std::bad_alloc&) {
+    return Fail(FIRSTPICK_NO_MEMORY, "out of memory", error);
+  } catch (const std::exception& exception) {
+    return Fail(FIRSTPICK_FAILED, exception.what(), error);
+  } catch (...) {
+    return Fail(FIRSTPICK_FAILED, "an unknown exception was thrown", error);
+  }
+}
+
+// As Guard, for a body that gives a result. That is zero after a failure.
+template <typename Result, typename Body>
+firstpick_status Give(Result* result, firstpick_error* error, const Body& body) noexcept {
+  if (result == nullptr) return Fail(FIRSTPICK_BAD_INPUT, "the pointer for the result is null", error);
+  *result = {};
+  return Guard(error, [&]() -> absl::Status {
+    FP_ASSIGN_OR_RETURN(*result, body());
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Require(const void* pointer, std::string_view name) {
+  return pointer != nullptr ? absl::OkStatus() : BadInput("the %s is null", name);
+}
+
+// Checks what every question about a problem takes.
+absl::StatusOr<Limits> CheckQuery(const firstpick_handle* handle, const firstpick_problem* problem,
+                                  const firstpick_limits* limits) {
+  FP_RETURN_IF_ERROR(Require(handle, "handle"));
+  FP_RETURN_IF_ERROR(Require(problem, "problem"));
+  FP_ASSIGN_OR_RETURN(Limits checked, FromC(limits));
+  for (const std::string& name : checked.excluded) FP_RETURN_IF_ERROR(handle->ranker.CheckSolverName(name));
+  return checked;
+}
+
+absl::StatusOr<Ranking> Rank(const firstpick_handle* handle, const firstpick_problem* problem,
+                             const firstpick_limits* limits) {
+  FP_ASSIGN_OR_RETURN(const Limits checked, CheckQuery(handle, problem, limits));
+  return handle->ranker.Rank(problem->problem, checked);
+}
+
+absl::Status RequireBackend(const firstpick_handle* handle) {
+  FP_RETURN_IF_ERROR(Require(handle, "handle"));
+  return handle->backend ? absl::OkStatus() : BadInput("the handle was created without a backend");
+}
+
+// An installation keeps the plugins in a folder beside the shared library.
+void AddInstalledPlugins(std::vector<std::string>& plugin_path) {
+  Dl_info found{};
+  if (dladdr(reinterpret_cast<const void*>(&AddInstalledPlugins), &found) == 0 || found.dli_fname == nullptr) return;
+  std::error_code error;
+  const std::filesystem::path library = std::filesystem::canonical(found.dli_fname, error);
+  if (library.filename().string().starts_with("libfirstpick.so")) {
+    plugin_path.push_back(library.parent_path() / "firstpick");
+  }
+}
+
+absl::StatusOr<firstpick_handle> OpenHandle(HandleOptions& options) {
+  if (!options.backend) {
+    FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options.ranker));
+    return firstpick_handle{std::move(ranker), nullptr};
+  }
+  AddInstalledPlugins(options.backend->plugin_path);
+  FP_ASSIGN_OR_RETURN(Runner runner, Runner::Create(*options.backend, options.ranker, options.warn));
+  const auto backend = std::make_shared<SharedRunner>(std::move(runner));
+  return firstpick_handle{backend->runner.ranker(), backend};
+}
+
+absl::StatusOr<firstpick_problem*> NewProblem(const absl::StatusOr<Problem>& problem) {
+  FP_RETURN_IF_ERROR(problem.status());
+  return new firstpick_problem{*problem};
+}
+
+}  // namespace
+
+// With C linkage, these are the functions that the header declares.
+extern "C" {
+
+const char* firstpick_version() { return FIRSTPICK_VERSION; }
+
+firstpick_status firstpick_create(const firstpick_options* options, firstpick_handle** handle, firstpick_error* error) {
+  return Give(handle, error, [&]() -> absl::StatusOr<firstpick_handle*> {
+    FP_ASSIGN_OR_RETURN(HandleOptions converted, FromC(options));
+    absl::StatusOr<firstpick_handle> opened = OpenHandle(converted);
+    // As for the program, a file that cannot be read is bad input whatever the cause.
+    if (!opened.ok())
+      return absl::IsUnavailable(opened.status()) ? opened.status() : BadInput("%s", opened.status().message());
+    if (converted.warn) std::ranges::for_each(opened->ranker.notes(), converted.warn);
+    return new firstpick_handle(*std::move(opened));
+  });
+}
+
+void firstpick_destroy(firstpick_handle* handle) { delete handle; }
+
+firstpick_status firstpick_parse_problem(const char* text, firstpick_problem** problem, firstpick_error* error) {
+  return Give(problem, error, [&]() -> absl::StatusOr<firstpick_problem*> {
+    FP_RETURN_IF_ERROR(Require(text, "text"));
+    FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, ParseProblems(text));
+    if (problems.size() != 1) return BadInput("the command has %d directions; choose one with -F", problems.size());
+    return NewProblem(problems.front());
+  });
+}
+
+firstpick_status firstpick_create_convolution(const firstpick_convolution* convolution, firstpick_problem** problem,
+                                              firstpick_error* error) {
+  return Give(problem, error, [&] { return NewProblem(FromC(convolution)); });
+}
+
+firstpick_status firstpick_create_gemm(const firstpick_gemm* gemm, firstpick_problem** problem,
+                                       firstpick_error* error) {
+  return Give(problem, error, [&] { return NewProblem(FromC(gemm)); });
+}
+
+void firstpick_destroy_problem(firstpick_problem* problem) { delete problem; }
+
+firstpick_status firstpick_get_solution_count(const firstpick_handle* handle, const firstpick_problem* problem,
+                                              const firstpick_limits* limits, size_t* count, firstpick_error* error) {
+  return Give(count, error, [&]() -> absl::StatusOr<size_t> {
+    FP_ASSIGN_OR_RETURN(const Ranking ranking, Rank(handle, problem, limits));
+    return ranking.size();
+  });
+}
+
+firstpick_status firstpick_get_solutions(const firstpick_handle* handle, const firstpick_problem* problem,
+                                         const firstpick_limits* limits, size_t capacity, size_t* count,
+                                         firstpick_solution* solutions, firstpick_error* error) {
+  return Give(count, error, [&]() -> absl::StatusOr<size_t> {
+    FP_ASSIGN_OR_RETURN(const Ranking ranking, Rank(handle, problem, limits));
+    const size_t written = std::min(capacity, ranking.size());
+    if (written > 0) FP_RETURN_IF_ERROR(ToC({ranking.data(), written}, solutions));
+    return written;
+  });
+}
+
+firstpick_status firstpick_get_workspace_size(const firstpick_handle* handle, const firstpick_problem* problem,
+                                              const char* solver, int64_t* bytes, firstpick_error* error) {
+  return Give(bytes, error, [&]() -> absl::StatusOr<int64_t> {
+    FP_RETURN_IF_ERROR(CheckQuery(handle, problem, nullptr).status());
+    FP_RETURN_IF_ERROR(Require(solver, "solver"));
+    FP_ASSIGN_OR_RETURN(const Solution solution, SolutionOf(handle->ranker, problem->problem, solver));
+    return solution.workspace_bytes;
+  });
+}
+
+firstpick_status firstpick_explain(const firstpick_handle* handle, const firstpick_problem* problem,
+                                   const firstpick_limits* limits, int32_t format, char** text,
+                                   firstpick_error* error) {
+  return Give(text, error, [&]() -> absl::StatusOr<char*> {
+    FP_ASSIGN_OR_RETURN(const Limits checked, CheckQuery(handle, problem, limits));
+    FP_ASSIGN_OR_RETURN(const Explanation explanation, handle->ranker.Explain(problem->problem, checked));
+    std::string out;
+    if (format == FIRSTPICK_TEXT) {
+      out = cli::FormatExplanation(handle->ranker, problem->problem, explanation);
+    } else if (format == FIRSTPICK_JSON) {
+      cli::JsonWriter json(out);
+      json.Object([&] { cli::WriteExplanationFields(json, handle->ranker, problem->problem, explanation); });
+    } else {
+      return BadInput("the format is %d, not FIRSTPICK_TEXT or FIRSTPICK_JSON", format);
+    }
+    auto copy = std::make_unique<char[]>(out.size() + 1);
+    out.copy(copy.get(), out.size());
+    return copy.release();
+  });
+}
+
+void firstpick_destroy_text(char* text) { delete[] text; }
+
+firstpick_status firstpick_compile(firstpick_handle* handle, const firstpick_problem* problem,
+                                   const firstpick_limits* limits, const char* solver, firstpick_plan** plan,
+                                   firstpick_error* error) {
+  return Give(plan, error, [&]() -> absl::StatusOr<firstpick_plan*> {
+    FP_ASSIGN_OR_RETURN(const Limits checked, CheckQuery(handle, problem, limits));
+    FP_RETURN_IF_ERROR(RequireBackend(handle));
+    Runner& runner = handle->backend->runner;
+    const std::scoped_lock lock(handle->backend->turn);
+    FP_ASSIGN_OR_RETURN(Pick pick, solver != nullptr ? runner.PrepareSolver(problem->problem, solver, checked)
+                                                     : runner.Prepare(problem->problem, checked));
+    return new firstpick_plan{handle->backend, std::move(pick)};
+  });
+}
+
+firstpick_status firstpick_get_plan_solution(const firstpick_plan* plan, firstpick_solution* solution,
+                                             firstpick_error* error) {
+  return Guard(error, [&]() -> absl::Status {
+    FP_RETURN_IF_ERROR(Require(plan, "plan"));
+    return ToC({&plan->pick.solution, 1}, solution);
+  });
+}
+
+firstpick_status firstpick_run(firstpick_plan* plan, const firstpick_buffers* buffers, firstpick_error* error) {
+  return Guard(error, [&]() -> absl::Status {
+    FP_RETURN_IF_ERROR(Require(plan, "plan"));
+    FP_ASSIGN_OR_RETURN(const Buffers converted, FromC(buffers));
+    const std::scoped_lock lock(plan->backend->turn);
+    return plan->pick.plan->Run(converted);
+  });
+}
+
+firstpick_status firstpick_wait(firstpick_handle* handle, void* stream, firstpick_error* error) {
+  return Guard(error, [&]() -> absl::Status {
+    FP_RETURN_IF_ERROR(RequireBackend(handle));
+    const std::scoped_lock lock(handle->backend->turn);
+    return handle->backend->runner.backend().Wait(stream);
+  });
+}
+
+void firstpick_destroy_plan(firstpick_plan* plan) {
+  if (plan == nullptr) return;
+  const std::unique_ptr<firstpick_plan> owned(plan);
+  const std::scoped_lock lock(plan->backend->turn);
+  plan->pick.plan.reset();
+}
+
+}  // extern "C"
+}  // namespace firstpick

@@ -1,0 +1,172 @@
+// firstpick's C interface, in the shape of MIOpen's immediate mode: count, list, workspace, compile, run.
+// docs/c-api.md describes it.
+//
+// It is stable within a major version. A struct starts with `size`, which the caller sets to its sizeof, and grows
+// only at its end. Zero is the default of every other field. No C++ exception leaves a function.
+#ifndef FIRSTPICK_FIRSTPICK_C_H_
+#define FIRSTPICK_FIRSTPICK_C_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define FIRSTPICK_VERSION "1.0.0"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The first four are the program's exit statuses.
+typedef int32_t firstpick_status;
+enum {
+  FIRSTPICK_OK = 0,
+  FIRSTPICK_NO_SOLUTION = 1,  // the solver does not apply, or none would run
+  FIRSTPICK_BAD_INPUT = 2,
+  FIRSTPICK_UNAVAILABLE = 3,  // no plugin, runtime or device
+  FIRSTPICK_NO_MEMORY = 4,
+  FIRSTPICK_FAILED = 5,
+};
+
+enum { FIRSTPICK_FP32 = 0, FIRSTPICK_FP16 = 1, FIRSTPICK_BF16 = 2 };
+enum { FIRSTPICK_CHANNELS_FIRST = 0, FIRSTPICK_CHANNELS_LAST = 1 };
+enum { FIRSTPICK_FORWARD = 0, FIRSTPICK_BACKWARD_DATA = 1, FIRSTPICK_BACKWARD_WEIGHTS = 2 };
+enum { FIRSTPICK_USER_DB = 0, FIRSTPICK_SYSTEM_DB = 1, FIRSTPICK_MODEL = 2, FIRSTPICK_RULE = 3 };
+enum { FIRSTPICK_TEXT = 0, FIRSTPICK_JSON = 1 };
+
+// The caller's, and optional. A call that fails writes a sentence here, ended by a zero byte. It will not grow.
+typedef struct firstpick_error {
+  char message[1024];
+} firstpick_error;
+
+// Each of these may be used from many threads at once, and they may be destroyed in any order.
+typedef struct firstpick_handle firstpick_handle;    // a ranker for one device, and perhaps a backend
+typedef struct firstpick_problem firstpick_problem;  // a convolution in one direction, or a GEMM
+typedef struct firstpick_plan firstpick_plan;        // a solver made ready for one problem
+
+// A list of texts ends with a null pointer. Texts are copied.
+typedef struct firstpick_options {
+  size_t size;
+  const char* device;          // "mi300x", "gfx942:304"; by default the backend's, or else the first GPU present
+  const char* catalog;         // "miopen", "native" or one of `rule_folders`
+  const char* miopen_version;  // "3.5"; by default the newest
+  const char* const* rule_folders;
+  const char* const* databases;  // find-dbs, and folders of them
+  const char* model_file;        // by default the built-in models
+  int32_t no_databases;
+  int32_t no_model;
+  int32_t read_environment;  // honour MIOpen's variables, and find an installed ROCm's databases
+
+  int32_t gpu;          // which of the backend's devices
+  const char* backend;  // "hip", "level-zero", "cpu" or a plugin of yours; without one the handle only ranks
+  const char* const* plugin_path;
+  const char* cache_folder;  // for compiled code and first-use checks
+  void* native_context;      // Level Zero: the context and device that own the caller's buffers
+  void* native_device;
+
+  // Hears of damaged databases, borrowed models and dropped solvers. It must not call into this library.
+  void (*warn)(void* warn_context, const char* message);
+  void* warn_context;
+} firstpick_options;
+
+// Sizes describe the forward pass whatever the direction: x is its input, w its filter and y its output. An array
+// holds height and width in 2D, and depth, height and width in 3D.
+typedef struct firstpick_convolution {
+  size_t size;
+  int32_t dims;  // 2, the default, or 3
+  int32_t direction;
+  int32_t type;
+  int32_t x_layout, w_layout, y_layout;
+  int64_t n, c, k;  // the batch; the channels of x and of y, as totals over the groups
+  int64_t in[3], filter[3], pad[3];
+  int64_t stride[3], dilation[3], groups;  // 1 by default
+  int64_t tf32;                            // whether FP32 products may be rounded to TF32
+} firstpick_convolution;
+
+// `batch` products y = x w, of an m-by-k and a k-by-n matrix.
+typedef struct firstpick_gemm {
+  size_t size;
+  int64_t m, n, k;
+  int64_t batch;  // 1 by default
+  int32_t type;
+  int32_t transpose_a, transpose_b;
+  int32_t column_major;
+} firstpick_gemm;
+
+// What the caller cannot accept. A null pointer stands for no limits.
+typedef struct firstpick_limits {
+  size_t size;
+  int64_t max_workspace_bytes;  // counts only with limit_workspace
+  int32_t limit_workspace;
+  int32_t deterministic;
+  int32_t no_compile;
+  int32_t measured_only;
+  const char* const* excluded;  // solvers' names
+} firstpick_limits;
+
+// Its texts live as long as the handle, or the plan, that gave it.
+typedef struct firstpick_solution {
+  size_t size;
+  const char* solver;
+  const char* algorithm;
+  int64_t id;  // in the miopen catalogue, MIOpen's solution id
+  int64_t workspace_bytes;
+  double time_ms, time_low_ms, time_high_ms;
+  int32_t source;  // of the time
+  int32_t needs_compile;
+} firstpick_solution;
+
+// Addresses on the device, of packed tensors, and multiples of 16. Backward data writes x, and backward weights w.
+typedef struct firstpick_buffers {
+  size_t size;
+  void* x;
+  void* w;
+  void* y;
+  void* workspace;
+  int64_t workspace_bytes;
+  void* stream;  // the runtime's own handle; by default the backend's
+} firstpick_buffers;
+
+// The library's FIRSTPICK_VERSION, which may be later than this header's.
+const char* firstpick_version(void);
+
+// A call that fails sets what it would have made to null, and a count to 0. Destroying null does nothing.
+firstpick_status firstpick_create(const firstpick_options* options, firstpick_handle** handle, firstpick_error* error);
+void firstpick_destroy(firstpick_handle* handle);
+
+// `text` is a find-db key, or a MIOpenDriver command for one direction.
+firstpick_status firstpick_parse_problem(const char* text, firstpick_problem** problem, firstpick_error* error);
+firstpick_status firstpick_create_convolution(const firstpick_convolution* convolution, firstpick_problem** problem,
+                                              firstpick_error* error);
+firstpick_status firstpick_create_gemm(const firstpick_gemm* gemm, firstpick_problem** problem, firstpick_error* error);
+void firstpick_destroy_problem(firstpick_problem* problem);
+
+// The length of the ranked list. An empty list is no failure.
+firstpick_status firstpick_get_solution_count(const firstpick_handle* handle, const firstpick_problem* problem,
+                                              const firstpick_limits* limits, size_t* count, firstpick_error* error);
+// Writes the first `capacity` of the list at most, best first. Set `size` in solutions[0]; it holds for them all.
+firstpick_status firstpick_get_solutions(const firstpick_handle* handle, const firstpick_problem* problem,
+                                         const firstpick_limits* limits, size_t capacity, size_t* count,
+                                         firstpick_solution* solutions, firstpick_error* error);
+firstpick_status firstpick_get_workspace_size(const firstpick_handle* handle, const firstpick_problem* problem,
+                                              const char* solver, int64_t* bytes, firstpick_error* error);
+
+// What `firstpick explain` prints, as FIRSTPICK_TEXT or FIRSTPICK_JSON.
+firstpick_status firstpick_explain(const firstpick_handle* handle, const firstpick_problem* problem,
+                                   const firstpick_limits* limits, int32_t format, char** text, firstpick_error* error);
+void firstpick_destroy_text(char* text);
+
+// With a null `solver`, takes the best that the backend accepts and that passes its first-use check.
+firstpick_status firstpick_compile(firstpick_handle* handle, const firstpick_problem* problem,
+                                   const firstpick_limits* limits, const char* solver, firstpick_plan** plan,
+                                   firstpick_error* error);
+firstpick_status firstpick_get_plan_solution(const firstpick_plan* plan, firstpick_solution* solution,
+                                             firstpick_error* error);
+// Queues one run on the stream, and need not wait for it.
+firstpick_status firstpick_run(firstpick_plan* plan, const firstpick_buffers* buffers, firstpick_error* error);
+firstpick_status firstpick_wait(firstpick_handle* handle, void* stream, firstpick_error* error);
+void firstpick_destroy_plan(firstpick_plan* plan);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // FIRSTPICK_FIRSTPICK_C_H_
