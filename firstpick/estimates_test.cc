@@ -53,17 +53,20 @@ class Estimates : public ::testing::TestWithParam<const char*> {
 };
 
 TEST_P(Estimates, GrowWithTheWorkFarBeyondTheData) {
+  // A problem too small to fill the device may take no longer at ten times the size.
+  constexpr double kFillsTheDeviceMs = 0.05;
   int compared = 0;
   for (const Convolution& p : RandomProblems(150)) {
     for (const Growth& growth : kGrowths) {
-      std::map<const Solver*, double> smaller_ms;
+      std::map<const Solver*, double> least_ms;
       for (const int64_t times : {1, 10, 1000}) {
         const Convolution grown = Grown(p, growth, times);
         for (const Solution& solution : RankingOf(grown)) {
-          const double before_ms = std::exchange(smaller_ms[solution.solver], solution.time_ms);
-          compared += before_ms > 0 ? 1 : 0;
-          EXPECT_GT(solution.time_ms, before_ms)
+          EXPECT_GT(solution.time_ms, least_ms[solution.solver])
               << solution.solver->name << ", " << growth.name << ", " << FormatKey(grown);
+          const bool fills = RooflineMs(grown, ranker_.device()) > kFillsTheDeviceMs;
+          compared += fills && least_ms[solution.solver] > 0 ? 1 : 0;
+          least_ms[solution.solver] = solution.time_ms * (fills ? 1 : 0.5);
         }
       }
     }

@@ -53,8 +53,10 @@ float SolverModel::Faded(const Description& description) const {
   constexpr float kTrustedDistance = 12;
   constexpr float kFadingDistance = 48;
   if (base == nullptr) return 0;
-  const auto distance = static_cast<float>(types[description.type_class].domain.DistanceTo(description.features));
-  return std::clamp((distance - kTrustedDistance) / kFadingDistance, 0.0F, 1.0F);
+  const Domain& domain = types[description.type_class].domain;
+  if (domain.empty()) return 1;
+  const auto distance = static_cast<float>(domain.DistanceTo(description.features));
+  return most_faded * std::clamp((distance - kTrustedDistance) / kFadingDistance, 0.0F, 1.0F);
 }
 
 bool DeviceModel::IsOf(const Device& device) const {

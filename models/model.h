@@ -29,6 +29,7 @@ struct Domain {
   void Include(const Features& features);
   // How far outside the features lie, in their own steps: 16 is about a factor of two. Huge if it is empty.
   int DistanceTo(const Features& features) const;
+  bool empty() const { return least.front() > most.front(); }
 
   std::array<uint8_t, kSizeFeatureCount> least = [] {
     std::array<uint8_t, kSizeFeatureCount> all{};
@@ -81,6 +82,8 @@ struct SolverModel {
 
   // How much of the base's correction it keeps: the quirks of another release or architecture hold only in part.
   float inherited_share = kInheritedShare;
+  // The most that it gives way to its base for a type that it has seen. For any other type it does so wholly.
+  float most_faded = 1;
   // If it has no measurements from its DeviceModel's files: those of its family, by which its times were scaled.
   int64_t family_measurements = 0;
 };

@@ -86,6 +86,7 @@ class Writer {
     out_.Put(solver.high);
     PutForest(solver.spread);
     out_.Put(solver.inherited_share);
+    out_.Put(solver.most_faded);
     out_.Put(solver.family_measurements);
     out_.Put(static_cast<uint8_t>(solver.base != nullptr));
     if (solver.base != nullptr) PutSolver(*solver.base);
@@ -186,6 +187,12 @@ class Reader {
     return value;
   }
 
+  float GetShare() {
+    const auto value = in_.Get<float>();
+    sound_ &= value >= 0 && value <= 1;
+    return value;
+  }
+
   Forest GetForest() {
     const size_t first = in_.Get<uint32_t>();
     const size_t count = in_.Get<uint32_t>();
@@ -211,9 +218,9 @@ class Reader {
     solver.high = GetFinite();
     solver.spread = GetForest();
     if (format_ >= 2) {
-      solver.inherited_share = GetFinite();
+      solver.inherited_share = GetShare();
+      solver.most_faded = GetShare();
       solver.family_measurements = in_.Get<int64_t>();
-      sound_ &= solver.inherited_share >= 0 && solver.inherited_share <= 1;
     }
     const bool has_base = in_.Get<uint8_t>() != 0;
     sound_ &= solver.low <= 0 && solver.high >= 0 && (!has_base || depth < kMostBases);

@@ -76,6 +76,12 @@ TEST(Model, AnAdaptedOneGivesWayToItsBaseAwayFromItsData) {
   EXPECT_FLOAT_EQ(time_ms("convfp16 -n 1"), time_ms("conv -n 64"));
   EXPECT_LT(time_ms("conv -n 64"), time_ms("conv -n 4"));
   EXPECT_LT(time_ms("conv -n 4"), time_ms("conv -n 1"));
+
+  const float own_ms = time_ms("conv -n 1");
+  const float base_ms = time_ms("conv -n 64");
+  adapted.most_faded = 0.5F;
+  EXPECT_FLOAT_EQ(time_ms("conv -n 64"), std::sqrt(own_ms * base_ms));
+  EXPECT_FLOAT_EQ(time_ms("convfp16 -n 1"), base_ms);
 }
 
 TEST(Model, TheNearestComesFirst) {
@@ -175,6 +181,7 @@ TEST(ModelFile, KeepsEverythingAndStoresSharedTreesOnce) {
   SolverModel adapted = Constant(4, 0.25F);
   adapted.base = std::make_shared<SolverModel>(Constant(1, 0.5F));
   adapted.inherited_share = 0.875F;
+  adapted.most_faded = 0.25F;
   adapted.family_measurements = 7;
   const std::string bytes =
       SerializeModels(std::vector{ModelOf("gfx942", {3, 3}, *adapted.base), ModelOf("gfx950", {3, 5}, adapted)});

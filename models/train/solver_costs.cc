@@ -12,6 +12,8 @@ namespace {
 constexpr double kUsualShare = 0.75;
 constexpr double kShareStiffness = 3;
 constexpr int kShareRounds = 3;
+// Even far from its data, a refitted model predicts another release or device better than the base does.
+constexpr float kMostFaded = 0.25F;
 // Errors beyond this, in logarithms, count linearly and not squared.
 constexpr double kRobustBeyond = 0.1;
 
@@ -73,6 +75,7 @@ SolverModel FitCosts(std::span<const Measured> measured) {
 SolverModel AdaptCosts(std::span<const Measured> measured, const SolverModel& base, const BaseOffsets& offsets) {
   SolverModel model = WithDomains(measured);
   model.base = std::make_shared<const SolverModel>(base);
+  model.most_faded = kMostFaded;
   std::vector<LogTime> inherited;
   for (const Measured& one : measured) inherited.push_back(base.Predict(one.example->description, FastestEvaluator()));
 

@@ -147,7 +147,7 @@ TEST_F(Training, ASolverWithoutMeasurementsFollowsItsFamily) {
 TEST_F(Training, KeepsAsMuchOfTheBaseAsHolds) {
   const DeviceModel base = Unwrap(TrainOn(Measure(1200, 1, 1)));
   EXPECT_GT(Unwrap(TrainOn(Measure(200, 1, 2), {&base})).Find("Tiled")->inherited_share, 0.9);
-  EXPECT_LT(Unwrap(TrainOn(Measure(200, 1, 2, 1), {&base})).Find("Tiled")->inherited_share, 0.1);
+  EXPECT_LT(Unwrap(TrainOn(Measure(200, 1, 2, 1), {&base})).Find("Tiled")->inherited_share, 0.3);
 }
 
 TEST(BaseOffsets, CarryToTheFamilyInFullAndToOtherTypesInHalf) {

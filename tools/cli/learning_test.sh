@@ -26,12 +26,13 @@ holds "$(first records '"before"') == 200 && $(first regret '"before"') > 3 && $
 expect 0 "on unseen layers" "$program" train "$old" --base builtin --out again.fpm
 cmp adapted.fpm again.fpm || fail "adapting is not reproducible"
 
-# Here each layer's times are off in their own way, and its neighbours mislead.
+# One of these layers is unlike the rest, and was measured so often that it would outweigh them.
 expect 0 Wrote "$program" train "$old" --out base.fpm
 noisy=gfx942130.HIP.3_5_1_noisy.ufdb.txt
-for layer in {1..20}; do
-  for batch in {4..19}; do record $((10 * layer)) "$batch" $((layer % 2 == 0 ? 10 : 60)) $((layer % 2 == 0 ? 40 : 50)); done
-done >"$noisy"
+{
+  for batch in {1..150}; do record 100 "$batch" 90 40; done
+  for channels in {101..130}; do record "$channels" 8 10 40; done
+} >"$noisy"
 echo earlier >kept.fpm
 expect 1 "worse than its base: regret goes from" "$program" train "$noisy" --base base.fpm --out kept.fpm
 [[ $(<kept.fpm) == earlier ]] || fail "a refused model was written"
