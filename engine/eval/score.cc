@@ -68,9 +68,13 @@ class Scorer {
 
     // A shortlist that the record has no time for falls back on the pick.
     score.shortlist_log_regret += std::log(FastestOf(shortlist, entries).value_or(ratio * best.time_ms) / best.time_ms);
-    if (ranking.empty() || recorded_.EntryOf(IndexOf(ranking.front()), entries) == nullptr) return;
+    if (!first_is_listed.value_or(false)) return;
+    // The file can bear out a claim only against the solvers that it has.
+    Ranking tried;
+    std::ranges::copy_if(ranking, std::back_inserter(tried),
+                         [&](const Solution& solution) { return recorded_.OccursLike(IndexOf(solution), problem); });
     ++score.claims;
-    score.claimed_confidence += PickConfidence(ranking);
+    score.claimed_confidence += PickConfidence(tried);
     score.near_best += ratio <= kNearBest ? 1 : 0;
   }
 

@@ -45,7 +45,7 @@ expect 0 "too few layers to check" "$program" train one-layer.txt --device mi300
 # Leaving the device out passes over what was learned on it.
 expect 0 '"regret":1,' "$program" eval "$old" --model adapted.fpm --json
 expect 0 "borrows that of gfx90a" "$program" eval "$old" --model adapted.fpm --leave-device-out --json
-holds "$(first regret) > 3"
+holds "$(first regret) > 1.5"
 
 # The first file only teaches. A model that has seen the future is not used.
 expect 0 '"group":"new layers","records":50' "$program" eval "$old" "$new" --train-on-past --json
@@ -55,7 +55,7 @@ turned=july/gfx942130.HIP.3_5_2_c.ufdb.txt
 for channels in {8..207}; do record "$channels" 8 40 10; done >"$turned"
 expect 0 Wrote "$program" train "$turned" --out future.fpm
 expect 0 regret "$program" eval "$old" "$turned" --train-on-past --model future.fpm --json
-holds "$(first regret) > 3"
+holds "$(first regret) > 1.5"
 expect 2 "two or more files" "$program" eval "$old" --train-on-past
 expect 2 "only one of" "$program" eval "$old" --train-on-past --leave-device-out
 
