@@ -10,7 +10,9 @@ FIRSTPICK_1.0 {
     firstpick_destroy_problem;
     firstpick_destroy_text;
     firstpick_explain;
+    firstpick_get_pick_confidence;
     firstpick_get_plan_solution;
+    firstpick_get_shortlist;
     firstpick_get_solution_count;
     firstpick_get_solutions;
     firstpick_get_workspace_size;

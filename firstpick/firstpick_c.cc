@@ -100,6 +100,12 @@ absl::StatusOr<Ranking> Rank(const firstpick_handle* handle, const firstpick_pro
   return handle->ranker.Rank(problem->problem, checked);
 }
 
+absl::StatusOr<size_t> WriteFirst(const Ranking& ranking, size_t capacity, firstpick_solution* solutions) {
+  const size_t written = std::min(capacity, ranking.size());
+  if (written > 0) FP_RETURN_IF_ERROR(ToC({ranking.data(), written}, solutions));
+  return written;
+}
+
 absl::Status RequireBackend(const firstpick_handle* handle) {
   FP_RETURN_IF_ERROR(Require(handle, "handle"));
   return handle->backend ? absl::OkStatus() : BadInput("the handle was created without a backend");
@@ -144,8 +150,8 @@ firstpick_status firstpick_create(const firstpick_options* options, firstpick_ha
     FP_ASSIGN_OR_RETURN(HandleOptions converted, FromC(options));
     absl::StatusOr<firstpick_handle> opened = OpenHandle(converted);
     // As for the program, a file that cannot be read is bad input whatever the cause.
-    if (!opened.ok())
-      return absl::IsUnavailable(opened.status()) ? opened.status() : BadInput("%s", opened.status().message());
+    if (absl::IsUnavailable(opened.status()) || absl::IsResourceExhausted(opened.status())) return opened.status();
+    if (!opened.ok()) return BadInput("%s", opened.status().message());
     if (converted.warn) std::ranges::for_each(opened->ranker.notes(), converted.warn);
     return new firstpick_handle(*std::move(opened));
   });
@@ -187,9 +193,24 @@ firstpick_status firstpick_get_solutions(const firstpick_handle* handle, const f
                                          firstpick_solution* solutions, firstpick_error* error) {
   return Give(count, error, [&]() -> absl::StatusOr<size_t> {
     FP_ASSIGN_OR_RETURN(const Ranking ranking, Rank(handle, problem, limits));
-    const size_t written = std::min(capacity, ranking.size());
-    if (written > 0) FP_RETURN_IF_ERROR(ToC({ranking.data(), written}, solutions));
-    return written;
+    return WriteFirst(ranking, capacity, solutions);
+  });
+}
+
+firstpick_status firstpick_get_shortlist(const firstpick_handle* handle, const firstpick_problem* problem,
+                                         const firstpick_limits* limits, size_t capacity, size_t* count,
+                                         firstpick_solution* solutions, firstpick_error* error) {
+  return Give(count, error, [&]() -> absl::StatusOr<size_t> {
+    FP_ASSIGN_OR_RETURN(const Ranking ranking, Rank(handle, problem, limits));
+    return WriteFirst(Shortlist(ranking), capacity, solutions);
+  });
+}
+
+firstpick_status firstpick_get_pick_confidence(const firstpick_handle* handle, const firstpick_problem* problem,
+                                               const firstpick_limits* limits, double* chance, firstpick_error* error) {
+  return Give(chance, error, [&]() -> absl::StatusOr<double> {
+    FP_ASSIGN_OR_RETURN(const Ranking ranking, Rank(handle, problem, limits));
+    return PickConfidence(ranking);
   });
 }
 
@@ -209,12 +230,13 @@ firstpick_status firstpick_explain(const firstpick_handle* handle, const firstpi
   return Give(text, error, [&]() -> absl::StatusOr<char*> {
     FP_ASSIGN_OR_RETURN(const Limits checked, CheckQuery(handle, problem, limits));
     FP_ASSIGN_OR_RETURN(const Explanation explanation, handle->ranker.Explain(problem->problem, checked));
+    const std::vector<MeasuredProblem> nearest = handle->ranker.NearestRecords(problem->problem, cli::kNearestShown);
     std::string out;
     if (format == FIRSTPICK_TEXT) {
-      out = cli::FormatExplanation(handle->ranker, problem->problem, explanation);
+      out = cli::FormatExplanation(handle->ranker, problem->problem, explanation, nearest);
     } else if (format == FIRSTPICK_JSON) {
       cli::JsonWriter json(out);
-      json.Object([&] { cli::WriteExplanationFields(json, handle->ranker, problem->problem, explanation); });
+      json.Object([&] { cli::WriteExplanationFields(json, handle->ranker, problem->problem, explanation, nearest); });
     } else {
       return BadInput("the format is %d, not FIRSTPICK_TEXT or FIRSTPICK_JSON", format);
     }

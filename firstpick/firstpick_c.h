@@ -146,6 +146,13 @@ firstpick_status firstpick_get_solution_count(const firstpick_handle* handle, co
 firstpick_status firstpick_get_solutions(const firstpick_handle* handle, const firstpick_problem* problem,
                                          const firstpick_limits* limits, size_t capacity, size_t* count,
                                          firstpick_solution* solutions, firstpick_error* error);
+// As firstpick_get_solutions, for those of the list that are worth timing.
+firstpick_status firstpick_get_shortlist(const firstpick_handle* handle, const firstpick_problem* problem,
+                                         const firstpick_limits* limits, size_t capacity, size_t* count,
+                                         firstpick_solution* solutions, firstpick_error* error);
+// The chance that the first of the list is within 5% of the fastest; 0 for an empty list.
+firstpick_status firstpick_get_pick_confidence(const firstpick_handle* handle, const firstpick_problem* problem,
+                                               const firstpick_limits* limits, double* chance, firstpick_error* error);
 firstpick_status firstpick_get_workspace_size(const firstpick_handle* handle, const firstpick_problem* problem,
                                               const char* solver, int64_t* bytes, firstpick_error* error);
 

@@ -84,7 +84,19 @@ class CInterface : public testing::Test {
   void ExpectListOfLibrary(const firstpick_limits* limits, const Limits& same) {
     const Ranker ranker = Unwrap(Ranker::Create({.device = "mi300x"}));
     const Ranking ranking = Unwrap(ranker.Rank(Unwrap(ParseKey(kLayer)), same));
-    const std::vector<firstpick_solution> list = List(limits);
+    std::vector<firstpick_solution> list = List(limits);
+    ExpectSame(list, ranking);
+
+    double chance = 0;
+    EXPECT_EQ(Outcome(firstpick_get_pick_confidence(handle_, problem_, limits, &chance, &error_)), "ok");
+    EXPECT_EQ(chance, PickConfidence(ranking));
+    size_t count = 0;
+    EXPECT_EQ(Outcome(firstpick_get_shortlist(handle_, problem_, limits, list.size(), &count, list.data(), &error_)),
+              "ok");
+    list.resize(count);
+    ExpectSame(list, Shortlist(ranking));
+  }
+  static void ExpectSame(const std::vector<firstpick_solution>& list, const Ranking& ranking) {
     ASSERT_EQ(list.size(), ranking.size());
     for (size_t i = 0; i < list.size(); ++i) {
       const firstpick_solution& got = list[i];

@@ -41,7 +41,13 @@ need_packages() {
     -o DPkg::Lock::Timeout=300 "${missing[@]}" </dev/null >&2
 }
 
-run_bazel() { (cd "$root" && bazel "$@" </dev/null); }
+# run_bazel build|test ARGUMENT...
+run_bazel() (
+  cd "$root" || exit
+  # Spares the build's own tools a second compilation. Bazel 7 refuses the flag; Debian's 4 does not tell its version.
+  [[ $(bazel --version 2>/dev/null) != "bazel "@(no_version|[45].*) ]] || set -- "$1" --distinct_host_configuration=false "${@:2}"
+  bazel "$@" </dev/null
+)
 
 # Builds its arguments. Bazel's output shows only for a first build on a terminal, or if the build fails.
 build_quietly() {

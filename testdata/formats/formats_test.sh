@@ -5,13 +5,13 @@ source tools/testing.sh
 formats=$source_root/testdata/formats
 firstpick=$source_root/tools/cli/firstpick
 
-for fixture in model-1 rules-1 side-file-1; do
+for fixture in model-1 model-2 rules-1 side-file-1; do
   "$formats/observe.sh" "$firstpick" $fixture | diff "$formats/$fixture/expected.txt" - || fail "$fixture has changed"
 done
 expect 0 '"verified":true' "$firstpick" run --backend tiny --plugin-path "$formats" --no-cache --catalog tiny \
   --rules "$source_root/tools/example/own_solvers/rules" --solver TinyPacked --verify --json gemm-5x24x16-1-NN-FP32
 
-expect 0 "model: MIOpen 3." "$firstpick" --version
+expect 0 "models: checksum " "$firstpick" --version
 [[ $output =~ formats:\ model\ ([0-9]+),\ rules\ ([0-9]+),\ side\ file\ ([0-9]+),\ plugin\ interface\ ([0-9]+) ]] ||
   fail "--version names no formats: $output"
 model=${BASH_REMATCH[1]} rules=${BASH_REMATCH[2]} side_file=${BASH_REMATCH[3]} plugin=${BASH_REMATCH[4]}

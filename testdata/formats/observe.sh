@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: observe.sh FIRSTPICK model-1|rules-1|side-file-1
+# Usage: observe.sh FIRSTPICK FIXTURE
 # Prints what a program makes of a fixture, less all that later releases are free to change. A fixture's expected.txt
 # is this output, from the release that made it.
 set -euo pipefail
@@ -17,7 +17,7 @@ solutions() {
 variables=()
 
 case $2 in
-  model-1)
+  model-*)
     # Within the data, beyond it, and of a type that it lacks; by the base and by the model adapted from it.
     for problem in "conv -n 4 -c 24 -k 96 -H 28 -W 28" "convfp16 -n 16 -c 128 -k 32 -H 112 -W 112" \
       "convfp16 -n 256 -c 1024 -k 1024 -H 200 -W 200" "convbfp16 -n 1 -c 8 -k 8 -H 14 -W 14"; do

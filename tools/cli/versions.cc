@@ -4,17 +4,15 @@
 
 #include "absl/strings/str_format.h"
 #include "backends/abi/backend.h"
+#include "engine/base/md5.h"
 #include "engine/base/text.h"
+#include "engine/db/predictions.h"
 #include "firstpick/catalogues.h"
 #include "firstpick/firstpick_c.h"
 #include "models/built_in.h"
 
 namespace firstpick::cli {
 namespace {
-
-// formats_test holds these to what the readers accept.
-constexpr int kRulesFormat = 1;
-constexpr int kSideFileFormat = 1;
 
 std::string DescribeModel(const models::DeviceModel& model) {
   std::vector<std::string> devices;
@@ -33,11 +31,12 @@ std::string DescribeVersions() {
       "firstpick %s\n"
       "formats: model %d, rules %d, side file %d, plugin interface %d\n"
       "rules: MIOpen %s to %s",
-      FIRSTPICK_VERSION, models::kModelFormat, kRulesFormat, kSideFileFormat, FP_ABI_VERSION,
+      FIRSTPICK_VERSION, models::kModelFormat, rules::kFormat, Predictions::kFormat, FP_ABI_VERSION,
       FormatVersion(kMiopenVersions.front()), FormatVersion(kMiopenVersions.back()));
   const absl::StatusOr<std::vector<models::DeviceModel>> models = models::BuiltInModels();
   if (!models.ok()) return absl::StrFormat("%s\nmodels: %s", text, models.status().message());
-  for (const models::DeviceModel& model : *models) text.append("\nmodel: ").append(DescribeModel(model));
+  absl::StrAppendFormat(&text, "\nmodels: checksum %.12s", Md5Hex(models::SerializeModels(*models)));
+  for (const models::DeviceModel& model : *models) text.append("\n  ").append(DescribeModel(model));
   return text;
 }
 

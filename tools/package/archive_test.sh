@@ -2,6 +2,10 @@
 # The archive, unpacked and then moved, as its users meet it.
 # shellcheck source=tools/testing.sh
 source tools/testing.sh
+if [[ -n ${FIRSTPICK_SANITIZED-} ]]; then
+  echo "Skipped: a sanitized library does not link into a plain program."
+  exit 0
+fi
 tar -xzf "$source_root/tools/package/firstpick.tar.gz"
 prefix=$PWD/moved
 mv firstpick "$prefix"
@@ -11,6 +15,7 @@ version=$(firstpick --version | sed -n '1s/^firstpick //p')
 example=$(sed -n 's|^\$ tools/run |firstpick |p' "$prefix/share/doc/firstpick/README.md" | head -n 1)
 expect 0 "   1  Conv" eval "$example"
 expect 0 '"verified":true' firstpick run --backend cpu --verify --json gemm-8x8x8-1-NN-FP32
+[[ -x $prefix/bin/firstpick-slurm ]] || fail "the Slurm script is missing"
 for plugin in hip level_zero; do
   [[ -f $prefix/lib/firstpick/libfirstpick_$plugin.so ]] || fail "the $plugin plugin is missing"
 done
