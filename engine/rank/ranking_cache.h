@@ -1,4 +1,7 @@
 // A bounded cache of rankings for many threads. When it is full, the oldest entry goes.
+//
+// Taking even a free lock writes to it, so readers that shared one would pass its cache line from core to core. Each
+// shard therefore has several: a reader takes that of its core, and a writer takes them all.
 #pragma once
 
 #include <cstdint>
@@ -27,9 +30,16 @@ class RankingCache {
     Problem problem;
     Ranking ranking;
   };
-  // Threads meet only within a shard, and shards share no cache line.
-  struct alignas(64) Shard {
+  struct alignas(64) Lock {
     std::mutex mutex;
+  };
+  struct alignas(64) Shard {
+    // The writer's.
+    void lock();
+    void unlock();
+    std::mutex& ReadersMutex();
+
+    std::vector<Lock> locks;
     absl::flat_hash_map<uint64_t, std::unique_ptr<Entry>> entries;  // by the problem's hash
     std::deque<uint64_t> oldest_first;
   };
