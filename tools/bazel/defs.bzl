@@ -3,15 +3,15 @@
 _COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wconversion"]
 
 def precompiled_headers(name, flags):
-    """usual_headers.h, compiled with Bazel's flags for `-c opt`. With other flags GCC reads the header instead."""
+    """usual_headers.h, compiled with Bazel's flags for `-c opt` or a sanitizer. With other flags GCC reads the header instead."""
     native.genrule(
         name = name + "_files",
         srcs = ["usual_headers.h"],
         outs = [name + ".h", name + ".h.gch"],
-        cmd = "cp $< $(location {0}.h) && $(CC) -x c++-header {1} $(location {0}.h) -o $(location {0}.h.gch)".format(
-            name,
-            "-std=c++20 -fPIC -DNDEBUG -fstack-protector " + flags,
-        ),
+        cmd = "cp $< $(location {}.h) && $(CC) -x c++-header -std=c++20 -fPIC -DNDEBUG -fstack-protector {}".format(name, flags) + select({
+            str(Label("//tools/bazel:sanitized")): " -O0 -g1 -U_FORTIFY_SOURCE -D_GLIBCXX_ASSERTIONS -fsanitize=$(sanitizers)",
+            "//conditions:default": "",
+        }) + " $(location {0}.h) -o $(location {0}.h.gch)".format(name),
         toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
     )
     native.cc_library(name = name, textual_hdrs = [name + "_files"], visibility = ["//visibility:public"])
