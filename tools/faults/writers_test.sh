@@ -37,12 +37,14 @@ for writer in "${writers[@]}"; do wait "$writer" || fail "a writer failed: $(cat
 has out '"records":33,"predicted_records":32,'
 diff <(for n in 1000 {2..65}; do key "$n"; done | sort) <(cut -d= -f1 $db | sort)
 
-# The kernel stops a write part of the way.
-for n in {1..100}; do record "$n"; done >large
-cp $db before
-(trap '' XFSZ && ulimit -f 4 && run 2 db merge large --out $db)
-has err "$user_db: cannot write: File too large"
-cmp before $db
+# The kernel stops a write part of the way. ThreadSanitizer cannot start under this limit.
+if [[ -z ${FIRSTPICK_SANITIZED-} ]]; then
+  for n in {1..100}; do record "$n"; done >large
+  cp $db before
+  (trap '' XFSZ && ulimit -f 4 && run 2 db merge large --out $db)
+  has err "$user_db: cannot write: File too large"
+  cmp before $db
+fi
 
 if ! strace -o /dev/null true; then
   echo "strace cannot run here: the checks that need it are skipped."

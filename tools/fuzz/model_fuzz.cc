@@ -19,12 +19,14 @@ std::string WithRightChecksum(std::string_view file) {
   return out.bytes();
 }
 
-void CheckPredictions(std::span<const models::DeviceModel> models) {
+void CheckPredictions(std::span<const models::DeviceModel> models, std::string architecture) {
   const Ranker& ranker = SharedRanker();
+  Device device = ranker.device();
+  device.architecture = std::move(architecture);
   const Rules& rules = ranker.engine(Operation::kConvolution).rules();
   const std::unique_ptr<const TimeModel> model =
-      models::BindModel(models::NearestModels(models, "miopen", ranker.device(), ranker.miopen_version()),
-                        ranker.device(), ranker.miopen_version(), rules.solvers());
+      models::BindModel(models::NearestModels(models, "miopen", device, ranker.miopen_version()),
+                        device, ranker.miopen_version(), rules.solvers());
   for (const char* const text : {"convbfp16 -n 8 -c 64 -k 64 -F 1", "conv -_ 3 -n 4000000000 -F 1"}) {
     const Problem problem = Must(ParseProblems(text)).front();
     Candidates admitted;
@@ -35,6 +37,11 @@ void CheckPredictions(std::span<const models::DeviceModel> models) {
       Require(0 <= p.low_ms && p.low_ms <= p.time_ms && p.time_ms <= p.high_ms && std::isfinite(p.high_ms),
               "a prediction is finite and in its interval");
     }
+    for (const Candidate& candidate : admitted) {
+      const Drivers drivers = model->DriversOf(problem, candidate.solver);
+      for (const Drivers::Part& part : drivers.factors) Require(std::isfinite(part.value), "a factor is finite");
+      for (const Drivers::Part& part : drivers.costs_ms) Require(std::isfinite(part.value), "a cost is finite");
+    }
   }
 }
 
@@ -43,7 +50,7 @@ void CheckPredictions(std::span<const models::DeviceModel> models) {
 bool Check(std::string_view input) {
   const absl::StatusOr<std::vector<models::DeviceModel>> models = models::ParseModels(WithRightChecksum(input));
   if (!models.ok()) return Refused(models.status());
-  CheckPredictions(*models);
+  for (const char* const architecture : {"gfx942", "gfx950"}) CheckPredictions(*models, architecture);
   const std::string saved = models::SerializeModels(*models);
   Require(models::SerializeModels(Must(models::ParseModels(saved))) == saved, "a saved model reads back");
   return true;
