@@ -87,6 +87,11 @@ expect 0 . train measured.txt --device "$device" --out model
 expect 0 '"source": ?"model"' rank --device "$device" --model model --json "$forward"
 expect 0 '"source": ?"model"' run --backend cpu --model model --json --repeats 1 "$forward"
 
+# Only the shortlist is timed.
+count_listed() { "$program" rank --device "$device" --json --batch layers "$@" | grep -o '"solver"' | wc -l; }
+test "$(count_listed --shortlist)" -lt "$(count_listed)"
+expect 0 " $(count_listed --shortlist) verified and timed" tune --backend cpu --batch layers --out short.txt --shortlist --budget-ms 0
+
 mkdir 'my rules'
 echo 'format: 1' >'my rules/none.yaml'
 expect 0 "train 'my db' .* --rules 'my rules' " tune --backend cpu --rules 'my rules' --batch - --out 'my db' <<<gemm-4x4x4-1-NN-FP32
