@@ -1,26 +1,18 @@
 # shellcheck shell=bash
 # Sourced by the tests of this folder, whose first argument is the program. Leaves them in an empty home folder.
-set -euo pipefail
-firstpick=$(readlink -f "$1")
+source tools/testing.sh
+firstpick=$source_root/$1
 # shellcheck disable=SC2034 # the tests use it
-testdata=$PWD/testdata
-work=$(mktemp -d)
-trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
-cd "$work" || exit
-export HOME=$work TMPDIR=$work MIOPEN_SYSTEM_DB_PATH=$work/absent
+testdata=$source_root/testdata
+export TMPDIR=$HOME
 
-fail() {
-  echo "line ${BASH_LINENO[-2]}: $1" >&2
-  head -c 2000 out err >&2
-  exit 1
-}
 # run STATUS ARGUMENT...
 run() {
   local status=0
   "$firstpick" "${@:2}" >out 2>err || status=$?
-  ((status == $1)) || fail "status $status, not $1: ${*:2}"
+  ((status == $1)) || fail "status $status, not $1: ${*:2}: $(head -c 2000 err)"
 }
-has() { grep -qE -- "$2" "$1" || fail "$1 lacks: $2"; }
+has() { grep -qE -- "$2" "$1" || fail "$1 lacks: $2, and has: $(head -c 2000 "$1")"; }
 
 key() { echo "64-56-56-3x3-64-56-56-$1-1x1-1x1-1x1-0-NCHW-FP16-F"; }
 record() { echo "$(key "$1")=GemmFwdRest:1.25,3612672,miopenConvolutionFwdAlgoGEMM"; }

@@ -27,8 +27,8 @@ check() {
   for form in "${forms[@]}"; do
     "$form" <clean >"$1"
     ! cmp -s clean "$1" || fail "$form changes nothing"
-    result "${@:3}" >out || fail "$1 fails with $form"
-    diff expected out >err || fail "$1 differs with $form"
+    result "${@:3}" >out || fail "$1 fails with $form: $(<out)"
+    diff expected out || fail "$1 differs with $form"
   done
   cp clean "$1"
 }

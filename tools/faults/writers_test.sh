@@ -12,7 +12,7 @@ writers=()
 for writer in {1..32}; do
   mkdir "node$writer"
   (
-    export TMPDIR=$work/node$writer
+    export TMPDIR=$HOME/node$writer
     for n in $((2 * writer)) $((2 * writer + 1)); do
       if ((writer % 2)); then
         record $n | "$firstpick" db merge $db - --out $db
@@ -57,7 +57,8 @@ export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0
 mkdir -p home/.config/miopen
 cp $db $db.predicted home/.config/miopen
 chmod -R a-w home
-HOME=$work/home strace -f -o calls -e trace=%file,fcntl,flock "$firstpick" rank --device mi300x "$(key 1000)" >out 2>err
+HOME=$HOME/home strace -f -o calls -e trace=%file,fcntl,flock "$firstpick" rank --device mi300x "$(key 1000)" >out 2>err
+chmod -R u+w home
 has out 'GemmFwdRest .* user-db'
 has calls "$user_db"
 ! grep -E 'O_WRONLY|O_RDWR|O_CREAT|SETLK| (flock|mkdir|rename|unlink)[a-z0-9]*\(' calls || fail "a reader writes or locks"
