@@ -12,7 +12,7 @@ writers=()
 for writer in {1..32}; do
   mkdir "node$writer"
   (
-    export TMPDIR=$work/node$writer
+    export TMPDIR=$HOME/node$writer
     for n in $((2 * writer)) $((2 * writer + 1)); do
       if ((writer % 2)); then
         record $n | "$firstpick" db merge $db - --out $db
@@ -37,12 +37,14 @@ for writer in "${writers[@]}"; do wait "$writer" || fail "a writer failed: $(cat
 has out '"records":33,"predicted_records":32,'
 diff <(for n in 1000 {2..65}; do key "$n"; done | sort) <(cut -d= -f1 $db | sort)
 
-# The kernel stops a write part of the way.
-for n in {1..100}; do record "$n"; done >large
-cp $db before
-(trap '' XFSZ && ulimit -f 4 && run 2 db merge large --out $db)
-has err "$user_db: cannot write: File too large"
-cmp before $db
+# The kernel stops a write part of the way. ThreadSanitizer cannot start under this limit.
+if [[ -z ${FIRSTPICK_SANITIZED-} ]]; then
+  for n in {1..100}; do record "$n"; done >large
+  cp $db before
+  (trap '' XFSZ && ulimit -f 4 && run 2 db merge large --out $db)
+  has err "$user_db: cannot write: File too large"
+  cmp before $db
+fi
 
 if ! strace -o /dev/null true; then
   echo "strace cannot run here: the checks that need it are skipped."
@@ -55,7 +57,8 @@ export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0
 mkdir -p home/.config/miopen
 cp $db $db.predicted home/.config/miopen
 chmod -R a-w home
-HOME=$work/home strace -f -o calls -e trace=%file,fcntl,flock "$firstpick" rank --device mi300x "$(key 1000)" >out 2>err
+HOME=$HOME/home strace -f -o calls -e trace=%file,fcntl,flock "$firstpick" rank --device mi300x "$(key 1000)" >out 2>err
+chmod -R u+w home
 has out 'GemmFwdRest .* user-db'
 has calls "$user_db"
 ! grep -E 'O_WRONLY|O_RDWR|O_CREAT|SETLK| (flock|mkdir|rename|unlink)[a-z0-9]*\(' calls || fail "a reader writes or locks"
