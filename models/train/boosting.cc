@@ -12,7 +12,7 @@ namespace {
 // All in logarithms of time.
 constexpr float kRobustBeyond = 0.3F;
 constexpr float kOrderTemperature = 0.15F;
-constexpr float kLargestOrderCost = 2;
+constexpr float kLargestOrderCost = 4;
 constexpr float kOmittedOrderCost = 0.25F;
 constexpr float kBoundWeight = 0.1F;
 constexpr float kContendingWithin = 0.4F;
@@ -25,6 +25,9 @@ constexpr float kOrderWeight = 2;
 constexpr float kMostGivenUp = 0.8F;
 constexpr float kGivingUpFrom = 0.15F;  // of the rounds
 constexpr float kGivingUpUntil = 0.65F;
+// A solver that is many times too slow is rare, but no noise, and its pair is never given up.
+constexpr float kNoiseUpTo = 1;
+constexpr float kNoNoiseFrom = 2;
 
 constexpr size_t kLeastRowsForTrees = 16;
 // In a large dataset, a solver as rare as this is not worth the room of a block.
@@ -57,7 +60,10 @@ struct OrderedPair {
   Row best;
   Row slower;
   float cost = 0;
+  float may_be_noise = 1;
 };
+
+float Ramp(float value, float from, float to) { return std::clamp((value - from) / (to - from), 0.0F, 1.0F); }
 
 size_t TreesFor(const Lane& lane, size_t examples) {
   if (lane.measurements < std::max(kLeastRowsForTrees, examples / kExamplesPerLeastRow)) return 0;
@@ -82,7 +88,10 @@ class JointBooster {
       const float behind = timing.log_ms - best_log_ms;
       ++lanes_[row.solver].measurements;
       lanes_[row.solver].contenders += behind < kContendingWithin ? 1 : 0;
-      if (best) pairs_.push_back({*best, row, example.weight * kOrderWeight * std::min(behind, kLargestOrderCost)});
+      if (best) {
+        pairs_.push_back({*best, row, example.weight * kOrderWeight * std::min(behind, kLargestOrderCost),
+                          1 - Ramp(behind, kNoiseUpTo, kNoNoiseFrom)});
+      }
       if (&timing == &example.timings.front()) best = row;
     }
     for (const uint32_t solver : example.omitted) {
@@ -112,8 +121,7 @@ class JointBooster {
     }
     for (size_t round = 0; round < rounds; ++round) {
       const float done = static_cast<float>(round) / static_cast<float>(rounds);
-      ComputeGradients(kMostGivenUp *
-                       std::clamp((done - kGivingUpFrom) / (kGivingUpUntil - kGivingUpFrom), 0.0F, 1.0F));
+      ComputeGradients(kMostGivenUp * Ramp(done, kGivingUpFrom, kGivingUpUntil));
       for (Lane& lane : lanes_) {
         // A smaller forest spreads its trees over the rounds, so that all mature together.
         if ((round + 1) * lane.trees / rounds > round * lane.trees / rounds) FP_RETURN_IF_ERROR(AddTree(lane));
@@ -153,12 +161,12 @@ class JointBooster {
         lane.gradient[i] = lane.hessian[i] * error;
       }
     }
-    for (const auto& [best, slower, cost] : pairs_) {
+    for (const auto& [best, slower, cost, may_be_noise] : pairs_) {
       const float lead = lanes_[slower.solver].predicted[slower.index] - lanes_[best.solver].predicted[best.index];
       const float wrong = 1 / (1 + std::exp(std::min(lead / kOrderTemperature, 30.0F)));
       // Doubled since both sides step at once, and kept from vanishing where the order is badly wrong.
       const float curvature = 2 * cost * wrong * std::max(1 - wrong, 0.25F) / kOrderTemperature;
-      const float push = cost * wrong * (1 - given_up * wrong);
+      const float push = cost * wrong * (1 - given_up * may_be_noise * wrong);
       lanes_[best.solver].gradient[best.index] += push;
       lanes_[slower.solver].gradient[slower.index] -= push;
       lanes_[best.solver].hessian[best.index] += curvature;
