@@ -17,8 +17,8 @@ cc_library(
 )
 """
 
-def _missing(context, what):
-    fail("{} was not found. On Debian: apt-get install {}".format(what, context.attr.debian_package))
+def _missing(context, what, cause = ""):
+    fail("{} was not found. On Debian: apt-get install {}\n{}".format(what, context.attr.debian_package, cause))
 
 def _pkg_config(context, query):
     if not context.attr.modules:
@@ -27,7 +27,7 @@ def _pkg_config(context, query):
         fail("pkg-config was not found. On Debian: apt-get install pkg-config")
     result = context.execute(["pkg-config", query] + context.attr.modules)
     if result.return_code != 0:
-        _missing(context, ", ".join(context.attr.modules))
+        _missing(context, ", ".join(context.attr.modules), result.stderr)
     return [flag for flag in result.stdout.strip().split(" ") if flag]
 
 def _find_library(context, file_name):
