@@ -180,7 +180,8 @@ absl::StatusOr<Document> ParseYaml(std::string path, std::string_view text) {
   } catch (const Survey::Refusal& refusal) {
     return document.ErrorAt(PositionOf(refusal.mark), refusal.cause);
   } catch (const YAML::Exception& error) {
-    return document.ErrorAt(PositionOf(error.mark), "not valid YAML: " + error.msg + InvisibleCause(source, error.mark));
+    return document.ErrorAt(PositionOf(error.mark),
+                            "not valid YAML: " + error.msg + InvisibleCause(source, error.mark));
   }
   return document;
 }

@@ -102,7 +102,9 @@ absl::StatusOr<std::string> LockedDb::Read() const {
 absl::StatusOr<std::string> LockedDb::ReadPlainText() const {
   FP_ASSIGN_OR_RETURN(std::string text, Read());
   if (IsPlainText(text)) return text;
-  return BadInput("%s:1: not plain text but compressed or UTF-16, which MIOpen cannot read; `db repair` writes a clean copy", path_);
+  return BadInput(
+      "%s:1: not plain text but compressed or UTF-16, which MIOpen cannot read; `db repair` writes a clean copy",
+      path_);
 }
 
 absl::Status LockedDb::Replace(std::string_view contents) const {

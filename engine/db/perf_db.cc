@@ -115,7 +115,8 @@ absl::Status PerfDb::AddText(const std::string& path, std::string_view text) {
   }
   if (skipped == 0) return absl::OkStatus();
   if (!saw_record) {
-    return BadInput("%s:%d: not a perf-db: expected 24 fields joined by 'x', then '=' and entries", path, first_skipped);
+    return BadInput("%s:%d: not a perf-db: expected 24 fields joined by 'x', then '=' and entries", path,
+                    first_skipped);
   }
   notes_.push_back(absl::StrFormat("%s: skipped %s (first: line %d)", path,
                                    Counted(skipped, "damaged line", "damaged lines"), first_skipped));

@@ -56,7 +56,8 @@ void CheckProblem(const Problem& problem) {
   const Ranking ranking = Must(SharedRanker().Rank(problem));
   Require(std::ranges::is_sorted(ranking, {}, &Solution::time_ms), "the best comes first");
   for (const Solution& s : ranking) {
-    Require(0 < s.time_low_ms && s.time_low_ms <= s.time_ms && s.time_ms <= s.time_high_ms, "a time is in its interval");
+    Require(0 < s.time_low_ms && s.time_low_ms <= s.time_ms && s.time_ms <= s.time_high_ms,
+            "a time is in its interval");
     Require(std::isfinite(s.time_high_ms) && s.workspace_bytes >= 0, "times and workspace are real");
   }
   // Explaining takes a hundred times as long.
