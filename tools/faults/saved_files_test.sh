@@ -34,8 +34,8 @@ check() {
 }
 rank=("$firstpick" rank --device mi300x --json)
 
-{ key 1 && echo 'MIOpenDriver convfp16 -n 3 -c 16 -k 32 -F 3' && echo 'gemm -m 24 -n 48'; } >batch
-check batch gemm-24x48 "${rank[@]}" --batch batch
+{ key 1 && echo 'MIOpenDriver convfp16 -n 3 -c 16 -k 32 -F 3' && echo 'gemm -m 24 -n 48'; } >problems
+check problems gemm-24x48 "${rank[@]}" --batch problems
 cp --no-preserve=mode "$testdata/workloads/training.log" run.log
 check run.log '"calls":5,' "$firstpick" report run.log --json
 
@@ -75,8 +75,8 @@ mkdir user
 for form in bzip2 powershell; do
   "$form" <db >user/$user_db
   cp db.predicted user/$user_db.predicted
-  for edit in 'export batch --device mi300x --build 3.5.1.abc --all --out user' 'export --undo --out user' \
-    "tune --backend cpu --batch batch --out user/$user_db"; do
+  for edit in 'export problems --device mi300x --build 3.5.1.abc --all --out user' 'export --undo --out user' \
+    "tune --backend cpu --batch problems --out user/$user_db"; do
     # shellcheck disable=SC2086 # several words
     run 2 $edit
     has err "$user_db:1: not plain text"

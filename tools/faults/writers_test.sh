@@ -109,9 +109,9 @@ rm -r user
 mkdir original
 { record 1 && record 2; } >original/$user_db
 { echo 'firstpick-predictions 1' && record 2; } >original/$user_db.predicted
-record 3 >more
+record 3 >added
 echo gemm-8x8x8-1-NN-FP32 >small
-break_each_step db merge $db more --out $db
-break_each_step export more --device mi300x --build 3.5.1.abc --all --out user
+break_each_step db merge $db added --out $db
+break_each_step export added --device mi300x --build 3.5.1.abc --all --out user
 break_each_step export --undo --out user
 break_each_step tune --backend cpu --batch small --out $db
