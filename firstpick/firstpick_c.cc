@@ -10,8 +10,8 @@
 
 #include "engine/base/status.h"
 #include "firstpick/c_structs.h"
+#include "firstpick/output/explanation_output.h"
 #include "firstpick/runner.h"
-#include "tools/cli/explanation_output.h"
 
 namespace firstpick {
 
@@ -230,13 +230,13 @@ firstpick_status firstpick_explain(const firstpick_handle* handle, const firstpi
   return Give(text, error, [&]() -> absl::StatusOr<char*> {
     FP_ASSIGN_OR_RETURN(const Limits checked, CheckQuery(handle, problem, limits));
     FP_ASSIGN_OR_RETURN(const Explanation explanation, handle->ranker.Explain(problem->problem, checked));
-    const std::vector<MeasuredProblem> nearest = handle->ranker.NearestRecords(problem->problem, cli::kNearestShown);
+    const std::vector<MeasuredProblem> nearest = handle->ranker.NearestRecords(problem->problem, kNearestShown);
     std::string out;
     if (format == FIRSTPICK_TEXT) {
-      out = cli::FormatExplanation(handle->ranker, problem->problem, explanation, nearest);
+      out = FormatExplanation(handle->ranker, problem->problem, explanation, nearest);
     } else if (format == FIRSTPICK_JSON) {
-      cli::JsonWriter json(out);
-      json.Object([&] { cli::WriteExplanationFields(json, handle->ranker, problem->problem, explanation, nearest); });
+      JsonWriter json(out);
+      json.Object([&] { WriteExplanationFields(json, handle->ranker, problem->problem, explanation, nearest); });
     } else {
       return BadInput("the format is %d, not FIRSTPICK_TEXT or FIRSTPICK_JSON", format);
     }

@@ -5,11 +5,11 @@
 #include "engine/base/file.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "firstpick/output/json.h"
+#include "firstpick/output/table.h"
 #include "tools/cli/console.h"
 #include "tools/cli/db.h"
 #include "tools/cli/db_support.h"
-#include "tools/cli/json.h"
-#include "tools/cli/table.h"
 
 namespace firstpick::cli {
 namespace {

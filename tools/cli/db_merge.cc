@@ -8,10 +8,10 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/db/db_files.h"
+#include "firstpick/output/json.h"
 #include "tools/cli/console.h"
 #include "tools/cli/db.h"
 #include "tools/cli/db_support.h"
-#include "tools/cli/json.h"
 
 namespace firstpick::cli {
 namespace {

@@ -4,10 +4,10 @@
 #include "engine/audit/repair.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "firstpick/output/json.h"
 #include "tools/cli/console.h"
 #include "tools/cli/db.h"
 #include "tools/cli/db_support.h"
-#include "tools/cli/json.h"
 
 namespace firstpick::cli {
 namespace {

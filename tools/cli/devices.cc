@@ -4,13 +4,13 @@
 #include "engine/base/text.h"
 #include "engine/problem/present_devices.h"
 #include "firstpick/catalogues.h"
+#include "firstpick/output/json.h"
+#include "firstpick/output/table.h"
 #include "models/bound_model.h"
 #include "models/built_in.h"
 #include "tools/cli/backend_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/json.h"
-#include "tools/cli/table.h"
 
 namespace firstpick::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include <memory>
 
 #include "engine/base/status.h"
+#include "firstpick/output/explanation_output.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/explanation_output.h"
 #include "tools/cli/shared_flags.h"
 
 namespace firstpick::cli {

@@ -9,11 +9,11 @@
 #include "engine/base/text.h"
 #include "engine/db/predictions.h"
 #include "firstpick/catalogues.h"
+#include "firstpick/output/json.h"
+#include "firstpick/output/ranking_output.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/json.h"
 #include "tools/cli/logged_workload.h"
-#include "tools/cli/ranking_output.h"
 
 namespace firstpick::cli {
 namespace {

@@ -3,10 +3,10 @@
 
 #include "engine/base/status.h"
 #include "engine/db/db_files.h"
+#include "firstpick/output/ranking_output.h"
 #include "tools/cli/batch.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/ranking_output.h"
 #include "tools/cli/shared_flags.h"
 
 namespace firstpick::cli {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
-#include "tools/cli/explanation_output.h"
+#include "firstpick/output/explanation_output.h"
 
 namespace firstpick::cli {
 namespace {

@@ -1,6 +1,6 @@
+#include "firstpick/output/json.h"
+#include "firstpick/output/ranking_output.h"
 #include "tools/cli/console.h"
-#include "tools/cli/json.h"
-#include "tools/cli/ranking_output.h"
 #include "tools/cli/report_findings.h"
 #include "tools/cli/report_output.h"
 

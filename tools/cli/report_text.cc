@@ -2,11 +2,11 @@
 
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
+#include "firstpick/output/ranking_output.h"
+#include "firstpick/output/table.h"
 #include "tools/cli/console.h"
-#include "tools/cli/ranking_output.h"
 #include "tools/cli/report_findings.h"
 #include "tools/cli/report_output.h"
-#include "tools/cli/table.h"
 
 namespace firstpick::cli {
 namespace {

@@ -4,10 +4,10 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/run/testbed.h"
+#include "firstpick/output/json.h"
 #include "tools/cli/backend_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/json.h"
 #include "tools/cli/shared_flags.h"
 
 namespace firstpick::cli {

@@ -3,8 +3,8 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/file.h"
 #include "engine/base/text.h"
-#include "tools/cli/json.h"
-#include "tools/cli/table.h"
+#include "firstpick/output/json.h"
+#include "firstpick/output/table.h"
 
 namespace firstpick::cli {
 namespace {

@@ -4,12 +4,12 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "firstpick/catalogues.h"
+#include "firstpick/output/json.h"
+#include "firstpick/output/table.h"
 #include "tools/cli/backend_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/json.h"
 #include "tools/cli/shared_flags.h"
-#include "tools/cli/table.h"
 
 namespace firstpick::cli {
 namespace {

@@ -3,13 +3,13 @@
 #include "engine/base/file.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "firstpick/output/json.h"
+#include "firstpick/output/table.h"
 #include "models/model_file.h"
 #include "tools/cli/adaptation_check.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/json.h"
 #include "tools/cli/score_output.h"
-#include "tools/cli/table.h"
 
 namespace firstpick::cli {
 namespace {

@@ -6,11 +6,11 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/run/shard.h"
+#include "firstpick/output/json.h"
 #include "tools/cli/backend_flags.h"
 #include "tools/cli/batch.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/json.h"
 #include "tools/cli/logged_workload.h"
 #include "tools/cli/shared_flags.h"
 

@@ -1,7 +1,7 @@
-#include "tools/cli/explanation_output.h"
-#include "tools/cli/ranking_output.h"
+#include "firstpick/output/explanation_output.h"
+#include "firstpick/output/ranking_output.h"
 
-namespace firstpick::cli {
+namespace firstpick {
 namespace {
 
 std::string_view NameOf(Limit limit) { return kLimitNames[static_cast<size_t>(limit)]; }
@@ -95,4 +95,4 @@ void WriteExplanationFields(JsonWriter& json, const Ranker& ranker, const Proble
   json.Key("notes").Array(ranker.notes());
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick

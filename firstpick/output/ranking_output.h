@@ -4,9 +4,9 @@
 #include <string>
 
 #include "firstpick/firstpick.h"
-#include "tools/cli/json.h"
+#include "firstpick/output/json.h"
 
-namespace firstpick::cli {
+namespace firstpick {
 
 // "gfx942:304 (mi300x), MIOpen 3.6"
 std::string DescribeSetting(const Ranker& ranker, Operation operation);
@@ -21,4 +21,4 @@ void WriteSolutionFields(JsonWriter& json, const Solution& solution);
 void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking,
                         double confidence);
 
-}  // namespace firstpick::cli
+}  // namespace firstpick

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace firstpick::cli {
+namespace firstpick {
 
 class Table {
  public:
@@ -30,4 +30,4 @@ class Table {
   std::vector<size_t> lengths_;
 };
 
-}  // namespace firstpick::cli
+}  // namespace firstpick

@@ -2,10 +2,10 @@
 
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
-#include "tools/cli/explanation_output.h"
-#include "tools/cli/ranking_output.h"
+#include "firstpick/output/explanation_output.h"
+#include "firstpick/output/ranking_output.h"
 
-namespace firstpick::cli {
+namespace firstpick {
 namespace {
 
 void AddDetail(std::string& out, std::string_view label, std::string_view text) {
@@ -205,4 +205,4 @@ std::string FormatExplanation(const Ranker& ranker, const Problem& problem, cons
   return out;
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick

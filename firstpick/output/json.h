@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace firstpick::cli {
+namespace firstpick {
 
 class JsonWriter {
  public:
@@ -91,4 +91,4 @@ class JsonWriter {
   bool needs_comma_ = false;
 };
 
-}  // namespace firstpick::cli
+}  // namespace firstpick

@@ -1,4 +1,4 @@
-#include "tools/cli/ranking_output.h"
+#include "firstpick/output/ranking_output.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +6,9 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "firstpick/catalogues.h"
-#include "tools/cli/table.h"
+#include "firstpick/output/table.h"
 
-namespace firstpick::cli {
+namespace firstpick {
 
 std::string DescribeSetting(const Ranker& ranker, Operation operation) {
   const Device& device = ranker.device();
@@ -60,4 +60,4 @@ void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_vi
   if (!ranking.empty()) json.Field("pick_confidence", confidence);
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick

@@ -1,4 +1,4 @@
-#include "tools/cli/json.h"
+#include "firstpick/output/json.h"
 
 #include <cmath>
 #include <random>
@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/testing.h"
 
-namespace firstpick::cli {
+namespace firstpick {
 namespace {
 
 template <typename Item>
@@ -35,4 +35,4 @@ TEST(Json, TextStaysText) {
 }
 
 }  // namespace
-}  // namespace firstpick::cli
+}  // namespace firstpick

@@ -1,10 +1,10 @@
-#include "tools/cli/table.h"
+#include "firstpick/output/table.h"
 
 #include <algorithm>
 
 #include "engine/base/text.h"
 
-namespace firstpick::cli {
+namespace firstpick {
 
 Table::Table(std::initializer_list<std::string_view> titles) : columns_(titles.size()) {
   // `rank --batch` makes a table for each line; this holds a usual one.
@@ -48,4 +48,4 @@ void Table::AppendTo(std::string& out) const {
   }
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "firstpick/firstpick.h"
-#include "tools/cli/json.h"
+#include "firstpick/output/json.h"
 
-namespace firstpick::cli {
+namespace firstpick {
 
 // The rejected solver is for another operation, direction, version or architecture: no change of shape would admit it.
 bool IsRoutine(const SolverTrace& trace);
@@ -25,4 +25,4 @@ std::string FormatExplanation(const Ranker& ranker, const Problem& problem, cons
 void WriteExplanationFields(JsonWriter& json, const Ranker& ranker, const Problem& problem,
                             const Explanation& explanation, std::span<const MeasuredProblem> nearest = {});
 
-}  // namespace firstpick::cli
+}  // namespace firstpick

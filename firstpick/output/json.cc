@@ -1,4 +1,4 @@
-#include "tools/cli/json.h"
+#include "firstpick/output/json.h"
 
 #include <algorithm>
 #include <charconv>
@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-namespace firstpick::cli {
+namespace firstpick {
 namespace {
 
 constexpr std::array<bool, 256> kNeedsEscaping = [] {
@@ -77,4 +77,4 @@ void JsonWriter::WriteInteger(int64_t number) {
   Start({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr});
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick
