@@ -18,6 +18,9 @@ namespace {
 constexpr std::string_view kMagic = "FPMODEL\n";
 constexpr size_t kMaxFileBytes = size_t{256} << 20;
 constexpr int kMostBases = 64;
+// Far beyond any trained weight, and such that a cost neither overflows a float nor vanishes.
+constexpr float kLargestWeight = 1e12F;
+constexpr float kLeastLaunchWeight = 1e-35F;
 
 uint32_t Checksum(std::string_view bytes) {
   return static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
@@ -208,7 +211,8 @@ class Reader {
     solver.measurements = in_.Get<int64_t>();
     for (TypeModel& type : solver.types) {
       for (float& weight : type.weights) weight = GetFinite();
-      sound_ &= type.weights[kLaunchTerm] > 0 && std::ranges::min(type.weights) >= 0;
+      sound_ &= type.weights[kLaunchTerm] >= kLeastLaunchWeight && std::ranges::min(type.weights) >= 0 &&
+                std::ranges::max(type.weights) <= kLargestWeight;
       for (uint8_t& bound : type.domain.least) bound = in_.Get<uint8_t>();
       for (uint8_t& bound : type.domain.most) bound = in_.Get<uint8_t>();
       type.base_offset = GetFinite();

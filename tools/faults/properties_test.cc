@@ -17,6 +17,9 @@
 #include "engine/problem/random_problem.h"
 #include "firstpick/firstpick.h"
 
+// glibc's newlocale never frees its copy of LOCPATH.
+extern "C" const char* __lsan_default_suppressions() { return "leak:argz_add_sep"; }
+
 namespace firstpick {
 namespace {
 
