@@ -36,6 +36,13 @@ constexpr size_t kMostBlocks = 8;
 constexpr double kContendersForOneBlock = 640;
 constexpr size_t kDraftSaving = 3;
 
+// A few hundred records are easily overfitted. In a large file, cautious trees miss the rare kinds of problem on which
+// a solver is many times too slow.
+constexpr size_t kFewExamples = 5000;
+constexpr TreeSettings kCautiousTrees = {.learning_rate = 0.25, .feature_share = 0.3, .leaf_damping = 20};
+constexpr TreeSettings kKeenTrees = {.learning_rate = 0.22, .feature_share = 0.6, .leaf_damping = 6};
+constexpr double kRateOfOneBlock = 0.4;
+
 // One solver's rows and trees.
 struct Lane {
   std::vector<Features> features;
@@ -110,8 +117,8 @@ class JointBooster {
       lane.predicted = lane.start;
       lane.trees = TreesFor(lane, examples_);
       if (lane.trees == 0) continue;
-      TreeSettings tree{
-          .learning_rate = lane.trees > kTreesPerBlock ? 0.25 : 0.4, .feature_share = 0.3, .leaf_damping = 20};
+      TreeSettings tree = examples_ < kFewExamples ? kCautiousTrees : kKeenTrees;
+      if (lane.trees == kTreesPerBlock) tree.learning_rate = kRateOfOneBlock;
       if (settings.draft && lane.trees > 2 * kTreesPerBlock) {
         lane.trees /= kDraftSaving;
         tree.learning_rate *= 2;
