@@ -29,7 +29,8 @@ void AddTree(const TreeBlock& block, size_t tree, const Features& features, floa
     parts.log_cost += leaf;
     return;
   }
-  for (size_t level = 0; level < kTreeDepth; ++level) parts.log_factors[asked[level]] += leaf * steps[level] / all_steps;
+  for (size_t level = 0; level < kTreeDepth; ++level)
+    parts.log_factors[asked[level]] += leaf * steps[level] / all_steps;
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 namespace firstpick {
 namespace {
 
-// The logarithm of a rival's time over the pick's is taken to be logistic, since errors have long tails. This scale, per
-// joint width, keeps the 80% points where the intervals have them.
+// The logarithm of a rival's time over the pick's is taken to be logistic, since errors have long tails. This scale,
+// per joint width, keeps the 80% points where the intervals have them.
 constexpr double kScalePerWidth = 0.455;
 constexpr double kGainWorthTiming = 0.02;
 
