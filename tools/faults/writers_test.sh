@@ -75,11 +75,12 @@ leftovers() { find user -name '*.tmp'; }
 # Usage: break_each_step ARGUMENT...
 # For each call that changes a file, from the first lock on: kills the command there, then fails that call for lack of
 # space. Either way the old or the new state must be left, and the next writer must succeed and tidy up.
+# Writes to pipes are passed over: a sanitizer probes memory with them.
 break_each_step() {
   local old new now call count fault status kept=0 replaced=0
   restore
   old=$(state)
-  strace -o calls -e trace='/^(openat|write|fchmod|fsync|rename(at2?)?|unlink(at)?)$' "$firstpick" "$@" >out 2>err
+  strace -y -o calls -e trace='/^(openat|write|fchmod|fsync|rename(at2?)?|unlink(at)?)$' "$firstpick" "$@" >out 2>err
   new=$(state)
   [[ $old != "$new" ]] || fail "$1 changes nothing"
   while read -r call count; do
@@ -100,7 +101,7 @@ break_each_step() {
       [[ -z $(leftovers) ]] || fail "the next writer left $(leftovers)"
     done
   done < <(awk -F'(' '{ count[$1]++ } /\.lock"/ { locked = 1 }
-    locked && NF > 1 && !/O_RDONLY|^write\([12],/ { print $1, count[$1] }' calls)
+    locked && NF > 1 && !/O_RDONLY|^write\(([12]<|[0-9]+<pipe:)/ { print $1, count[$1] }' calls)
   echo "$1 $2: $kept faults left the old state, and $replaced the new"
   ((kept > 0 && replaced > 0)) || fail "the faults did not fall on both sides of the change"
 }
