@@ -7,9 +7,9 @@ program=$(readlink -f "$1")
 update=${2-}
 cd testdata
 
-# No variable and no installed ROCm may change the output.
+# No variable, installed ROCm or Level Zero driver may change the output.
 # shellcheck disable=SC2317  # the transcripts call it
-firstpick() { env -i MIOPEN_SYSTEM_DB_PATH=/nonexistent "$program" "$@"; }
+firstpick() { env -i MIOPEN_SYSTEM_DB_PATH=/nonexistent ZE_ENABLE_ALT_DRIVERS=/nonexistent "$program" "$@"; }
 
 replay() {
   local command status
