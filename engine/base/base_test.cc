@@ -43,6 +43,9 @@ TEST(Text, FormatsQuantitiesToThreeDigits) {
   EXPECT_EQ(FormatMilliseconds(0.00025), "0.25 us");
   EXPECT_EQ(FormatMilliseconds(0.012345), "12.3 us");
   EXPECT_EQ(FormatMilliseconds(0.9999), "1.00 ms");
+  EXPECT_EQ(FormatMilliseconds(9.994), "9.99 ms");
+  EXPECT_EQ(FormatMilliseconds(9.996), "10.0 ms");
+  EXPECT_EQ(FormatMilliseconds(99.96), "100 ms");
   EXPECT_EQ(FormatMilliseconds(186), "186 ms");
   EXPECT_EQ(FormatMilliseconds(2399), "2.40 s");
   EXPECT_EQ(FormatBytes(1023), "1023 B");

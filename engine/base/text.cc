@@ -31,12 +31,14 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 }
 
 // `rank --batch` formats several of these for each line, and printf's way with a double is slow.
-std::string ThreeDigits(double value) {
-  if (value >= 1e15) return FormatReal(value, 3);
-  const size_t decimals = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
-  std::string text = std::to_string(std::llround(value * (decimals == 2 ? 100 : decimals == 1 ? 10 : 1)));
-  if (text.size() < 3) text.insert(0, 3 - text.size(), '0');
-  if (decimals > 0) text.insert(text.size() - decimals, 1, '.');
+std::string ThreeDigits(double value, std::string_view unit) {
+  if (value >= 1e15) return FormatReal(value, 3).append(unit);
+  if (value >= 99.95) return std::to_string(std::llround(value)).append(unit);
+  const bool two_decimals = value < 9.995;
+  const int64_t digits = std::llround(value * (two_decimals ? 100 : 10));
+  const auto digit = [&](int64_t place) { return static_cast<char>('0' + digits / place % 10); };
+  std::string text = {digit(100), two_decimals ? '.' : digit(10), two_decimals ? digit(10) : '.', digit(1)};
+  for (const char c : unit) text += c;
   return text;
 }
 
@@ -129,14 +131,14 @@ std::string FormatBytes(int64_t bytes) {
   double value = static_cast<double>(bytes) / 1024;
   size_t unit = 0;
   for (; value >= 1024; value /= 1024) ++unit;
-  return ThreeDigits(value) + kUnits[unit];
+  return ThreeDigits(value, kUnits[unit]);
 }
 
 std::string FormatMilliseconds(double ms) {
   if (!std::isfinite(ms) || ms <= 0) return FormatReal(ms) + " ms";
   if (ms < 1e-4) return FormatReal(ms * 1000, 3) + " us";
-  if (ms < 0.9995) return ThreeDigits(ms * 1000) + " us";
-  return ms < 999.5 ? ThreeDigits(ms) + " ms" : ThreeDigits(ms / 1000) + " s";
+  if (ms < 0.9995) return ThreeDigits(ms * 1000, " us");
+  return ms < 999.5 ? ThreeDigits(ms, " ms") : ThreeDigits(ms / 1000, " s");
 }
 
 absl::StatusOr<int64_t> ParseBytes(std::string_view text) {

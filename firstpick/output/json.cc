@@ -1,43 +1,68 @@
 #include "firstpick/output/json.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 namespace firstpick {
 namespace {
 
-constexpr std::array<bool, 256> kNeedsEscaping = [] {
-  std::array<bool, 256> table{};
-  for (size_t c = 0; c < table.size(); ++c) table[c] = c < ' ' || c > '~' || c == '"' || c == '\\';
-  return table;
-}();
+constexpr uint64_t kEachByte = 0x0101010101010101;
+constexpr size_t kWordBytes = sizeof(uint64_t);
+constexpr size_t kRoomForNumber = 32;
+
+bool NeedsEscaping(char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; }
+
+// Of the eight bytes at `first`. A borrow or carry between bytes starts only at one that needs escaping.
+bool AnyNeedsEscaping(const char* first) {
+  uint64_t word = 0;
+  std::memcpy(&word, first, kWordBytes);
+  const auto where = [&](uint8_t c) { return (word ^ (c * kEachByte)) - kEachByte; };
+  return ((word | (word - ' ' * kEachByte) | (word + kEachByte) | where('"') | where('\\')) & (0x80 * kEachByte)) != 0;
+}
 
 bool NeedsEscaping(std::string_view text) {
-  bool any = false;
-#pragma GCC unroll 8
-  for (const char c : text) any |= kNeedsEscaping[static_cast<uint8_t>(c)];
+  if (text.size() < kWordBytes) return std::ranges::any_of(text, [](char c) { return NeedsEscaping(c); });
+  bool any = AnyNeedsEscaping(&text[text.size() - kWordBytes]);
+  for (size_t i = 0; i + kWordBytes < text.size(); i += kWordBytes) any |= AnyNeedsEscaping(&text[i]);
   return any;
 }
 
-using Digits = std::array<char, 32>;
+// The eight decimal digits of a number, as values from 0 to 9, the first in the lowest byte. Each step halves every
+// group of digits at once, dividing by a multiplication.
+uint64_t EightDigits(uint64_t number) {
+  const uint64_t fours = number / 10'000 | number % 10'000 << 32;
+  const uint64_t upper_twos = fours * 10'486 >> 20 & 0x0000007F0000007F;
+  const uint64_t twos = upper_twos | (fours - 100 * upper_twos) << 16;
+  const uint64_t upper_ones = twos * 103 >> 10 & 0x000F000F000F000F;
+  return upper_ones | (twos - 10 * upper_ones) << 8;
+}
 
-// As "%.7g" for the sizes that times have, several times faster. A database's six digits come back exactly.
-std::string_view SevenDigits(double number, Digits& digits) {
-  int decimals = 0;
-  double scale = 1;
-  for (; number * scale < 1e6; scale *= 10) ++decimals;
-  auto rest = static_cast<uint32_t>(std::llround(number * scale));
-  for (; decimals > 0 && rest % 10 == 0; --decimals) rest /= 10;
-  char* const end = digits.data() + digits.size();
-  char* first = end;
-  for (int place = 0; rest > 0 || place <= decimals; ++place, rest /= 10) {
-    if (place == decimals && place > 0) *--first = '.';
-    *--first = static_cast<char>('0' + rest % 10);
-  }
-  return {first, end};
+// As "%.7g" from 1e-4 to 1e7, which holds the usual times, and with no branch to mispredict. A database's six digits
+// come back exactly. Returns the end.
+char* WriteSevenDigits(double number, char* out) {
+  static constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10};
+  size_t decimals = 0;
+#pragma GCC unroll 10
+  for (size_t i = 0; i + 1 < kPowersOfTen.size(); ++i) decimals += number * kPowersOfTen[i] < 1e6 ? 1U : 0U;
+  const auto doubled = static_cast<uint64_t>(static_cast<int64_t>(2 * number * kPowersOfTen[decimals]));
+  const uint64_t digits = EightDigits((doubled + 1) / 2);
+
+  constexpr size_t kEnd = 2 * kWordBytes;
+  const std::array<uint64_t, 4> words = {'0' * kEachByte, '0' * kEachByte + digits};
+  const auto padded = std::bit_cast<std::array<char, 2 * kEnd>>(words);
+  const size_t point = kEnd - decimals;
+  const size_t first = std::min(kWordBytes + static_cast<size_t>(std::countr_zero(digits)) / 8, point - 1);
+  const size_t end = kEnd - static_cast<size_t>(std::countl_zero(digits)) / 8;
+  std::memcpy(out, &padded[first], kWordBytes);
+  out += point - first;
+  *out = '.';
+  std::memcpy(out + 1, &padded[point], kEnd);
+  return out + (end > point ? end - point + 1 : 0);
 }
 
 }  // namespace
@@ -64,17 +89,24 @@ void JsonWriter::Value(std::string_view text) {
   Put("\"");
 }
 
+char* JsonWriter::StartNumber() {
+  Start("");
+  if (buffer_.size() - used_ < kRoomForNumber) Flush("");
+  return &buffer_[used_];
+}
+
+void JsonWriter::EndNumber(const char* end) { used_ = static_cast<size_t>(end - buffer_.data()); }
+
 void JsonWriter::Value(double number) {
   if (!std::isfinite(number)) return Start("null");
-  Digits digits;
-  if (number >= 1e-4 && number < 1e7) return Start(SevenDigits(number, digits));
-  char* const first = digits.data();
-  Start({first, std::to_chars(first, first + digits.size(), number, std::chars_format::general, 7).ptr});
+  char* const first = StartNumber();
+  if (number >= 1e-4 && number < 1e7) return EndNumber(WriteSevenDigits(number, first));
+  EndNumber(std::to_chars(first, first + kRoomForNumber, number, std::chars_format::general, 7).ptr);
 }
 
 void JsonWriter::WriteInteger(int64_t number) {
-  Digits digits;
-  Start({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr});
+  char* const first = StartNumber();
+  EndNumber(std::to_chars(first, first + kRoomForNumber, number).ptr);
 }
 
 }  // namespace firstpick

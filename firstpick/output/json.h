@@ -82,6 +82,9 @@ class JsonWriter {
     used_ += text.size();
   }
   void Flush(std::string_view then);
+  // A number is written in place, between these.
+  char* StartNumber();
+  void EndNumber(const char* end);
   void WriteInteger(int64_t number);
 
   std::string& out_;

@@ -21,8 +21,9 @@ std::string DescribeSetting(const Ranker& ranker, Operation operation) {
 void AppendRankingTable(std::string& out, const Ranking& ranking) {
   Table table({">rank", "solver", ">id", ">time", ">80% from", ">to", ">workspace", "source"});
   int64_t rank = 0;
+  std::string source;
   for (const Solution& solution : ranking) {
-    std::string source(NameOf(solution.source));
+    source = NameOf(solution.source);
     if (!solution.borrowed_from.empty()) source.append(", borrowed from ").append(solution.borrowed_from);
     const bool exact = solution.time_low_ms == solution.time_high_ms;
     table.AddRow({std::to_string(++rank), solution.solver->name, std::to_string(solution.solver->id),

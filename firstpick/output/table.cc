@@ -11,17 +11,18 @@ Table::Table(std::initializer_list<std::string_view> titles) : columns_(titles.s
   text_.reserve(1024);
   lengths_.reserve(128);
   for (std::string_view title : titles) {
-    columns_[lengths_.size()].to_the_right = ConsumePrefix(title, ">");
-    AddCell(title);
+    Column& column = columns_[lengths_.size()];
+    column.to_the_right = ConsumePrefix(title, ">");
+    AddCell(column, title);
   }
 }
 
 void Table::AddRow(std::initializer_list<std::string_view> cells) {
-  for (const std::string_view cell : cells) AddCell(cell);
+  auto column = columns_.begin();
+  for (const std::string_view cell : cells) AddCell(*column++, cell);
 }
 
-void Table::AddCell(std::string_view cell) {
-  Column& column = columns_[lengths_.size() % columns_.size()];
+void Table::AddCell(Column& column, std::string_view cell) {
   column.width = std::max(column.width, cell.size());
   lengths_.push_back(cell.size());
   text_ += cell;

@@ -23,7 +23,7 @@ class Table {
     bool to_the_right = false;
   };
 
-  void AddCell(std::string_view cell);
+  void AddCell(Column& column, std::string_view cell);
 
   std::vector<Column> columns_;
   std::string text_;  // all the cells, one after another

@@ -12,6 +12,10 @@
 namespace firstpick::cli {
 namespace {
 
+// Any more output, or a larger cache of rankings, would push the model out of the processor's cache.
+constexpr size_t kMostBytesHeld = size_t{32} << 10;
+constexpr size_t kRankingsCached = 1024;
+
 struct RankFlags {
   SharedFlags shared;
   std::string problem;
@@ -48,6 +52,7 @@ class RankPrinter {
         AppendText(problem, ranking, confidence);
       }
     }
+    if (out_.size() > kMostBytesHeld) Flush();
     return absl::OkStatus();
   }
 
@@ -124,6 +129,7 @@ absl::Status RankBatch(const std::string& path, RankPrinter& printer) {
 absl::StatusOr<Exit> Rank(const RankFlags& flags) {
   if (flags.problem.empty() == flags.batch.empty()) return BadInput("give either a PROBLEM or --batch FILE");
   FP_ASSIGN_OR_RETURN(Options options, flags.shared.ToOptions());
+  options.cache_entries = kRankingsCached;
   std::vector<Problem> problems;
   if (flags.batch.empty()) {
     FP_ASSIGN_OR_RETURN(problems, ParseProblems(flags.problem));
