@@ -20,10 +20,6 @@ NodeId Graph::Make(Op op, NodeId a, NodeId b, NodeId c) {
   return Intern({.op = op, .operands = {a, b, c}});
 }
 
-std::optional<Value> Graph::ConstantOf(NodeId id) const {
-  return nodes_[id].op == Op::kConstant ? std::optional(nodes_[id].value) : std::nullopt;
-}
-
 // Only identities that also hold for an undefined operand, so x * 0 stays.
 std::optional<NodeId> Graph::Simplify(Op op, NodeId a, NodeId b, NodeId c) const {
   const auto without = [&](NodeId neutral) -> std::optional<NodeId> {

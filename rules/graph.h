@@ -42,7 +42,9 @@ class Graph {
   NodeId Make(Op op, NodeId a, NodeId b = kZero, NodeId c = kZero);
 
   const Node& operator[](NodeId id) const { return nodes_[id]; }
-  std::optional<Value> ConstantOf(NodeId id) const;
+  std::optional<Value> ConstantOf(NodeId id) const {
+    return nodes_[id].op == Op::kConstant ? std::optional(nodes_[id].value) : std::nullopt;
+  }
   // The longest chain of operations under a node, which bounds recursion over it.
   uint32_t DepthOf(NodeId id) const { return depths_[id]; }
   size_t size() const { return nodes_.size(); }

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <new>
+#include <span>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -31,12 +32,14 @@ void AddFlag(CLI::App& app, const Flag& flag) {
   option->option_text(flag.value_name.empty() ? " " : flag.value_name)->required(flag.required);
 }
 
-void Describe(CLI::App& app, const Command& command) {
+// Flags take long to register, so a subcommand gets them only if it is among the arguments.
+void Describe(CLI::App& app, const Command& command, std::span<const char* const> arguments) {
   app.footer(command.details);
   for (const Flag& flag : command.flags) AddFlag(app, flag);
   app.require_subcommand(0, 1);
   for (const Command& subcommand : command.subcommands) {
-    Describe(*app.add_subcommand(subcommand.name, subcommand.summary), subcommand);
+    CLI::App& child = *app.add_subcommand(subcommand.name, subcommand.summary);
+    if (std::ranges::count(arguments, subcommand.name) > 0) Describe(child, subcommand, arguments);
   }
 }
 
@@ -79,7 +82,7 @@ Exit ParseAndRun(const Command& program, int argc, const char* const* argv) {
   }
   CLI::App app(program.summary, program.name);
   app.get_formatter()->column_width(28);
-  Describe(app, program);
+  Describe(app, program, {argv, argv + argc});
   app.set_version_flag("--version", DescribeVersions, "Print the versions of the program, its models and its formats");
   try {
     app.parse(argc, argv);
