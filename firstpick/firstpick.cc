@@ -81,10 +81,13 @@ class Ranker::Assembler {
   }
 
   absl::Status LoadModel(const std::vector<models::DeviceModel>* given_models) {
-    if (use_model_ && given_models != nullptr) models_ = *given_models;
-    if (!use_model_ || given_models != nullptr) return absl::OkStatus();
-    FP_ASSIGN_OR_RETURN(
-        models_, options_.model_file.empty() ? models::BuiltInModels() : models::ReadModelFile(options_.model_file));
+    if (!use_model_) return absl::OkStatus();
+    if (given_models != nullptr) {
+      models_ = *given_models;
+    } else {
+      const std::string& file = options_.model_file;
+      FP_ASSIGN_OR_RETURN(models_, file.empty() ? models::BuiltInModels() : models::ReadModelFile(file));
+    }
     return absl::OkStatus();
   }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/statusor.h"
 
@@ -50,6 +51,14 @@ std::optional<Number> ParseNumber(std::string_view text) {
   const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;
+}
+
+// "2/5": an index from 1, and a count that is no less.
+template <typename Number>
+std::optional<std::pair<Number, Number>> ParseIndexOfCount(std::string_view text) {
+  const Number index = ParseNumber<Number>(TakeUntil(text, '/')).value_or(0);
+  const Number count = ParseNumber<Number>(text).value_or(0);
+  return index >= 1 && index <= count ? std::optional(std::pair(index, count)) : std::nullopt;
 }
 
 // The enumerator whose entry in `names` is `text`.

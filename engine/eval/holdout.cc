@@ -24,12 +24,9 @@ uint64_t LayerHash(const Problem& problem) {
 }
 
 absl::StatusOr<Holdout> ParseHoldout(std::string_view text) {
-  std::string_view rest = text;
-  const uint64_t part = ParseNumber<uint64_t>(TakeUntil(rest, '/')).value_or(0);
-  const uint64_t parts = ParseNumber<uint64_t>(rest).value_or(0);
-  if (part < 1 || part > parts || parts < 2)
-    return BadInput("%s is not a part of the layers, such as 1/5", Quoted(text));
-  return Holdout{part, parts};
+  const auto part = ParseIndexOfCount<uint64_t>(text);
+  if (!part || part->second < 2) return BadInput("%s is not a part of the layers, such as 1/5", Quoted(text));
+  return Holdout{part->first, part->second};
 }
 
 }  // namespace firstpick

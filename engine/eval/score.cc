@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/median.h"
 #include "engine/eval/recorded_solvers.h"
 #include "engine/rank/confidence.h"
 
@@ -139,11 +140,7 @@ std::optional<double> Score::MeanConfidence() const {
 }
 
 std::optional<double> Score::TimeError() const {
-  if (time_errors.empty()) return std::nullopt;
-  std::vector<float> errors = time_errors;
-  const auto upper = errors.begin() + std::ssize(errors) / 2;
-  std::ranges::nth_element(errors, upper);
-  return errors.size() % 2 == 1 ? *upper : (*upper + *std::max_element(errors.begin(), upper)) / 2;
+  return time_errors.empty() ? std::nullopt : std::optional<double>(Median(time_errors));
 }
 
 Score ScoreRanker(const RankEngine& ranker, const FindDb& measurements, const std::optional<Holdout>& holdout) {

@@ -54,11 +54,9 @@ std::string Assign(std::span<Task> tasks, int64_t shards) {
 }  // namespace
 
 absl::StatusOr<Shard> ParseShard(std::string_view text) {
-  std::string_view rest = text;
-  const int64_t index = ParseNumber<int64_t>(TakeUntil(rest, '/')).value_or(0);
-  const int64_t count = ParseNumber<int64_t>(rest).value_or(0);
-  if (index < 1 || index > count) return BadInput("%s is not I/N with I from 1 to N, as in 1/8", Quoted(text));
-  return Shard{index, count};
+  const auto shard = ParseIndexOfCount<int64_t>(text);
+  if (!shard) return BadInput("%s is not I/N with I from 1 to N, as in 1/8", Quoted(text));
+  return Shard{shard->first, shard->second};
 }
 
 absl::StatusOr<ShardWork> TakeShard(std::span<const Problem> problems, Shard shard,

@@ -4,20 +4,9 @@
 set -euo pipefail
 program=$(readlink -f "$1")
 library_user=$(readlink -f "$2")
-testdata=$PWD/testdata
-cd "$TEST_TMPDIR"
-
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
-}
-# Runs the rest of its arguments, which must end with the given status and print the given text.
-expect() {
-  local wanted=$1 text=$2 status=0 output
-  shift 2
-  output=$("$@" 2>&1) || status=$?
-  [[ $status == "$wanted" && $output == *"$text"* ]] || fail "$* gave status $status and: $output"
-}
+# shellcheck source=tools/testing.sh
+source tools/testing.sh
+testdata=$source_root/testdata
 
 for command in rank explain eval train devices solvers; do
   expect 0 "Usage: firstpick $command" "$program" "$command" --help

@@ -3,25 +3,13 @@
 # The `db` commands from the outside. With FIRSTPICK_DATA, also on AMD's databases.
 set -euo pipefail
 firstpick=$(readlink -f "$1")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+# shellcheck source=tools/testing.sh
+source tools/testing.sh
 mkdir system
-export HOME=$work TMPDIR=$work MIOPEN_SYSTEM_DB_PATH=$work/system
+export TMPDIR=$PWD MIOPEN_SYSTEM_DB_PATH=$PWD/system
 
-fail() {
-  echo "line ${BASH_LINENO[-2]}: $1" >&2
-  head -c 4000 out err >&2
-  exit 1
-}
 # db STATUS ARGUMENT...
-db() {
-  local status=0
-  "$firstpick" db "${@:2}" >out 2>err || status=$?
-  ((status == $1)) || fail "status $status, not $1"
-}
-has() { grep -qE -- "$2" "$1" || fail "$1 lacks: $2"; }
-lacks() { [[ -f $1 && $(grep -cE -- "$2" "$1") == 0 ]] || fail "$1 has: $2"; }
+db() { capture "$1" "$firstpick" db "${@:2}"; }
 lines() { printf '%s\n' "$@"; }
 holds() { lines "${@:2}" | diff - "$1" >&2 || fail "$1 differs"; }
 # The last audit's findings are exactly these, each as LINE:KIND.

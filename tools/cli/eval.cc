@@ -41,14 +41,13 @@ class Evaluation {
   absl::Status ScoreEach(const Models& models) {
     for (const std::string& path : flags_.files) {
       FP_ASSIGN_OR_RETURN(const MeasuredFile file, OpenMeasuredFile(path, flags_.shared));
-      FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::CreateWithModels(file.options, models));
+      Models allowed = models;
       if (flags_.leave_device_out) {
-        Models others = models;
-        std::erase_if(others, [&](const models::DeviceModel& model) {
-          return model.architecture == ranker.device().architecture || model.HasLearnedOn(ranker.device().architecture);
+        std::erase_if(allowed, [&](const models::DeviceModel& model) {
+          return model.architecture == file.device.architecture || model.HasLearnedOn(file.device.architecture);
         });
-        FP_ASSIGN_OR_RETURN(ranker, Ranker::CreateWithModels(file.options, others));
       }
+      FP_ASSIGN_OR_RETURN(const Ranker ranker, Ranker::CreateWithModels(file.options, allowed));
       for (const std::string& note : ranker.notes()) PrintNote(note);
       AddFile(ranker, file.records);
     }

@@ -1,6 +1,9 @@
 #include "tools/cli/html.h"
 
+#include <cmath>
+
 #include "absl/strings/str_format.h"
+#include "engine/base/real_text.h"
 #include "engine/base/text.h"
 #include "tools/cli/page_css.h"
 #include "tools/cli/page_js.h"
@@ -84,6 +87,12 @@ Html HtmlFigures(std::initializer_list<std::pair<std::string, std::string>> figu
   Html row;
   for (const auto& [value, label] : figures) row.Add("div", Html::Element("b", value).Add("span", label));
   return Html::Element("div", row, {{"class", "figures"}});
+}
+
+std::string SvgNumber(double value) { return FormatReal(std::round(10 * value) / 10); }
+
+void AddSvgLabel(Html& svg, std::string_view text, double x, double y, const char* anchor) {
+  svg.Add("text", text, {{"x", SvgNumber(x)}, {"y", SvgNumber(y)}, {"text-anchor", anchor}});
 }
 
 std::string HtmlPage(std::string_view title, const Html& body) {

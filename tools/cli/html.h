@@ -54,6 +54,10 @@ class HtmlTable {
 // Headline figures in a row, each a value and its label.
 Html HtmlFigures(std::initializer_list<std::pair<std::string, std::string>> figures);
 
+// A length in an SVG's own units, to a tenth.
+std::string SvgNumber(double value);
+void AddSvgLabel(Html& svg, std::string_view text, double x, double y, const char* anchor);
+
 // The whole document, with `title` as its heading, and page.css and page.js within it. It loads nothing.
 std::string HtmlPage(std::string_view title, const Html& body);
 

@@ -59,7 +59,7 @@ absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Sha
   if (const auto damage = records.DescribeDamage([&](std::string_view solver) { return ranker.HasSolver(solver); })) {
     PrintNote(*damage);
   }
-  return MeasuredFile{std::move(records), std::move(options)};
+  return MeasuredFile{std::move(records), std::move(options), ranker.device()};
 }
 
 absl::StatusOr<std::optional<Holdout>> ParseOptionalHoldout(std::string_view text) {

@@ -16,6 +16,7 @@ struct MeasuredFile {
   FindDb records;
   // The flags' options for this file's device and version, with no databases and no environment.
   Options options;
+  Device device;
 };
 
 // The device is the flag's, else the one in the file's name, else the GPU present. The version is the flag's, else the

@@ -23,15 +23,9 @@ constexpr int kPanel = kSide + kMargin + 24;
 constexpr int kPanelsInRow = 3;
 constexpr auto kShades = std::to_array<const char*>({"#c6dbef", "#9ecae1", "#4292c6", "#08519c", "#041a38"});
 
-std::string Number(int value) { return std::to_string(value); }
-
 int CellOf(float time_ms) {
   const double cell = (std::log10(time_ms) - kLeastPowerOfMs) * kCellsPerDecade;
   return static_cast<int>(std::clamp(cell, 0.0, kDecades * kCellsPerDecade - 1.0));
-}
-
-void AddLabel(Html& svg, std::string_view text, int x, int y, const char* anchor) {
-  svg.Add("text", text, {{"x", Number(x)}, {"y", Number(y)}, {"text-anchor", anchor}});
 }
 
 void AddCells(Html& svg, std::span<const TimePair> times) {
@@ -47,7 +41,7 @@ void AddCells(Html& svg, std::span<const TimePair> times) {
                           kSide - cell.second * kCell - kCell / 2, kCell);
   }
   for (size_t i = 0; i < paths.size(); ++i) {
-    svg.Add("path", "", {{"d", paths[i]}, {"stroke", kShades[i]}, {"stroke-width", Number(kCell)}});
+    svg.Add("path", "", {{"d", paths[i]}, {"stroke", kShades[i]}, {"stroke-width", SvgNumber(kCell)}});
   }
 }
 
@@ -61,12 +55,12 @@ Html Panel(const FileScore& file) {
            {"stroke-width", "0.6"}});
   for (size_t i = 0; i < kTicks.size(); ++i) {
     const int place = static_cast<int>(2 * i) * kCellsPerDecade * kCell;
-    AddLabel(svg, kTicks[i], place, kSide + 14, "middle");
-    AddLabel(svg, kTicks[i], -4, kSide - place, "end");
+    AddSvgLabel(svg, kTicks[i], place, kSide + 14, "middle");
+    AddSvgLabel(svg, kTicks[i], -4, kSide - place, "end");
   }
-  AddLabel(svg, absl::StrFormat("%s, MIOpen %s", file.device, file.version), 8, 10, "start");
-  AddLabel(svg, Counted(std::ssize(file.score.times), "entry", "entries"), 8, 24, "start");
-  AddLabel(svg, "measured", kSide / 2, kSide + 30, "middle");
+  AddSvgLabel(svg, absl::StrFormat("%s, MIOpen %s", file.device, file.version), 8, 10, "start");
+  AddSvgLabel(svg, Counted(std::ssize(file.score.times), "entry", "entries"), 8, 24, "start");
+  AddSvgLabel(svg, "measured", kSide / 2.0, kSide + 30, "middle");
   svg.Add("text", "predicted",
           {{"transform", absl::StrFormat("translate(-44 %d) rotate(-90)", kSide / 2)}, {"text-anchor", "middle"}});
   return svg;
@@ -76,8 +70,8 @@ Html Panel(const FileScore& file) {
 
 std::string ScoresAsPlot(std::span<const FileScore> files) {
   const auto panels = static_cast<int>(files.size());
-  const std::string width = Number(kPanel * std::min(panels, kPanelsInRow));
-  const std::string height = Number((kSide + kMargin) * ((panels + kPanelsInRow - 1) / kPanelsInRow));
+  const std::string width = SvgNumber(kPanel * std::min(panels, kPanelsInRow));
+  const std::string height = SvgNumber((kSide + kMargin) * ((panels + kPanelsInRow - 1) / kPanelsInRow));
   Html svg;
   svg.Add("rect", "", {{"width", width}, {"height", height}, {"fill", "white"}});
   for (int i = 0; i < panels; ++i) {

@@ -4,26 +4,14 @@
 set -euo pipefail
 firstpick=$(readlink -f "$1")
 sample=$(readlink -f "$2")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+# shellcheck source=tools/testing.sh
+source tools/testing.sh
 cp "$sample" run.log
 mkdir system
-export HOME=$work TMPDIR=$work MIOPEN_SYSTEM_DB_PATH=$work/system
+export TMPDIR=$PWD MIOPEN_SYSTEM_DB_PATH=$PWD/system
 
-fail() {
-  echo "line ${BASH_LINENO[-2]}: $1" >&2
-  cat out err >&2
-  exit 1
-}
 # run STATUS ARGUMENT...
-run() {
-  local status=0
-  "$firstpick" "${@:2}" >out 2>err || status=$?
-  ((status == $1)) || fail "status $status, not $1"
-}
-has() { grep -qE -- "$2" "$1" || fail "$1 lacks: $2"; }
-lacks() { [[ -f $1 ]] || fail "no file $1"; ! grep -qE -- "$2" "$1" || fail "$1 has: $2"; }
+run() { capture "$1" "$firstpick" "${@:2}"; }
 same() { cmp -s "$1" "$2" || fail "$1 and $2 differ"; }
 
 key=64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F

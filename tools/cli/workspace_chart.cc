@@ -16,8 +16,6 @@ constexpr double kHeight = 230;
 constexpr double kLeft = 70;
 constexpr double kNoWorkspace = 110;
 
-std::string Number(double value) { return absl::StrFormat("%.1f", value); }
-
 // It spans whole powers of its base.
 class LogAxis {
  public:
@@ -47,11 +45,7 @@ class LogAxis {
 };
 
 void AddLine(Html& svg, double x1, double y1, double x2, double y2) {
-  svg.Add("line", "", {{"x1", Number(x1)}, {"y1", Number(y1)}, {"x2", Number(x2)}, {"y2", Number(y2)}});
-}
-
-void AddLabel(Html& svg, std::string_view text, double x, double y, const char* anchor) {
-  svg.Add("text", text, {{"x", Number(x)}, {"y", Number(y)}, {"text-anchor", anchor}});
+  svg.Add("line", "", {{"x1", SvgNumber(x1)}, {"y1", SvgNumber(y1)}, {"x2", SvgNumber(x2)}, {"y2", SvgNumber(y2)}});
 }
 
 }  // namespace
@@ -70,13 +64,13 @@ Html WorkspaceChart(std::span<const ChartPoint> points) {
   Html svg;
   for (const double tick : time.Ticks()) {
     AddLine(svg, kLeft, time.Place(tick), kWidth, time.Place(tick));
-    AddLabel(svg, FormatMilliseconds(tick), kLeft - 8, time.Place(tick) + 4, "end");
+    AddSvgLabel(svg, FormatMilliseconds(tick), kLeft - 8, time.Place(tick) + 4, "end");
   }
-  AddLabel(svg, "no workspace", kNoWorkspace, kHeight - 6, "middle");
+  AddSvgLabel(svg, "no workspace", kNoWorkspace, kHeight - 6, "middle");
   for (const double tick : bytes.Ticks()) {
     if (tick >= 0x1p63) break;
     AddLine(svg, bytes.Place(tick), kTop, bytes.Place(tick), kBottom);
-    AddLabel(svg, FormatBytes(static_cast<int64_t>(tick)), bytes.Place(tick), kHeight - 6, "middle");
+    AddSvgLabel(svg, FormatBytes(static_cast<int64_t>(tick)), bytes.Place(tick), kHeight - 6, "middle");
   }
   for (const ChartPoint& point : points) {
     const Solution& solution = *point.solution;
@@ -85,9 +79,9 @@ Html WorkspaceChart(std::span<const ChartPoint> points) {
     const std::string title = absl::StrFormat("%s: %s, %s", point.label, FormatMilliseconds(solution.time_ms),
                                               FormatBytes(solution.workspace_bytes));
     const Html dot = Html::Element("circle", Html::Element("title", title),
-                                   {{"cx", Number(x)},
-                                    {"cy", Number(time.Place(solution.time_ms))},
-                                    {"r", Number(4.5 + 11 * std::sqrt(point.weight))},
+                                   {{"cx", SvgNumber(x)},
+                                    {"cy", SvgNumber(time.Place(solution.time_ms))},
+                                    {"r", SvgNumber(4.5 + 11 * std::sqrt(point.weight))},
                                     {"class", point.colour}});
     svg.Add("a", dot, {{"href", point.link}});
   }

@@ -7,12 +7,7 @@ testdata=$source_root/testdata
 export TMPDIR=$HOME
 
 # run STATUS ARGUMENT...
-run() {
-  local status=0
-  "$firstpick" "${@:2}" >out 2>err || status=$?
-  ((status == $1)) || fail "status $status, not $1: ${*:2}: $(head -c 2000 err)"
-}
-has() { grep -qE -- "$2" "$1" || fail "$1 lacks: $2, and has: $(head -c 2000 "$1")"; }
+run() { capture "$1" "$firstpick" "${@:2}"; }
 
 key() { echo "64-56-56-3x3-64-56-56-$1-1x1-1x1-1x1-0-NCHW-FP16-F"; }
 record() { echo "$(key "$1")=GemmFwdRest:1.25,3612672,miopenConvolutionFwdAlgoGEMM"; }

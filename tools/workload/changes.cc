@@ -38,11 +38,12 @@ Convolution WithPaddedChannels(Convolution p, int64_t multiple) {
 
 // How much slower the measured pick is than the model has it. Without this, an old record's age would pass for a gain.
 double Optimism(const Problem& problem, const Solution& now, const Ranker& ranker) {
-  if (!IsMeasured(now.source)) return 1;
-  const absl::StatusOr<Explanation> explanation = ranker.Explain(problem);
-  if (!explanation.ok()) return 1;
-  const auto trace = std::ranges::find(explanation->solvers, now.solver, &SolverTrace::solver);
-  return trace->prediction ? std::max(now.time_ms / trace->prediction->time_ms, 1.0) : 1;
+  const RankEngine& engine = ranker.engine(OperationOf(problem));
+  if (!IsMeasured(now.source) || engine.model() == nullptr) return 1;
+  const Candidate pick{.solver = static_cast<uint32_t>(now.solver - engine.solvers().data())};
+  Prediction prediction;
+  engine.model()->Predict(problem, {&pick, 1}, {&prediction, 1});
+  return prediction.time_ms > 0 ? std::max(now.time_ms / prediction.time_ms, 1.0) : 1;
 }
 
 }  // namespace
