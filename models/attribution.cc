@@ -19,7 +19,7 @@ void AddTree(const TreeBlock& block, size_t tree, const Features& features, floa
   float all_steps = 0;
   size_t node = 0;
   for (size_t level = 0; level < kTreeDepth; ++level) {
-    asked[level] = block.splits[node].feature[tree] % kFeatureCount;
+    asked[level] = FeatureOf(block.splits[node].feature[tree]);
     const size_t child = 2 * node + (features[asked[level]] >= block.splits[node].threshold[tree] ? 2 : 1);
     all_steps += steps[level] = std::abs(means[child] - means[node]);
     node = child;

@@ -83,6 +83,7 @@ struct Shape {
   int64_t whole_k = p.k / p.groups;
   double n = Real(p.n), c = Real(whole_c), k = Real(whole_k), groups = Real(p.groups);
   double in_pixels = Real(p.in.volume()), out_pixels = Real(p.out.volume()), taps = Real(p.filter.volume());
+  double stride_volume = Real(p.stride.d) * Real(p.stride.h) * Real(p.stride.w);
   double x_bytes = n * Real(p.c * SizeOf(p.x.type)) * in_pixels;
   double y_bytes = n * Real(p.k * SizeOf(p.y.type)) * out_pixels;
   double w_bytes = c * Real(p.k * SizeOf(p.w.type)) * taps;
@@ -93,6 +94,7 @@ struct Shape {
   GemmView<double> gemm = ViewAsGemm(p.direction, c, k, n* in_pixels, n* out_pixels, taps, std::multiplies());
   GemmView<int> twos = ViewAsGemm(p.direction, TwosIn(whole_c), TwosIn(whole_k), TwosIn(p.n* p.in.volume()),
                                   TwosIn(p.n* p.out.volume()), TwosIn(p.filter.volume()), std::plus());
+  double tiles_64 = TilesOf(64, 64);
   const Extent& result = forward ? p.out : weights ? p.filter : p.in;
   // Winograd kernels give each workgroup 32 channels of 32 tiles of 2x2 results.
   double winograd_tiles = (weights ? c : n) * Real(((result.h + 1) / 2) * ((result.w + 1) / 2));
@@ -109,71 +111,87 @@ uint8_t LayoutCode(const Convolution& p, const Problem& problem) {
 }
 
 // One list gives the names and the values, so that they cannot disagree.
-#define FP_FEATURES(ROW)                                                      \
-  ROW("batch", Log(s.n, 16))                                                  \
-  ROW("c_per_group", Log(s.c, 20))                                            \
-  ROW("k_per_group", Log(s.k, 20))                                            \
-  ROW("groups", Log(s.groups, 16))                                            \
-  ROW("in_h", Log(Real(p.in.h), 20))                                          \
-  ROW("in_w", Log(Real(p.in.w), 16))                                          \
-  ROW("out_w", Log(Real(p.out.w), 16))                                        \
-  ROW("out_d", Log(Real(p.out.d), 16))                                        \
-  ROW("in_pixels", Log(s.in_pixels, 8))                                       \
-  ROW("out_pixels", Log(s.out_pixels, 8))                                     \
-  ROW("fil_h", Byte(p.filter.h))                                              \
-  ROW("fil_w", Byte(p.filter.w))                                              \
-  ROW("fil_d", Byte(p.filter.d))                                              \
-  ROW("filter_taps", Log(s.taps, 16))                                         \
-  ROW("pad_h", Byte(p.pad.h))                                                 \
-  ROW("pad_w", Byte(p.pad.w))                                                 \
-  ROW("pad_d", Byte(p.pad.d))                                                 \
-  ROW("stride", Byte(std::max({p.stride.d, p.stride.h, p.stride.w})))         \
-  ROW("dilation", Byte(std::max({p.dilation.d, p.dilation.h, p.dilation.w}))) \
-  ROW("dims", p.dims)                                                         \
-  ROW("direction", static_cast<uint8_t>(p.direction))                         \
-  ROW("type", static_cast<uint8_t>(p.x.type))                                 \
-  ROW("layout", LayoutCode(p, problem))                                       \
-  ROW("units", Log(s.units, 24))                                              \
-  ROW("gemm_m", Log(s.gemm.m, 16))                                            \
-  ROW("gemm_n", Log(s.gemm.n, 8))                                             \
-  ROW("gemm_k", Log(s.gemm.k, 8))                                             \
-  ROW("flops", Log(s.flops, 6, 10))                                           \
-  ROW("image_flops", Log(s.flops / s.n, 6, 6))                                \
-  ROW("bytes", Log(s.bytes, 8, 8))                                            \
-  ROW("intensity", Log(s.flops / s.bytes, 12, -4))                            \
-  ROW("x_bytes", Log(s.x_bytes, 8, 4))                                        \
-  ROW("y_bytes", Log(s.y_bytes, 8, 4))                                        \
-  ROW("w_bytes", Log(s.w_bytes, 8))                                           \
-  ROW("im2col_bytes", Log(s.im2col_bytes, 8, 4))                              \
-  ROW("roofline", Log(s.roofline_ms, 12, -8))                                 \
-  ROW("batch_times_groups", Log(s.n* s.groups, 12))                           \
-  ROW("out_points", Log(s.n* s.out_pixels, 8))                                \
-  ROW("harmonic_channels", Log(s.c* s.k / (s.c + s.k), 16, -1))               \
-  ROW("c_over_k", Log(s.c / s.k, 10, -12))                                    \
-  ROW("gemm_k_over_m", Log(s.gemm.k / s.gemm.m, 6, -16))                      \
-  ROW("gemm_n_over_m", Log(s.gemm.n / s.gemm.m, 6, -16))                      \
-  ROW("gemm_n_over_k", Log(s.gemm.n / s.gemm.k, 5, -24))                      \
-  ROW("twos_in_c", Twos(TwosIn(s.whole_c)))                                   \
-  ROW("twos_in_k", Twos(TwosIn(s.whole_k)))                                   \
-  ROW("twos_in_batch", Twos(TwosIn(p.n)))                                     \
-  ROW("twos_in_in_pixels", Twos(TwosIn(p.in.volume())))                       \
-  ROW("twos_in_out_pixels", Twos(TwosIn(p.out.volume())))                     \
-  ROW("twos_in_gemm_n", Twos(s.twos.n))                                       \
-  ROW("twos_in_gemm_k", Twos(s.twos.k))                                       \
-  ROW("fill_m_32", Fill(s.gemm.m, 32))                                        \
-  ROW("fill_m_64", Fill(s.gemm.m, 64))                                        \
-  ROW("fill_m_128", Fill(s.gemm.m, 128))                                      \
-  ROW("fill_m_256", Fill(s.gemm.m, 256))                                      \
-  ROW("fill_n_128", Fill(s.gemm.n, 128))                                      \
-  ROW("fill_out_pixels_64", Fill(s.out_pixels, 64))                           \
-  ROW("fill_source_channels_32", Fill(s.forward ? s.c : s.k, 32))             \
-  ROW("waves_64", Log(s.TilesOf(64, 64) / s.units, 8, -10))                   \
-  ROW("waves_128", Log(s.TilesOf(128, 128) / s.units, 8, -10))                \
-  ROW("waves_per_image", Log(s.image_tiles / s.units, 8, -10))                \
-  ROW("waves_winograd", Log(s.winograd_groups / s.units, 8, -10))             \
-  ROW("wave_fill_128", Fill(s.TilesOf(128, 128), s.units))                    \
-  ROW("wave_fill_256", Fill(s.TilesOf(256, 128), s.units))                    \
-  ROW("wave_fill_winograd", Fill(s.winograd_groups, s.units))
+#define FP_FEATURES(ROW)                                                                               \
+  ROW("batch", Log(s.n, 16))                                                                           \
+  ROW("c_per_group", Log(s.c, 20))                                                                     \
+  ROW("k_per_group", Log(s.k, 20))                                                                     \
+  ROW("groups", Log(s.groups, 16))                                                                     \
+  ROW("in_h", Log(Real(p.in.h), 20))                                                                   \
+  ROW("in_w", Log(Real(p.in.w), 16))                                                                   \
+  ROW("out_w", Log(Real(p.out.w), 16))                                                                 \
+  ROW("out_d", Log(Real(p.out.d), 16))                                                                 \
+  ROW("in_pixels", Log(s.in_pixels, 8))                                                                \
+  ROW("out_pixels", Log(s.out_pixels, 8))                                                              \
+  ROW("fil_h", Byte(p.filter.h))                                                                       \
+  ROW("fil_w", Byte(p.filter.w))                                                                       \
+  ROW("fil_d", Byte(p.filter.d))                                                                       \
+  ROW("filter_taps", Log(s.taps, 16))                                                                  \
+  ROW("pad_h", Byte(p.pad.h))                                                                          \
+  ROW("pad_w", Byte(p.pad.w))                                                                          \
+  ROW("pad_d", Byte(p.pad.d))                                                                          \
+  ROW("stride", Byte(std::max({p.stride.d, p.stride.h, p.stride.w})))                                  \
+  ROW("dilation", Byte(std::max({p.dilation.d, p.dilation.h, p.dilation.w})))                          \
+  ROW("dims", p.dims)                                                                                  \
+  ROW("direction", static_cast<uint8_t>(p.direction))                                                  \
+  ROW("type", static_cast<uint8_t>(p.x.type))                                                          \
+  ROW("layout", LayoutCode(p, problem))                                                                \
+  ROW("units", Log(s.units, 24))                                                                       \
+  ROW("gemm_m", Log(s.gemm.m, 16))                                                                     \
+  ROW("gemm_n", Log(s.gemm.n, 8))                                                                      \
+  ROW("gemm_k", Log(s.gemm.k, 8))                                                                      \
+  ROW("flops", Log(s.flops, 6, 10))                                                                    \
+  ROW("image_flops", Log(s.flops / s.n, 6, 6))                                                         \
+  ROW("bytes", Log(s.bytes, 8, 8))                                                                     \
+  ROW("intensity", Log(s.flops / s.bytes, 12, -4))                                                     \
+  ROW("x_bytes", Log(s.x_bytes, 8, 4))                                                                 \
+  ROW("y_bytes", Log(s.y_bytes, 8, 4))                                                                 \
+  ROW("w_bytes", Log(s.w_bytes, 8))                                                                    \
+  ROW("im2col_bytes", Log(s.im2col_bytes, 8, 4))                                                       \
+  ROW("roofline", Log(s.roofline_ms, 12, -8))                                                          \
+  ROW("batch_times_groups", Log(s.n* s.groups, 12))                                                    \
+  ROW("out_points", Log(s.n* s.out_pixels, 8))                                                         \
+  ROW("harmonic_channels", Log(s.c* s.k / (s.c + s.k), 16, -1))                                        \
+  ROW("c_over_k", Log(s.c / s.k, 10, -12))                                                             \
+  ROW("gemm_k_over_m", Log(s.gemm.k / s.gemm.m, 6, -16))                                               \
+  ROW("gemm_n_over_m", Log(s.gemm.n / s.gemm.m, 6, -16))                                               \
+  ROW("gemm_n_over_k", Log(s.gemm.n / s.gemm.k, 5, -24))                                               \
+  ROW("twos_in_c", Twos(TwosIn(s.whole_c)))                                                            \
+  ROW("twos_in_k", Twos(TwosIn(s.whole_k)))                                                            \
+  ROW("twos_in_batch", Twos(TwosIn(p.n)))                                                              \
+  ROW("twos_in_in_pixels", Twos(TwosIn(p.in.volume())))                                                \
+  ROW("twos_in_out_pixels", Twos(TwosIn(p.out.volume())))                                              \
+  ROW("twos_in_gemm_n", Twos(s.twos.n))                                                                \
+  ROW("twos_in_gemm_k", Twos(s.twos.k))                                                                \
+  ROW("fill_m_32", Fill(s.gemm.m, 32))                                                                 \
+  ROW("fill_m_64", Fill(s.gemm.m, 64))                                                                 \
+  ROW("fill_m_128", Fill(s.gemm.m, 128))                                                               \
+  ROW("fill_m_256", Fill(s.gemm.m, 256))                                                               \
+  ROW("fill_n_128", Fill(s.gemm.n, 128))                                                               \
+  ROW("fill_out_pixels_64", Fill(s.out_pixels, 64))                                                    \
+  ROW("fill_source_channels_32", Fill(s.forward ? s.c : s.k, 32))                                      \
+  ROW("waves_64", Log(s.tiles_64 / s.units, 8, -10))                                                   \
+  ROW("waves_128", Log(s.TilesOf(128, 128) / s.units, 8, -10))                                         \
+  ROW("waves_per_image", Log(s.image_tiles / s.units, 8, -10))                                         \
+  ROW("waves_winograd", Log(s.winograd_groups / s.units, 8, -10))                                      \
+  ROW("wave_fill_128", Fill(s.TilesOf(128, 128), s.units))                                             \
+  ROW("wave_fill_256", Fill(s.TilesOf(256, 128), s.units))                                             \
+  ROW("wave_fill_winograd", Fill(s.winograd_groups, s.units))                                          \
+  ROW("taps_per_stride", Log(s.taps / s.stride_volume, 16, -6))                                        \
+  ROW("in_over_out_pixels", Log(s.in_pixels / s.out_pixels, 24, -3))                                   \
+  ROW("batch_over_out_pixels", Log(s.n / s.out_pixels, 8, -20))                                        \
+  ROW("gemm_m_over_out_pixels", Log(s.gemm.m / s.out_pixels, 8, -18))                                  \
+  ROW("x_over_w_bytes", Log(s.x_bytes / s.w_bytes, 6, -16))                                            \
+  ROW("image_intensity", Log(s.flops / (s.x_bytes + s.y_bytes + s.n * s.w_bytes), 16, -3))             \
+  ROW("gemm_k_times_batch", Log(s.gemm.k* s.n, 6))                                                     \
+  ROW("gemm_k_per_tile_64", Log(s.gemm.k* s.groups / s.tiles_64, 6, -20))                              \
+  ROW("gemm_k_times_waves_64", Log(s.gemm.k* Tiles(s.tiles_64, s.units), 8))                           \
+  ROW("waves_per_image_64", Log(s.n* Tiles(s.gemm.m, 64) * Tiles(s.out_pixels, 64) / s.units, 8, -10)) \
+  ROW("fill_tile_64", Byte(255 * s.gemm.m * s.gemm.n * s.groups / (s.tiles_64 * 64 * 64)))             \
+  ROW("twos_in_channels", Twos(TwosIn(s.whole_c | s.whole_k)))                                         \
+  ROW("twos_in_gemm_sizes", Twos(std::min({s.twos.m, s.twos.n, s.twos.k})))                            \
+  ROW("twos_in_y_image", Byte(int64_t{TwosIn(s.whole_k * p.out.volume())}))                            \
+  ROW("odd_part_of_out_pixels", Log(Real(p.out.volume() >> TwosIn(p.out.volume())), 12))               \
+  ROW("type_and_direction", Byte(3 * static_cast<int64_t>(p.x.type) + static_cast<int64_t>(p.direction)))
 
 #define FP_TERMS(ROW)                                                                                           \
   ROW("launch", kLaunchMs)                                                                                      \

@@ -33,7 +33,8 @@ struct Description {
 // `problem` must be valid. A GEMM is seen as the 1x1 convolution that computes it.
 Description Describe(const Problem& problem, const Device& device);
 
-// A model file lists these, and is refused if they differ. Any change of meaning must come with a change of name.
+// A model file lists these, and is refused if they differ. So that older files stay readable, a feature never
+// changes, and new ones go last, with a new format.
 const std::array<std::string_view, kFeatureCount>& FeatureNames();
 const std::array<std::string_view, kTermCount>& TermNames();
 

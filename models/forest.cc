@@ -50,16 +50,19 @@ FP_AVX2 Splits Reached(const TreeBlock::Split* first, const __m256i* went_right)
   }
 }
 
+// As FeatureOf has it.
 FP_AVX2 __m256i LookUp(const FeatureTable& table, __m256i feature) {
+  static_assert(kFeatureCount == 80);
   const __m256i within = _mm256_and_si256(feature, _mm256_set1_epi8(15));
   // A blend looks at the top bit of each byte.
   const __m256i bit4 = _mm256_slli_epi16(feature, 3);
   const __m256i bit5 = _mm256_slli_epi16(feature, 2);
+  const __m256i bit6 = _mm256_slli_epi16(feature, 1);
   const __m256i low = _mm256_blendv_epi8(_mm256_shuffle_epi8(table.parts[0], within),
                                          _mm256_shuffle_epi8(table.parts[1], within), bit4);
   const __m256i high = _mm256_blendv_epi8(_mm256_shuffle_epi8(table.parts[2], within),
                                           _mm256_shuffle_epi8(table.parts[3], within), bit4);
-  return _mm256_blendv_epi8(low, high, bit5);
+  return _mm256_blendv_epi8(_mm256_blendv_epi8(low, high, bit5), _mm256_shuffle_epi8(table.parts[4], within), bit6);
 }
 
 template <size_t kLevel>
@@ -102,7 +105,7 @@ float EvaluatePortably(std::span<const TreeBlock> forest, const Features& featur
     for (size_t level = 0; level < kTreeDepth; ++level) {
       for (size_t tree = 0; tree < kTreesPerBlock; ++tree) {
         const TreeBlock::Split& split = block.splits[node[tree]];
-        const bool right = features[split.feature[tree] % kFeatureCount] >= split.threshold[tree];
+        const bool right = features[FeatureOf(split.feature[tree])] >= split.threshold[tree];
         node[tree] = static_cast<uint8_t>(2 * node[tree] + (right ? 2 : 1));
       }
     }

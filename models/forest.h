@@ -13,7 +13,7 @@
 
 namespace firstpick::models {
 
-inline constexpr size_t kFeatureCount = 64;
+inline constexpr size_t kFeatureCount = 80;
 inline constexpr size_t kTreeDepth = 6;
 inline constexpr size_t kLeavesPerTree = size_t{1} << kTreeDepth;
 inline constexpr size_t kNodesPerTree = kLeavesPerTree - 1;
@@ -21,8 +21,11 @@ inline constexpr size_t kTreesPerBlock = 32;
 
 using Features = std::array<uint8_t, kFeatureCount>;
 
+// The feature that a split's byte stands for: its own value, if that is one.
+constexpr size_t FeatureOf(uint8_t byte) { return (byte & 64U) != 0 ? 64U + byte % 16U : byte % 64U; }
+
 // Node i has the children 2i+1 and 2i+2, and goes to the second if its feature is at least its threshold.
-// A block of zeros predicts 0, and any bytes are safe to evaluate: feature numbers count modulo kFeatureCount.
+// A block of zeros predicts 0, and any bytes are safe to evaluate.
 struct alignas(64) TreeBlock {
   struct Split {
     std::array<uint8_t, kTreesPerBlock> feature;

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::string_view kMagic = "FPMODEL\n";
 constexpr size_t kMaxFileBytes = size_t{256} << 20;
+constexpr size_t kFeaturesBeforeFormat3 = 64;
 constexpr int kMostBases = 64;
 // Far beyond any trained weight, and such that a cost neither overflows a float nor vanishes.
 constexpr float kLargestWeight = 1e12F;
@@ -24,6 +25,13 @@ constexpr float kLeastLaunchWeight = 1e-35F;
 
 uint32_t Checksum(std::string_view bytes) {
   return static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+// In formats 1 and 2, feature numbers count modulo their number.
+void WrapOldFeatures(TreeBlock& block) {
+  for (TreeBlock::Split& split : block.splits) {
+    for (uint8_t& feature : split.feature) feature %= kFeaturesBeforeFormat3;
+  }
 }
 
 class Writer {
@@ -127,7 +135,7 @@ class Reader {
       return BadInput("the model has format %d, and this release reads formats 1 to %d", format_, kModelFormat);
     }
     if (!embedded) FP_RETURN_IF_ERROR(VerifyChecksum());
-    FP_RETURN_IF_ERROR(CheckNames("feature", FeatureNames()));
+    FP_RETURN_IF_ERROR(CheckNames("feature", std::span(FeatureNames()).first(feature_count())));
     FP_RETURN_IF_ERROR(CheckNames("cost term", TermNames()));
     ReadPool(embedded);
     std::vector<DeviceModel> models;
@@ -138,6 +146,8 @@ class Reader {
   }
 
  private:
+  size_t feature_count() const { return format_ < 3 ? kFeaturesBeforeFormat3 : kFeatureCount; }
+
   absl::Status VerifyChecksum() const {
     const size_t covered = bytes_.size() - sizeof(uint32_t);
     if (Checksum(bytes_.substr(0, covered)) == ByteReader(bytes_.substr(covered)).Get<uint32_t>()) return {};
@@ -169,7 +179,8 @@ class Reader {
     }
     std::vector<TreeBlock> blocks(count);
     std::memcpy(blocks.data(), raw.data(), raw.size());
-    for (const TreeBlock& block : blocks) {
+    for (TreeBlock& block : blocks) {
+      if (format_ < 3) WrapOldFeatures(block);
       for (const auto& leaves : block.leaves)
         sound_ &= std::ranges::all_of(leaves, [](float v) { return std::isfinite(v); });
     }
@@ -210,11 +221,11 @@ class Reader {
     solver.version = GetVersion();
     solver.measurements = in_.Get<int64_t>();
     for (TypeModel& type : solver.types) {
-      for (float& weight : type.weights) weight = GetFinite();
-      sound_ &= type.weights[kLaunchTerm] >= kLeastLaunchWeight && std::ranges::min(type.weights) >= 0 &&
-                std::ranges::max(type.weights) <= kLargestWeight;
-      for (uint8_t& bound : type.domain.least) bound = in_.Get<uint8_t>();
-      for (uint8_t& bound : type.domain.most) bound = in_.Get<uint8_t>();
+      type.weights = in_.Get<Terms>();
+      sound_ &= type.weights[kLaunchTerm] >= kLeastLaunchWeight &&
+                std::ranges::all_of(type.weights, [](float weight) { return weight >= 0 && weight <= kLargestWeight; });
+      type.domain.least = in_.Get<decltype(Domain::least)>();
+      type.domain.most = in_.Get<decltype(Domain::most)>();
       type.base_offset = GetFinite();
     }
     solver.correction = GetForest();

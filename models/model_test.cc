@@ -6,6 +6,7 @@
 #include <cstring>
 #include <set>
 
+#include "engine/base/file.h"
 #include "engine/base/testing.h"
 #include "engine/problem/device_table.h"
 #include "engine/problem/driver_command.h"
@@ -22,7 +23,7 @@ Device DeviceNamed(std::string_view name) { return Unwrap(Unwrap(DeviceTable::Bu
 Problem Parse(std::string_view command) { return Unwrap(ParseProblems(command)).front(); }
 Description DescribeOnMi300x(std::string_view command) { return Describe(Parse(command), DeviceNamed("mi300x")); }
 
-int FeatureOf(const Description& description, std::string_view name) {
+int ValueOf(const Description& description, std::string_view name) {
   return description.features.at(static_cast<size_t>(std::ranges::find(FeatureNames(), name) - FeatureNames().begin()));
 }
 
@@ -48,13 +49,37 @@ DeviceModel ModelOf(std::string architecture, Version version, SolverModel solve
 
 TEST(Features, DescribeTheImplicitGemm) {
   const Description forward = DescribeOnMi300x("convfp16 -n 8 -c 64 -H 16 -W 16 -k 96 -y 1 -x 1 -F 1");
-  EXPECT_EQ(FeatureOf(forward, "batch"), 3 * 16);
-  EXPECT_EQ(FeatureOf(forward, "gemm_n"), 11 * 8);
-  EXPECT_EQ(FeatureOf(forward, "twos_in_k"), 5);
-  EXPECT_EQ(FeatureOf(forward, "fill_m_128"), 255 * 96 / 128);
-  EXPECT_EQ(FeatureOf(DescribeOnMi300x("convfp16 -n 8 -c 64 -H 16 -W 16 -k 96 -y 1 -x 1 -F 4"), "gemm_k"), 11 * 8);
+  EXPECT_EQ(ValueOf(forward, "batch"), 3 * 16);
+  EXPECT_EQ(ValueOf(forward, "gemm_n"), 11 * 8);
+  EXPECT_EQ(ValueOf(forward, "twos_in_k"), 5);
+  EXPECT_EQ(ValueOf(forward, "fill_m_128"), 255 * 96 / 128);
+  EXPECT_EQ(ValueOf(DescribeOnMi300x("convfp16 -n 8 -c 64 -H 16 -W 16 -k 96 -y 1 -x 1 -F 4"), "gemm_k"), 11 * 8);
   EXPECT_EQ(DescribeOnMi300x("gemmfp16 -m 96 -n 256 -k 64 -b 8").terms[2], forward.terms[2]);
   EXPECT_EQ(std::set(FeatureNames().begin(), FeatureNames().end()).size(), kFeatureCount);
+}
+
+TEST(Features, RelateTheSizesToEachOther) {
+  const Description strided = DescribeOnMi300x("convfp16 -n 8 -c 64 -H 48 -W 48 -k 96 -y 1 -x 1 -u 2 -v 2 -F 1");
+  EXPECT_EQ(ValueOf(strided, "taps_per_stride"), (6 - 2) * 16);
+  EXPECT_EQ(ValueOf(strided, "in_over_out_pixels"), (3 + 2) * 24);
+  EXPECT_EQ(ValueOf(strided, "gemm_k_times_batch"), 9 * 6);
+  EXPECT_EQ(ValueOf(strided, "fill_tile_64"), 255 * 96 / 128);
+  EXPECT_EQ(ValueOf(strided, "twos_in_channels"), 5);
+  EXPECT_EQ(ValueOf(strided, "twos_in_y_image"), 5 + 6);
+  EXPECT_EQ(ValueOf(strided, "odd_part_of_out_pixels"), 37);  // of 9
+}
+
+TEST(Forest, BothEvaluatorsTakeEachByteForTheSameFeature) {
+  std::vector<TreeBlock> blocks(1);
+  blocks[0].splits[0].threshold[0] = 1;
+  blocks[0].leaves[0].back() = 1;
+  for (size_t byte = 0; byte <= UINT8_MAX; ++byte) {
+    blocks[0].splits[0].feature[0] = static_cast<uint8_t>(byte);
+    Features features{};
+    features.at(byte < kFeatureCount ? byte : FeatureOf(static_cast<uint8_t>(byte))) = 1;
+    EXPECT_EQ(EvaluatePortably(blocks, features), 1) << byte;
+    EXPECT_EQ(FastestEvaluator()(blocks, features), 1) << byte;
+  }
 }
 
 TEST(Features, StayFiniteForTheLargestProblems) {
@@ -199,13 +224,22 @@ TEST(ModelFile, RefusesWhatItCannotTrust) {
   const std::string bytes = SerializeModels(std::vector{ModelOf("gfx942", {3, 5})});
   const auto changed = [&](size_t at, char to) { return std::string(bytes).replace(at, 1, 1, to); };
   EXPECT_EQ(ErrorOf(ParseModels("")), "not a firstpick model");
-  EXPECT_THAT(ErrorOf(ParseModels(changed(8, 3))), HasSubstr("format 3"));
+  EXPECT_THAT(ErrorOf(ParseModels(changed(8, 4))), HasSubstr("format 4"));
   EXPECT_THAT(ErrorOf(ParseModels(changed(5000, 1))), HasSubstr("checksum"));
   EXPECT_THAT(ErrorOf(ParseModels(Resealed(changed(bytes.find("groups"), 'G')))), HasSubstr("feature 'Groups'"));
   EXPECT_THAT(ErrorOf(ParseModels(SerializeModels(std::vector{ModelOf("gfx942", {3, 5}, Constant(1, NAN))}))),
               HasSubstr("malformed"));
   for (size_t size = 12; size < bytes.size(); size += 97)
     EXPECT_FALSE(ParseModels(Resealed(bytes.substr(0, size))).ok());
+}
+
+TEST(ModelFile, FeatureNumbersOfFormat2CountModulo64) {
+  std::string bytes = Unwrap(ReadFile("testdata/formats/model-2/adapted.fpm", size_t{1} << 20));
+  const std::vector<DeviceModel> models = Unwrap(ParseModels(bytes));
+  const TreeBlock& block = models.at(0).solvers.at(0).correction.blocks.front();
+  const size_t first_feature = bytes.find(std::string_view(reinterpret_cast<const char*>(&block), sizeof block));
+  bytes.at(first_feature) |= 64;
+  EXPECT_TRUE(SerializeModels(Unwrap(ParseModels(Resealed(bytes)))) == SerializeModels(models));
 }
 
 TEST(BuiltIn, IsWholeAndCoversSixArchitecturesIn8MiB) {

@@ -38,12 +38,14 @@ class ByteReader {
  public:
   explicit ByteReader(std::string_view bytes) : bytes_(bytes) {}
 
-  template <typename Number>
-    requires std::is_arithmetic_v<Number>
-  Number Get() {
-    Number value{};
+  // A number, or an array of them.
+  template <typename Numbers>
+    requires std::is_arithmetic_v<Numbers> || std::is_arithmetic_v<typename Numbers::value_type>
+  Numbers Get() {
+    static_assert(std::is_trivially_copyable_v<Numbers>);
+    Numbers value{};
     const std::string_view raw = GetRaw(sizeof value);
-    if (ok_) std::memcpy(&value, raw.data(), raw.size());
+    if (ok_) std::memcpy(&value, raw.data(), sizeof value);
     return value;
   }
   // The length of a list whose items take a byte or more, so never more than the bytes left.

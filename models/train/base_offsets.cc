@@ -1,9 +1,10 @@
 #include "models/train/base_offsets.h"
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <string_view>
+
+#include "engine/base/median.h"
 
 namespace firstpick::models {
 namespace {
@@ -19,11 +20,8 @@ class Sample {
     weight_ += weight;
   }
 
-  float MedianNear(float prior) {
-    if (values_.empty()) return prior;
-    const auto middle = values_.begin() + std::ssize(values_) / 2;
-    std::ranges::nth_element(values_, middle);
-    return std::lerp(prior, *middle, weight_ / (weight_ + kMeasurementsForHalf));
+  float MedianNear(float prior) const {
+    return values_.empty() ? prior : std::lerp(prior, Median(values_), weight_ / (weight_ + kMeasurementsForHalf));
   }
 
  private:
@@ -53,7 +51,7 @@ void AddLevel(GroupName group_of, std::span<const Solver> solvers, std::span<con
     group.all.Add(left, error.weight);
     group.by_type[error.type_class].Add(left, error.weight);
   }
-  for (auto& [name, group] : groups) {
+  for (const auto& [name, group] : groups) {
     const float across_types = kShareAcrossTypes * group.all.MedianNear(0);
     for (size_t type = 0; type < kTypeClasses; ++type) {
       const float step = group.by_type[type].MedianNear(across_types);

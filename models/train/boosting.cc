@@ -38,9 +38,8 @@ constexpr size_t kDraftSaving = 3;
 
 // A few hundred records are easily overfitted. In a large file, cautious trees miss the rare kinds of problem on which
 // a solver is many times too slow.
-constexpr size_t kFewExamples = 5000;
 constexpr TreeSettings kCautiousTrees = {.learning_rate = 0.25, .feature_share = 0.3, .leaf_damping = 20};
-constexpr TreeSettings kKeenTrees = {.learning_rate = 0.22, .feature_share = 0.6, .leaf_damping = 6};
+constexpr TreeSettings kKeenTrees = {.learning_rate = 0.3, .feature_share = 0.5, .leaf_damping = 12};
 constexpr double kRateOfOneBlock = 0.4;
 
 // One solver's rows and trees.
@@ -117,7 +116,7 @@ class JointBooster {
       lane.predicted = lane.start;
       lane.trees = TreesFor(lane, examples_);
       if (lane.trees == 0) continue;
-      TreeSettings tree = examples_ < kFewExamples ? kCautiousTrees : kKeenTrees;
+      TreeSettings tree = examples_ < kManyExamples ? kCautiousTrees : kKeenTrees;
       if (lane.trees == kTreesPerBlock) tree.learning_rate = kRateOfOneBlock;
       if (settings.draft && lane.trees > 2 * kTreesPerBlock) {
         lane.trees /= kDraftSaving;

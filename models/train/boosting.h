@@ -16,6 +16,9 @@
 
 namespace firstpick::models {
 
+// Fewer examples than this, as a user has, get cautious trees and a calibration on each fifth in turn.
+inline constexpr size_t kManyExamples = 5000;
+
 // Gives the logarithmic time from which a solver's trees start; nothing for a solver that gets no model.
 using StartingPoint = std::function<std::optional<float>(uint32_t solver, const Description&)>;
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "engine/base/median.h"
+
 namespace firstpick::models {
 namespace {
 
@@ -37,10 +39,7 @@ Terms EvenWeights(std::span<const CostSample> samples) {
       if (const double value = (*sample.terms)[term]; value > 0)
         ratios.push_back(std::exp(double{sample.log_ms}) / value);
     }
-    if (ratios.empty()) continue;
-    const auto median = ratios.begin() + std::ssize(ratios) / 2;
-    std::ranges::nth_element(ratios, median);
-    weights[term] = Limited(*median / kTermCount);
+    if (!ratios.empty()) weights[term] = Limited(Median(std::move(ratios)) / kTermCount);
   }
   // Large problems say nothing of launches, nor single images of batches; an even share would then be far too much.
   weights[kLaunchTerm] = std::min(weights[kLaunchTerm], 2.0F);

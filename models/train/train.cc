@@ -15,8 +15,6 @@ namespace {
 
 constexpr size_t kLeastMeasurements = 3;
 constexpr uint64_t kCalibrationParts = 5;
-// With fewer examples, a fifth of them gives too few errors, and each fifth takes its turn.
-constexpr size_t kExamplesForOneDraft = 5000;
 constexpr double kWorkOfLargeDraft = 0.3;
 
 using Examples = std::vector<const Example*>;
@@ -124,20 +122,20 @@ absl::StatusOr<DeviceModel> Train(const TrainingJob& job) {
     if (!job.leaves_out || !job.leaves_out(example.layer)) all.push_back(&example);
   }
 
-  const bool large = all.size() >= kExamplesForOneDraft;
+  // Of few examples, one fifth gives too few errors.
+  const bool large = all.size() >= kManyExamples;
   const uint64_t drafts = !job.calibrate ? 0 : large ? 1 : kCalibrationParts;
   const double draft_work = large ? kWorkOfLargeDraft : 1;
-  const auto settings = [&](uint64_t stage) {
-    const bool draft = stage < drafts;
-    return BoostingSettings{.draft = draft, .report_progress = [&job, stage, drafts, draft, draft_work](double done) {
-                              const double work =
-                                  draft_work * static_cast<double>(stage) + (draft ? draft_work : 1) * done;
-                              job.report_progress(work / (draft_work * static_cast<double>(drafts) + 1));
-                            }};
+  const double all_work = draft_work * static_cast<double>(drafts) + 1;
+  double work_done = 0;
+  const auto progress_over = [&](double work) {
+    return [&, work](double done) { job.report_progress((work_done + work * done) / all_work); };
   };
   Trainer trainer(job);
-  for (uint64_t part = 0; part < drafts; ++part) FP_RETURN_IF_ERROR(trainer.TryDraft(all, part, settings(part)));
-  FP_ASSIGN_OR_RETURN(Fitted fitted, trainer.Fit(all, settings(drafts)));
+  for (uint64_t part = 0; part < drafts; ++part, work_done += draft_work) {
+    FP_RETURN_IF_ERROR(trainer.TryDraft(all, part, {.draft = true, .report_progress = progress_over(draft_work)}));
+  }
+  FP_ASSIGN_OR_RETURN(Fitted fitted, trainer.Fit(all, {.draft = false, .report_progress = progress_over(1)}));
   if (std::ranges::none_of(fitted.models, &std::optional<SolverModel>::has_value)) {
     return BadInput("%s: too little to learn from: no solver that the rules admit has %d possible times",
                     job.sources.front().records->path(), kLeastMeasurements);

@@ -51,7 +51,7 @@ Tree Unflatten(const TreeBlock& block, size_t lane) {
     const auto next = static_cast<int>(positions.size());
     tree.left.push_back(leaf ? kNone : next);
     tree.right.push_back(leaf ? kNone : next + 1);
-    tree.features.push_back(leaf ? 0 : static_cast<int>(block.splits[position].feature[lane] % kFeatureCount));
+    tree.features.push_back(leaf ? 0 : static_cast<int>(FeatureOf(block.splits[position].feature[lane])));
     tree.conditions.push_back(leaf ? block.leaves[lane][position - kNodesPerTree]
                                    : static_cast<float>(block.splits[position].threshold[lane]));
     if (leaf) continue;

@@ -26,11 +26,11 @@ holds "$(first records '"before"') == 200 && $(first regret '"before"') > 3 && $
 expect 0 "on unseen layers" "$program" train "$old" --base builtin --out again.fpm
 cmp adapted.fpm again.fpm || fail "adapting is not reproducible"
 
-# One of these layers is unlike the rest, and was measured so often that it would outweigh them.
+# Two of these layers are off in opposite ways, and were measured so often that each would mislead about the other.
 expect 0 Wrote "$program" train "$old" --out base.fpm
 noisy=gfx942130.HIP.3_5_1_noisy.ufdb.txt
 {
-  for batch in {1..150}; do record 100 "$batch" 90 40; done
+  for batch in {1..100}; do record 99 "$batch" 5 20 && record 100 "$batch" 20 80; done
   for channels in {101..130}; do record "$channels" 8 10 40; done
 } >"$noisy"
 echo earlier >kept.fpm
