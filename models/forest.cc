@@ -1,5 +1,7 @@
 #include "models/forest.h"
 
+#include <algorithm>
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 #endif
@@ -37,16 +39,17 @@ FP_AVX2 __m256i Load(const std::array<uint8_t, kTreesPerBlock>& bytes) {
   return _mm256_load_si256(reinterpret_cast<const __m256i*>(bytes.data()));
 }
 
-// Each tree's split, among the 2^kLevels that start at `first`, after the turns that the tree has taken.
-template <size_t kLevels>
+// Each tree's split, among the 2^kLevels that start at `first` and lie kStep apart, after the turns that the tree has
+// taken. The latest turn decides last, so that the other blends need not wait for it.
+template <size_t kLevels, size_t kStep = 1>
 FP_AVX2 Splits Reached(const TreeBlock::Split* first, const __m256i* went_right) {
   if constexpr (kLevels == 0) {
     return {Load(first->feature), Load(first->threshold)};
   } else {
-    const Splits left = Reached<kLevels - 1>(first, went_right + 1);
-    const Splits right = Reached<kLevels - 1>(first + (size_t{1} << (kLevels - 1)), went_right + 1);
-    return {_mm256_blendv_epi8(left.feature, right.feature, *went_right),
-            _mm256_blendv_epi8(left.threshold, right.threshold, *went_right)};
+    const Splits left = Reached<kLevels - 1, 2 * kStep>(first, went_right);
+    const Splits right = Reached<kLevels - 1, 2 * kStep>(first + kStep, went_right);
+    return {_mm256_blendv_epi8(left.feature, right.feature, went_right[kLevels - 1]),
+            _mm256_blendv_epi8(left.threshold, right.threshold, went_right[kLevels - 1])};
   }
 }
 
@@ -85,12 +88,17 @@ FP_AVX2 __m256i Descend(const TreeBlock& block, const FeatureTable& table, __m25
     table.parts[i] = _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(&features[16 * i])));
   }
   LeafSums sums;
-  for (const TreeBlock& block : forest) {
-    __m256i went_right[kTreeDepth];
-    alignas(32) std::array<uint8_t, kTreesPerBlock> leaf;
-    _mm256_store_si256(reinterpret_cast<__m256i*>(leaf.data()),
-                       Descend<0>(block, table, went_right, _mm256_setzero_si256()));
-    sums.Add(block, leaf);
+  // Several blocks are walked before their leaves are read, so that the walks overlap.
+  alignas(32) std::array<std::array<uint8_t, kTreesPerBlock>, 8> reached;
+  while (!forest.empty()) {
+    const size_t count = std::min(forest.size(), reached.size());
+    for (size_t i = 0; i < count; ++i) {
+      __m256i went_right[kTreeDepth];
+      _mm256_store_si256(reinterpret_cast<__m256i*>(reached[i].data()),
+                         Descend<0>(forest[i], table, went_right, _mm256_setzero_si256()));
+    }
+    for (size_t i = 0; i < count; ++i) sums.Add(forest[i], reached[i]);
+    forest = forest.subspan(count);
   }
   return sums.Total();
 }

@@ -82,6 +82,14 @@ TEST(Forest, BothEvaluatorsTakeEachByteForTheSameFeature) {
   }
 }
 
+TEST(Forest, EveryBlockCounts) {
+  std::vector<TreeBlock> blocks;
+  for (int count = 1; count <= 20; ++count) {
+    blocks.emplace_back().leaves.back().back() = static_cast<float>(count);
+    EXPECT_EQ(2 * FastestEvaluator()(blocks, {}), static_cast<float>(count * (count + 1)));
+  }
+}
+
 TEST(Features, StayFiniteForTheLargestProblems) {
   for (const float term :
        DescribeOnMi300x("conv -n 1000000000 -c 1000000000 -k 1000000000 -H 1 -W 1 -y 1 -x 1").terms) {
