@@ -42,57 +42,66 @@ uint64_t EightDigits(uint64_t number) {
   return upper_ones | (twos - 10 * upper_ones) << 8;
 }
 
-// As "%.7g" from 1e-4 to 1e7, which holds the usual times, and with no branch to mispredict. A database's six digits
+void WriteWord(char* out, uint64_t word) { std::memcpy(out, &word, kWordBytes); }
+
+// As "%.7g" from 1e-4 to 1e7, which holds the usual times, and with no loop over the digits. A database's six digits
 // come back exactly. Returns the end.
 char* WriteSevenDigits(double number, char* out) {
   static constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10};
   size_t decimals = 0;
 #pragma GCC unroll 10
   for (size_t i = 0; i + 1 < kPowersOfTen.size(); ++i) decimals += number * kPowersOfTen[i] < 1e6 ? 1U : 0U;
-  const auto doubled = static_cast<uint64_t>(static_cast<int64_t>(2 * number * kPowersOfTen[decimals]));
-  const uint64_t digits = EightDigits((doubled + 1) / 2);
+  uint32_t rounded = (static_cast<uint32_t>(2 * number * kPowersOfTen[decimals]) + 1) / 2;
+  if (decimals == 0) return std::to_chars(out, out + kRoomForNumber, rounded).ptr;
+  if (rounded == 10'000'000) {
+    rounded /= 10;
+    --decimals;
+  }
 
-  constexpr size_t kEnd = 2 * kWordBytes;
-  const std::array<uint64_t, 4> words = {'0' * kEachByte, '0' * kEachByte + digits};
-  const auto padded = std::bit_cast<std::array<char, 2 * kEnd>>(words);
-  const size_t point = kEnd - decimals;
-  const size_t first = std::min(kWordBytes + static_cast<size_t>(std::countr_zero(digits)) / 8, point - 1);
-  const size_t end = kEnd - static_cast<size_t>(std::countl_zero(digits)) / 8;
-  std::memcpy(out, &padded[first], kWordBytes);
-  out += point - first;
-  *out = '.';
-  std::memcpy(out + 1, &padded[point], kEnd);
-  return out + (end > point ? end - point + 1 : 0);
+  const uint64_t digits = EightDigits(rounded) >> 8;
+  const size_t significant = kWordBytes - static_cast<size_t>(std::countl_zero(digits)) / 8;
+  const uint64_t text = digits + '0' * kEachByte;
+  if (decimals >= 7) {
+    std::ranges::copy(std::string_view("0.000"), out);
+    char* const first = out + 2 + (decimals - 7);
+    WriteWord(first, text);
+    return first + significant;
+  }
+  const size_t point = 7 - decimals;
+  WriteWord(out, text);
+  WriteWord(out + point, text >> 8 * point << 8 | '.');
+  return out + (significant > point ? significant + 1 : point);
 }
 
 }  // namespace
 
-void JsonWriter::Flush(std::string_view then) { out_.append(buffer_.data(), std::exchange(used_, 0)).append(then); }
+void JsonWriter::Flush(std::initializer_list<std::string_view> then) {
+  out_.append(buffer_.data(), std::exchange(used_, 0));
+  for (const std::string_view text : then) out_ += text;
+}
 
 void JsonWriter::Open(char bracket) {
-  Start({&bracket, 1});
+  Start(std::string_view(&bracket, 1));
   needs_comma_ = false;
   ++depth_;
 }
 
 void JsonWriter::Close(char bracket) {
-  Put({&bracket, 1});
+  Put(std::string_view(&bracket, 1));
   needs_comma_ = --depth_ > 0;
-  if (depth_ == 0) Flush("\n");
+  if (depth_ == 0) Flush({"\n"});
 }
 
 void JsonWriter::Value(std::string_view text) {
   if (NeedsEscaping(text))
     return Start(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  Start("\"");
-  Put(text);
-  Put("\"");
+  Start("\"", text, "\"");
 }
 
 char* JsonWriter::StartNumber() {
   Start("");
-  if (buffer_.size() - used_ < kRoomForNumber) Flush("");
-  return &buffer_[used_];
+  if (buffer_.size() - used_ < kRoomForNumber) Flush({});
+  return buffer_.data() + used_;
 }
 
 void JsonWriter::EndNumber(const char* end) { used_ = static_cast<size_t>(end - buffer_.data()); }

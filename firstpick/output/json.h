@@ -4,9 +4,11 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace firstpick {
 
@@ -40,9 +42,7 @@ class JsonWriter {
 
   // `name` needs no escaping.
   [[gnu::always_inline]] JsonWriter& Key(std::string_view name) {
-    Start("\"");
-    Put(name);
-    Put("\":");
+    Start("\"", name, "\":");
     needs_comma_ = false;
     return *this;
   }
@@ -70,18 +70,19 @@ class JsonWriter {
   void Open(char bracket);
   void Close(char bracket);
   // Begins a key or a value.
-  [[gnu::always_inline]] void Start(std::string_view text) {
-    if (needs_comma_) Put(",");
-    needs_comma_ = true;
-    Put(text);
+  template <typename... Texts>
+  [[gnu::always_inline]] void Start(const Texts&... texts) {
+    std::exchange(needs_comma_, true) ? Put(",", texts...) : Put(texts...);
   }
   // Inlined, a short literal is a store or two.
-  [[gnu::always_inline]] void Put(std::string_view text) {
-    if (text.size() > buffer_.size() - used_) return Flush(text);
-    std::char_traits<char>::copy(buffer_.data() + used_, text.data(), text.size());
-    used_ += text.size();
+  template <typename... Texts>
+  [[gnu::always_inline]] void Put(const Texts&... texts) {
+    const size_t size = (std::string_view(texts).size() + ...);
+    if (size > buffer_.size() - used_) return Flush({texts...});
+    char* next = buffer_.data() + std::exchange(used_, used_ + size);
+    ((next += std::string_view(texts).copy(next, size)), ...);
   }
-  void Flush(std::string_view then);
+  void Flush(std::initializer_list<std::string_view> then);
   // A number is written in place, between these.
   char* StartNumber();
   void EndNumber(const char* end);
