@@ -42,6 +42,13 @@ expect 0 model "$program" rank --device mi300x --no-db --model kept.fpm 'convbfp
 for batch in 1 2 3; do record 8 "$batch" 10 40; done >one-layer.txt
 expect 0 "too few layers to check" "$program" train one-layer.txt --device mi300x --base builtin --out small.fpm
 
+# The weight gradient takes no workspace up to 3.4. Of the versions that fit, gfx942 has published measurements of 3.3.
+echo 40-10-10-3x3-24-10-10-7-1x1-1x1-1x1-0-NHWC-NHWC-NHWC-FP16-W=ConvHipImplicitGemmGroupWrwXdlops:0.04,0,\
+miopenConvolutionBwdWeightsAlgoImplicitGEMM >unnamed.txt
+expect 0 "taking it for MIOpen 3.3" "$program" eval unnamed.txt --device mi300x
+expect 0 "taking it for MIOpen 3.4" "$program" eval unnamed.txt --device gfx908
+expect 0 "taking it for MIOpen 3.6" "$program" eval one-layer.txt --device mi300x
+
 # Leaving the device out passes over what was learned on it.
 expect 0 '"regret":1,' "$program" eval "$old" --model adapted.fpm --json
 expect 0 "borrows that of gfx90a" "$program" eval "$old" --model adapted.fpm --leave-device-out --json

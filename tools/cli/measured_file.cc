@@ -1,9 +1,13 @@
 #include "tools/cli/measured_file.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "engine/base/status.h"
 #include "engine/db/db_files.h"
 #include "engine/eval/score.h"
 #include "firstpick/catalogues.h"
+#include "models/built_in.h"
 #include "tools/cli/console.h"
 
 namespace firstpick::cli {
@@ -14,15 +18,21 @@ absl::StatusOr<Ranker> RulesAlone(Options options) {
   return Ranker::Create(options);
 }
 
-// Of versions that agree equally well, the newest.
+// Of versions that agree equally well, the newest that is likely to have made a file: the current one, or one from
+// which the architecture has published measurements. The rules of 3.3 and 3.4, for one, are nearly the same on gfx942.
 absl::StatusOr<Version> GuessVersion(const VersionFit& fit, Options options) {
-  std::pair<int64_t, Version> best = {INT64_MIN, {}};
+  FP_ASSIGN_OR_RETURN(const std::vector<models::DeviceModel> published, models::BuiltInModels());
+  std::tuple<int64_t, bool, Version> best = {INT64_MIN, false, {}};
   for (const Version version : kMiopenVersions) {
     options.miopen_version = version;
     FP_ASSIGN_OR_RETURN(const Ranker ranker, RulesAlone(options));
-    best = std::max(best, {fit(ranker), version});
+    const bool likely =
+        version == kMiopenVersions.back() || std::ranges::any_of(published, [&](const models::DeviceModel& model) {
+          return model.architecture == ranker.device().architecture && model.version == version;
+        });
+    best = std::max(best, {fit(ranker), likely, version});
   }
-  return best.second;
+  return std::get<Version>(best);
 }
 
 }  // namespace
