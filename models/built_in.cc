@@ -16,4 +16,8 @@ absl::StatusOr<std::vector<DeviceModel>> BuiltInModels() {
   return models;
 }
 
+uint64_t BuiltInChecksum() {
+  return uint64_t{StoredChecksum(MiopenModelBytes())} << 32 | StoredChecksum(NativeModelBytes());
+}
+
 }  // namespace firstpick::models

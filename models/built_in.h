@@ -1,6 +1,7 @@
 // The models that ship in the binary. tools/train_models makes them.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -10,5 +11,8 @@
 namespace firstpick::models {
 
 absl::StatusOr<std::vector<DeviceModel>> BuiltInModels();
+
+// Tells one set of them from another without reading their trees: the checksums of the MIOpen and the native file.
+uint64_t BuiltInChecksum();
 
 }  // namespace firstpick::models

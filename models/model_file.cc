@@ -150,7 +150,7 @@ class Reader {
 
   absl::Status VerifyChecksum() const {
     const size_t covered = bytes_.size() - sizeof(uint32_t);
-    if (Checksum(bytes_.substr(0, covered)) == ByteReader(bytes_.substr(covered)).Get<uint32_t>()) return {};
+    if (Checksum(bytes_.substr(0, covered)) == StoredChecksum(bytes_)) return {};
     return BadInput("the model is damaged or cut short: its checksum does not match");
   }
 
@@ -277,5 +277,9 @@ absl::StatusOr<std::vector<DeviceModel>> ReadModelFile(const std::string& path) 
 }
 
 absl::StatusOr<std::vector<DeviceModel>> ViewEmbeddedModels(std::string_view bytes) { return Reader(bytes).Read(true); }
+
+uint32_t StoredChecksum(std::string_view bytes) {
+  return ByteReader(bytes.substr(bytes.size() - std::min(bytes.size(), sizeof(uint32_t)))).Get<uint32_t>();
+}
 
 }  // namespace firstpick::models

@@ -262,5 +262,14 @@ TEST(BuiltIn, IsWholeAndCoversSixArchitecturesIn8MiB) {
   EXPECT_EQ(ErrorOf(ReadModelFile("models/miopen.fpm")), "no error");
 }
 
+TEST(BuiltIn, ChecksumCoversBothFiles) {
+  const auto sum_of = [](const std::string& path) {
+    const std::string bytes = Unwrap(ReadFile(path, size_t{8} << 20));
+    return uint64_t{crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size() - 4)};
+  };
+  EXPECT_EQ(BuiltInChecksum(), sum_of("models/miopen.fpm") << 32 | sum_of("models/native.fpm"));
+  EXPECT_EQ(StoredChecksum("abc"), 0);
+}
+
 }  // namespace
 }  // namespace firstpick::models

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_format.h"
 #include "backends/abi/backend.h"
-#include "engine/base/md5.h"
 #include "engine/base/text.h"
 #include "engine/db/predictions.h"
 #include "firstpick/catalogues.h"
@@ -35,7 +34,7 @@ std::string DescribeVersions() {
       FormatVersion(kMiopenVersions.front()), FormatVersion(kMiopenVersions.back()));
   const absl::StatusOr<std::vector<models::DeviceModel>> models = models::BuiltInModels();
   if (!models.ok()) return absl::StrFormat("%s\nmodels: %s", text, models.status().message());
-  absl::StrAppendFormat(&text, "\nmodels: checksum %.12s", Md5Hex(models::SerializeModels(*models)));
+  absl::StrAppendFormat(&text, "\nmodels: checksum %016x", models::BuiltInChecksum());
   for (const models::DeviceModel& model : *models) text.append("\n  ").append(DescribeModel(model));
   return text;
 }
