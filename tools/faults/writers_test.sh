@@ -61,6 +61,7 @@ HOME=$HOME/home strace -f -o calls -e trace=%file,fcntl,flock "$firstpick" rank 
 chmod -R u+w home
 has out 'GemmFwdRest .* user-db'
 has calls "$user_db"
+sed -i '/tsan\.rodata/d' calls # ThreadSanitizer's own file
 ! grep -E 'O_WRONLY|O_RDWR|O_CREAT|SETLK| (flock|mkdir|rename|unlink)[a-z0-9]*\(' calls || fail "a reader writes or locks"
 
 # What a reader finds: the problems in the file, and how many are predictions.
@@ -75,7 +76,7 @@ leftovers() { find user -name '*.tmp'; }
 # Usage: break_each_step ARGUMENT...
 # For each call that changes a file, from the first lock on: kills the command there, then fails that call for lack of
 # space. Either way the old or the new state must be left, and the next writer must succeed and tidy up.
-# Writes to pipes are passed over: a sanitizer probes memory with them.
+# Writes to pipes are passed over: a sanitizer probes memory with them, and not equally often in every run.
 break_each_step() {
   local old new now call count fault status kept=0 replaced=0
   restore
@@ -87,8 +88,9 @@ break_each_step() {
     for fault in signal=KILL error=ENOSPC; do
       restore
       status=0
-      { strace -o /dev/null -e trace="$call" -e inject="$call:$fault:when=$count" "$firstpick" "$@" >out; } 2>err ||
+      { strace -y -o broken -e trace="$call" -e inject="$call:$fault:when=$count" "$firstpick" "$@" >out; } 2>err ||
         status=$?
+      if grep -qE '^write\([0-9]+<pipe:.*\(INJECTED\)$' broken; then continue; fi
       now=$(state) || true
       case $status:$now in
         137:"$old" | 2:"$old") kept=$((kept + 1)) ;;
