@@ -45,7 +45,7 @@ class ByteReader {
     static_assert(std::is_trivially_copyable_v<Numbers>);
     Numbers value{};
     const std::string_view raw = GetRaw(sizeof value);
-    if (ok_) std::memcpy(&value, raw.data(), sizeof value);
+    if (raw.size() == sizeof value) std::memcpy(&value, raw.data(), raw.size());
     return value;
   }
   // The length of a list whose items take a byte or more, so never more than the bytes left.

@@ -70,8 +70,9 @@ Html Panel(const FileScore& file) {
 
 std::string ScoresAsPlot(std::span<const FileScore> files) {
   const auto panels = static_cast<int>(files.size());
+  const int rows = (panels + kPanelsInRow - 1) / kPanelsInRow;
   const std::string width = SvgNumber(kPanel * std::min(panels, kPanelsInRow));
-  const std::string height = SvgNumber((kSide + kMargin) * ((panels + kPanelsInRow - 1) / kPanelsInRow));
+  const std::string height = SvgNumber((kSide + kMargin) * rows);
   Html svg;
   svg.Add("rect", "", {{"width", width}, {"height", height}, {"fill", "white"}});
   for (int i = 0; i < panels; ++i) {
