@@ -17,7 +17,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-constexpr const char* kLayer = "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F";
+constexpr const char* kLayerKey = "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F";
 constexpr std::array<const char*, 2> kPlugins = {"backends/cpu", nullptr};
 
 template <typename Struct>
@@ -56,7 +56,7 @@ class CInterface : public testing::Test {
     firstpick_destroy_problem(problem_);
     return Outcome(make(description, &problem_, &error_));
   }
-  void Start(const firstpick_options& options, const char* text = kLayer) {
+  void Start(const firstpick_options& options, const char* text = kLayerKey) {
     EXPECT_EQ(Create(options), "ok");
     EXPECT_EQ(SetProblem(firstpick_parse_problem, text), "ok");
   }
@@ -83,7 +83,7 @@ class CInterface : public testing::Test {
   }
   void ExpectListOfLibrary(const firstpick_limits* limits, const Limits& same) {
     const Ranker ranker = Unwrap(Ranker::Create({.device = "mi300x"}));
-    const Ranking ranking = Unwrap(ranker.Rank(Unwrap(ParseKey(kLayer)), same));
+    const Ranking ranking = Unwrap(ranker.Rank(Unwrap(ParseKey(kLayerKey)), same));
     std::vector<firstpick_solution> list = List(limits);
     ExpectSame(list, ranking);
 
@@ -140,7 +140,7 @@ TEST_F(CInterface, TakesDatabasesAndReportsTheirDamage) {
   const ScratchFolder folder;
   const std::string path =
       folder.Write("gfx942130.HIP.3_5_1_x.ufdb.txt",
-                   std::string(kLayer) + "=GemmFwdRest:0.02,3612672,miopenConvolutionFwdAlgoGEMM\ntorn\n");
+                   std::string(kLayerKey) + "=GemmFwdRest:0.02,3612672,miopenConvolutionFwdAlgoGEMM\ntorn\n");
   const std::array<const char*, 2> databases = {path.c_str(), nullptr};
   std::vector<std::string> warnings;
   firstpick_options options = OptionsFor(nullptr);
@@ -182,7 +182,7 @@ TEST_F(CInterface, DescribesProblemsByStructs) {
     const std::string outcome = SetProblem(firstpick_create_convolution, &layer);
     return outcome == "ok" ? Explain(FIRSTPICK_JSON) : outcome;
   };
-  EXPECT_THAT(describe(), HasSubstr(kLayer));
+  EXPECT_THAT(describe(), HasSubstr(kLayerKey));
   layer.in[2] = 56;
   EXPECT_EQ(describe(), "2: an array has three sizes, but dims is not 3");
   layer = {sizeof layer,

@@ -10,7 +10,7 @@
 namespace firstpick {
 namespace {
 
-constexpr size_t kChunk = size_t{1} << 16;
+constexpr size_t kReadAhead = size_t{1} << 16;
 // A log that was truncated while its program ran starts with a long hole, but /dev/zero has no end at all.
 constexpr size_t kMaxSkippedBytes = size_t{2} << 30;
 
@@ -37,7 +37,7 @@ class LineEndings {
 absl::Status ForEachLine(const std::string& path, const std::function<absl::Status(const Line&)>& visit,
                          const std::function<void()>& before_waiting, const InputLimits& limits) {
   FP_ASSIGN_OR_RETURN(const std::unique_ptr<ByteSource> source, OpenText(path, limits));
-  const auto buffer = std::make_unique_for_overwrite<std::array<char, kMaxLineBytes + kChunk>>();
+  const auto buffer = std::make_unique_for_overwrite<std::array<char, kMaxLineBytes + kReadAhead>>();
   LineEndings endings;
   int64_t number = 0;
   size_t held = 0;
@@ -54,7 +54,7 @@ absl::Status ForEachLine(const std::string& path, const std::function<absl::Stat
 
   while (true) {
     if (before_waiting) before_waiting();
-    FP_ASSIGN_OR_RETURN(const size_t count, source->Read(buffer->data() + held, kChunk));
+    FP_ASSIGN_OR_RETURN(const size_t count, source->Read(buffer->data() + held, kReadAhead));
     if (count == 0) return emit({buffer->data(), held});
     std::string_view rest(buffer->data(), held + endings.Normalise(buffer->data() + held, count));
     for (size_t end = rest.find('\n', held); end != std::string_view::npos; end = rest.find('\n')) {

@@ -14,7 +14,7 @@ constexpr int kIterations = 90;
 constexpr double kLoosePriorStrength = 3;
 constexpr double kFirmPriorStrength = 8;
 // Errors beyond this, in logarithms, count linearly and not squared.
-constexpr double kRobustBeyond = 0.3;
+constexpr double kCostRobustBeyond = 0.3;
 // Keeps every weight a finite float, and the launch's above zero.
 constexpr double kLeastWeight = 1e-12;
 constexpr double kGreatestWeight = 1e12;
@@ -66,7 +66,7 @@ Terms FitWeights(std::span<const CostSample> samples, const Terms& prior, Prior 
       for (size_t term = 0; term < kTermCount; ++term)
         cost += parts[term] = double{weights[term]} * (*sample.terms)[term];
       const double error = std::log(cost) - sample.log_ms;
-      const double influence = sample.weight / std::max(std::abs(error), kRobustBeyond) / cost;
+      const double influence = sample.weight / std::max(std::abs(error), kCostRobustBeyond) / cost;
       for (size_t term = 0; term < kTermCount; ++term) {
         shares[term] += influence * parts[term];
         errors[term] += influence * parts[term] * error;

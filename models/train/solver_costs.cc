@@ -15,7 +15,7 @@ constexpr int kShareRounds = 3;
 // Even far from its data, a refitted model predicts another release or device better than the base does.
 constexpr float kMostFaded = 0.25F;
 // Errors beyond this, in logarithms, count linearly and not squared.
-constexpr double kRobustBeyond = 0.1;
+constexpr double kShareRobustBeyond = 0.1;
 
 SolverModel WithDomains(std::span<const Measured> measured) {
   SolverModel model;
@@ -46,7 +46,7 @@ float FitShare(std::span<const Measured> measured, std::span<const LogTime> inhe
     const double x = inherited[i].correction;
     const double y = measured[i].log_ms - std::log(model.types[description.type_class].CostMs(description.terms));
     const double weight =
-        measured[i].example->weight / std::max(std::abs(y - model.inherited_share * x), kRobustBeyond);
+        measured[i].example->weight / std::max(std::abs(y - model.inherited_share * x), kShareRobustBeyond);
     weights += weight;
     sum_x += weight * x;
     sum_y += weight * y;

@@ -18,7 +18,7 @@ using workload::ProblemDiagnosis;
 
 constexpr size_t kBars = 10;
 constexpr size_t kMostExplained = 500;  // an explanation takes about 15 KiB
-constexpr size_t kItemsShown = 4;
+constexpr size_t kItemsUnfolded = 4;
 
 std::string RowId(size_t index) { return absl::StrFormat("problem-%d", index + 1); }
 
@@ -107,7 +107,7 @@ Html ProblemTable(const LoggedWorkload& work) {
 Html Findings(const FindingGroup& group) {
   Html section = Html::Element("h2", group.title).Add("p", group.summary);
   const std::span<const std::string> items = group.items;
-  const size_t shown = std::min(items.size(), kItemsShown);
+  const size_t shown = std::min(items.size(), kItemsUnfolded);
   if (shown > 0) section.Add("pre", Join(items.first(shown), "\n"));
   if (shown == items.size()) return section;
   return section.Add("details", Html::Element("summary", absl::StrFormat("%d more", items.size() - shown))

@@ -24,7 +24,7 @@ struct RunFlags {
   bool verify = false;
 };
 
-struct Outcome {
+struct RunOutcome {
   Solution solution;
   std::optional<Verification> verification;
   absl::Status mismatch;  // a wrong result is not timed
@@ -32,12 +32,12 @@ struct Outcome {
 };
 
 // With no count given, as many repeats as take about half a second.
-absl::StatusOr<Outcome> RunOne(Runner& runner, const Problem& problem, const Limits& limits, const RunFlags& flags,
-                               std::optional<int> repeats) {
+absl::StatusOr<RunOutcome> RunOne(Runner& runner, const Problem& problem, const Limits& limits, const RunFlags& flags,
+                                  std::optional<int> repeats) {
   FP_ASSIGN_OR_RETURN(const Pick pick, flags.solver.empty() ? runner.Prepare(problem, limits)
                                                             : runner.PrepareSolver(problem, flags.solver, limits));
   FP_ASSIGN_OR_RETURN(Testbed testbed, Testbed::Create(runner.backend(), problem, Scrutiny::kThorough));
-  Outcome outcome;
+  RunOutcome outcome;
   outcome.solution = pick.solution;
   if (flags.verify) {
     const absl::StatusOr<Verification> verification = testbed.Verify(*pick.plan, pick.solution);
@@ -56,7 +56,7 @@ absl::StatusOr<Outcome> RunOne(Runner& runner, const Problem& problem, const Lim
 
 double Teraflops(const Problem& problem, const Timing& timing) { return Flops(problem) / timing.median_ms / 1e9; }
 
-std::string AsJson(Runner& runner, const Problem& problem, const Outcome& outcome) {
+std::string AsJson(Runner& runner, const Problem& problem, const RunOutcome& outcome) {
   std::string out;
   JsonWriter json(out);
   json.Object([&] {
@@ -80,7 +80,7 @@ std::string AsJson(Runner& runner, const Problem& problem, const Outcome& outcom
   return out;
 }
 
-std::string AsText(Runner& runner, const Problem& problem, const Outcome& outcome) {
+std::string AsText(Runner& runner, const Problem& problem, const RunOutcome& outcome) {
   const BackendInfo& info = runner.backend().info();
   const auto& [solution, verification, mismatch, timing] = outcome;
   std::string out = absl::StrFormat("%s on %s (%s, %s)\n  solver    %s, with %s of workspace; expected %s (%s)\n",
@@ -112,7 +112,7 @@ absl::StatusOr<Exit> Run(const RunFlags& flags) {
   FP_ASSIGN_OR_RETURN(const Limits limits, flags.shared.ToLimits(runner.ranker()));
   Exit exit = Exit::kFine;
   for (const Problem& problem : problems) {
-    const absl::StatusOr<Outcome> outcome = RunOne(runner, problem, limits, flags, repeats);
+    const absl::StatusOr<RunOutcome> outcome = RunOne(runner, problem, limits, flags, repeats);
     if (outcome.ok()) {
       Print((flags.shared.json ? AsJson : AsText)(runner, problem, *outcome));
       if (!outcome->mismatch.ok()) exit = Exit::kFindings;

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Sourced by tools/lint: runs the clang-tidy that $tidy names, from the checkout's root.
+
+tidy_file() {
+  # shellcheck disable=SC2154 # tools/lint exports it
+  "$tidy" --quiet --config-file=.clang-tidy "$1" -- \
+    -std=c++20 -Wall -Wextra -Wconversion -iquote . -iquote bazel-bin -fno-caret-diagnostics
+}
+
+# A file's time goes mostly to its headers, so the files are first checked as one. If that fails each is checked alone,
+# which gives a finding its own file and line, and lets two files use the same private name.
+tidy_group() {
+  local folder file status=0
+  if (($# > 1)); then
+    folder=$(mktemp -d) || return 1
+    awk 1 "$@" >"$folder/joined.cc" && tidy_file "$folder/joined.cc" >/dev/null 2>&1 || status=1
+    rm -rf "$folder"
+    ((status != 0)) || return 0
+    echo "lint: the files of ${1%/*} fail as one, so each is checked alone" >&2
+  fi
+  status=0
+  for file in "$@"; do tidy_file "$file" || status=1; done
+  return "$status"
+}
+
+# Checks a folder's sources together, and its tests together. Each fuzz target defines the same function.
+tidy_by_folder() {
+  local -A groups=()
+  local file group
+  for file in "$@"; do
+    case $file in
+      *_fuzz.cc) group=$file ;;
+      *_test.cc) group="tests of ${file%/*}" ;;
+      *) group=${file%/*} ;;
+    esac
+    groups[$group]+=$file$'\n'
+  done
+  export -f tidy_file tidy_group
+  # shellcheck disable=SC2016 # the inner shell expands it
+  printf '%s\0' "${groups[@]}" |
+    xargs -0 -n 1 -P "$(nproc)" bash -c 'mapfile -t files < <(printf %s "$1"); tidy_group "${files[@]}"' tidy
+}
+
+tidy_each() {
+  export -f tidy_file
+  # shellcheck disable=SC2016
+  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" bash -c 'tidy_file "$1"' tidy
+}
