@@ -114,7 +114,7 @@ absl::StatusOr<Exit> Run(const RunFlags& flags) {
   for (const Problem& problem : problems) {
     const absl::StatusOr<RunOutcome> outcome = RunOne(runner, problem, limits, flags, repeats);
     if (outcome.ok()) {
-      Print((flags.shared.json ? AsJson : AsText)(runner, problem, *outcome));
+      Print(flags.shared.json ? AsJson(runner, problem, *outcome) : AsText(runner, problem, *outcome));
       if (!outcome->mismatch.ok()) exit = Exit::kFindings;
     } else {
       FP_ASSIGN_OR_RETURN(exit, ReportRunFailure(outcome.status()));
