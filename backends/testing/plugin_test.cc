@@ -1,7 +1,10 @@
 // Loading, verification, first use, tuning and MIOpen, through a plugin whose solvers have known faults.
 #include <dlfcn.h>
 
+#include <chrono>
 #include <deque>
+#include <filesystem>
+#include <thread>
 
 #include "backends/loader/loader.h"
 #include "engine/base/file.h"
@@ -178,6 +181,19 @@ TEST_F(RunTest, TuneResumesAfterAnInterruption) {
   EXPECT_EQ(tally.tuned, 1);
   EXPECT_TRUE(Unwrap(ReadFile(options.out, 1 << 20)).starts_with(before));
   EXPECT_EQ(Unwrap(FindDb::Load(options.out)).size(), 3);
+}
+
+TEST_F(RunTest, TuneWritesARecordOnceIfASaveFailsAfterTheWrite) {
+  TuneOptions options = Tuning({Named("Right")});
+  options.progress = [&](int64_t) {
+    // The time stamp cannot replace a folder. The wait brings on a save before the last one.
+    std::filesystem::create_directory(options.out + ".time");
+    std::this_thread::sleep_for(std::chrono::milliseconds(2100));
+    return true;
+  };
+  const absl::Status status = Tune(*backend_, std::vector<Problem>{kSmall}, options).status();
+  EXPECT_THAT(std::string(status.message()), HasSubstr("is written, but"));
+  EXPECT_EQ(std::ranges::count(Unwrap(ReadFile(options.out, 1 << 20)), '\n'), 1);
 }
 
 TEST_F(RunTest, TuneLeavesOtherFilesAlone) {

@@ -75,7 +75,9 @@ class Tuner {
     const Clock::time_point start = Clock::now();
     FP_ASSIGN_OR_RETURN(std::string text, db.ReadPlainText());
     if (!text.empty() && text.back() != '\n') text += '\n';
-    FP_RETURN_IF_ERROR(db.Replace(text.append(unsaved_)));
+    // A save that failed only on the time stamp has written these already.
+    if (text.find(unsaved_) == std::string::npos) text += unsaved_;
+    FP_RETURN_IF_ERROR(db.Replace(text));
     unsaved_.clear();
     next_save_ = start + std::max<Clock::duration>(kSaveInterval, kWorkPerSave * (Clock::now() - start));
     return absl::OkStatus();
