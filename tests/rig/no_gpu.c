@@ -1,0 +1,189 @@
+// Stands in for the HIP runtime, rocBLAS and rocRAND under a real libMIOpen. Kernels are loaded but compute nothing.
+//   RIG_ARCH, RIG_UNITS, RIG_GIB   the device: gcnArchName, HIP's multiprocessor count, memory
+//   RIG_MS=naive=50,Fury=0.2       what a launch adds to the device's clock, by part of the kernel's name; else 0.1 ms
+//   RIG_TRACE=1                    names each launch on standard error
+#define __HIP_PLATFORM_AMD__
+#include <hip/hip_runtime_api.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char* Setting(const char* name, const char* usual) { return getenv(name) ? getenv(name) : usual; }
+static const char* Arch(void) { return Setting("RIG_ARCH", "gfx942:sramecc+:xnack-"); }
+static int Units(void) { return atoi(Setting("RIG_UNITS", "304")); }
+static size_t Bytes(void) { return (size_t)atoi(Setting("RIG_GIB", "192")) << 30; }
+static int Wave(void) { return strncmp(Arch(), "gfx1", 4) == 0 ? 32 : 64; }
+
+static double clock_ms;
+
+static int Launch(const char* kernel) {
+  double ms = 0.1, listed;
+  char part[64];
+  int used;
+  for (const char* p = Setting("RIG_MS", ""); sscanf(p, "%63[^=]=%lf%n", part, &listed, &used) == 2;
+       p += used + (p[used] == ',')) {
+    if (strstr(kernel, part)) ms = listed;
+  }
+  if (getenv("RIG_TRACE")) fprintf(stderr, "launch %s\n", kernel);
+  clock_ms += ms;
+  return 0;
+}
+
+hipError_t hipInit(unsigned flags) { return hipSuccess; }
+hipError_t hipGetDeviceCount(int* count) {
+  *count = 1;
+  return hipSuccess;
+}
+hipError_t hipGetDevice(int* device) {
+  *device = 0;
+  return hipSuccess;
+}
+hipError_t hipSetDevice(int device) { return hipSuccess; }
+hipError_t hipRuntimeGetVersion(int* version) {
+  *version = HIP_VERSION;
+  return hipSuccess;
+}
+const char* hipGetErrorString(hipError_t error) { return "not in the stand-in"; }
+hipError_t hipDeviceGetName(char* name, int size, hipDevice_t device) {
+  snprintf(name, size, "stand-in");
+  return hipSuccess;
+}
+hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
+  *bytes = Bytes();
+  return hipSuccess;
+}
+hipError_t hipMemGetInfo(size_t* available, size_t* total) {
+  *available = *total = Bytes();
+  return hipSuccess;
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t* p, int device) {
+  *p = (hipDeviceProp_t){
+      .multiProcessorCount = Units(), .totalGlobalMem = Bytes(), .warpSize = Wave(), .sharedMemPerBlock = 65536};
+  strcpy(p->gcnArchName, Arch());
+  return hipSuccess;
+}
+
+hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
+  switch (attribute) {
+    case hipDeviceAttributeMultiprocessorCount:
+      *value = Units();
+      break;
+    case hipDeviceAttributeMaxSharedMemoryPerBlock:
+      *value = 65536;
+      break;
+    case hipDeviceAttributeWarpSize:
+      *value = Wave();
+      break;
+    case hipDeviceAttributeMaxGridDimX:
+      *value = 2147483647;
+      break;
+    default:
+      *value = 1;
+  }
+  return hipSuccess;
+}
+
+hipError_t hipMalloc(void** p, size_t bytes) { return (*p = calloc(1, bytes + 1)) ? hipSuccess : hipErrorOutOfMemory; }
+hipError_t hipFree(void* p) {
+  free(p);
+  return hipSuccess;
+}
+hipError_t hipMemPtrGetInfo(void* p, size_t* bytes) {
+  *bytes = malloc_usable_size(p);
+  return hipSuccess;
+}
+hipError_t hipMemcpy(void* to, const void* from, size_t n, hipMemcpyKind kind) {
+  memmove(to, from, n);
+  return hipSuccess;
+}
+hipError_t hipMemcpyWithStream(void* to, const void* from, size_t n, hipMemcpyKind kind, hipStream_t s) {
+  return hipMemcpy(to, from, n, kind);
+}
+hipError_t hipMemsetAsync(void* p, int value, size_t n, hipStream_t s) {
+  memset(p, value, n);
+  return hipSuccess;
+}
+
+hipError_t hipDeviceSynchronize(void) { return hipSuccess; }
+hipError_t hipStreamCreate(hipStream_t* s) {
+  *s = malloc(1);
+  return hipSuccess;
+}
+hipError_t hipStreamCreateWithFlags(hipStream_t* s, unsigned flags) { return hipStreamCreate(s); }
+hipError_t hipStreamDestroy(hipStream_t s) {
+  free(s);
+  return hipSuccess;
+}
+hipError_t hipStreamSynchronize(hipStream_t s) { return hipSuccess; }
+hipError_t hipStreamIsCapturing(hipStream_t s, hipStreamCaptureStatus* status) {
+  *status = hipStreamCaptureStatusNone;
+  return hipSuccess;
+}
+
+hipError_t hipEventCreate(hipEvent_t* e) {
+  *e = calloc(1, sizeof clock_ms);
+  return hipSuccess;
+}
+hipError_t hipEventCreateWithFlags(hipEvent_t* e, unsigned flags) { return hipEventCreate(e); }
+hipError_t hipEventDestroy(hipEvent_t e) {
+  free(e);
+  return hipSuccess;
+}
+hipError_t hipEventRecord(hipEvent_t e, hipStream_t s) {
+  *(double*)e = clock_ms;
+  return hipSuccess;
+}
+hipError_t hipEventQuery(hipEvent_t e) { return hipSuccess; }
+hipError_t hipEventSynchronize(hipEvent_t e) { return hipSuccess; }
+hipError_t hipEventElapsedTime(float* ms, hipEvent_t a, hipEvent_t b) {
+  *ms = *(double*)b - *(double*)a;
+  return hipSuccess;
+}
+
+hipError_t hipModuleLoad(hipModule_t* m, const char* path) {
+  *m = malloc(1);
+  return hipSuccess;
+}
+hipError_t hipModuleLoadData(hipModule_t* m, const void* image) {
+  *m = malloc(1);
+  return hipSuccess;
+}
+hipError_t hipModuleUnload(hipModule_t m) {
+  free(m);
+  return hipSuccess;
+}
+hipError_t hipModuleGetFunction(hipFunction_t* f, hipModule_t m, const char* name) {
+  *f = (hipFunction_t)strdup(name);
+  return hipSuccess;
+}
+hipError_t hipExtModuleLaunchKernel(hipFunction_t f, unsigned gx, unsigned gy, unsigned gz, unsigned lx, unsigned ly,
+                                    unsigned lz, size_t shared, hipStream_t s, void** arguments, void** extra,
+                                    hipEvent_t start, hipEvent_t stop, unsigned flags) {
+  if (start) hipEventRecord(start, s);
+  Launch((const char*)f);
+  return stop ? hipEventRecord(stop, s) : hipSuccess;
+}
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t f, unsigned gx, unsigned gy, unsigned gz, unsigned lx,
+                                            unsigned ly, unsigned lz, unsigned shared, hipStream_t s,
+                                            void** arguments) {
+  return Launch((const char*)f);
+}
+
+int rocblas_create_handle(void** handle) {
+  *handle = malloc(1);
+  return 0;
+}
+int rocblas_destroy_handle(void* handle) {
+  free(handle);
+  return 0;
+}
+int rocblas_set_stream(void* handle, void* stream) { return 0; }
+int rocblas_get_atomics_mode(void* handle, int* mode) {
+  *mode = 1;
+  return 0;
+}
+int rocblas_set_atomics_mode(void* handle, int mode) { return 0; }
+int rocblas_gemm_ex(void) { return Launch("rocblas"); }
+int rocblas_gemm_strided_batched_ex(void) { return Launch("rocblas"); }
