@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "engine/base/file.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/base/yaml.h"
+#include "engine/io/file.h"
+#include "engine/io/yaml.h"
 #include "rules/miopen_yaml.h"
 #include "rules/native_yaml.h"
 

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "engine/problem/device_table.h"
-#include "rules/catalogue.h"
+#include "engine/device/device_table.h"
+#include "rules/language/catalogue.h"
 
 namespace firstpick {
 

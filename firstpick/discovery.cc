@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "engine/base/file.h"
 #include "engine/base/status.h"
-#include "engine/db/db_files.h"
-#include "engine/problem/present_devices.h"
+#include "engine/device/present_devices.h"
+#include "engine/io/file.h"
+#include "engine/miopen/db_files.h"
 
 namespace firstpick {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/problem/device_table.h"
+#include "engine/device/device_table.h"
 #include "engine/rank/merge.h"
 #include "firstpick/options.h"
 

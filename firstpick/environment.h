@@ -1,37 +1,4 @@
-// MIOpen's environment variables. The library looks at them only when it is handed a snapshot.
+// A released path, kept for the programs that include it.
 #pragma once
 
-#include <functional>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "absl/status/statusor.h"
-
-namespace firstpick {
-
-class Environment {
- public:
-  using Variables = std::map<std::string, std::string, std::less<>>;
-
-  Environment() = default;
-  explicit Environment(Variables variables) : variables_(std::move(variables)) {}
-
-  static Environment OfThisProcess();
-
-  // Empty when it is unset.
-  std::string_view Text(std::string_view name) const;
-  // Nothing when it is unset. As in MIOpen, a value that is no form of yes or no is an error.
-  absl::StatusOr<std::optional<bool>> Switch(std::string_view name) const;
-
-  // Where MIOpen would look, the first that exists counting.
-  std::vector<std::string> UserDbFolders() const;
-  std::vector<std::string> SystemDbFolders() const;
-
- private:
-  Variables variables_;
-};
-
-}  // namespace firstpick
+#include "engine/miopen/environment.h"

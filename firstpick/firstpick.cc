@@ -6,9 +6,9 @@
 #include "engine/base/text.h"
 #include "firstpick/catalogues.h"
 #include "firstpick/discovery.h"
-#include "models/bound_model.h"
-#include "models/built_in.h"
-#include "rules/bound_rules.h"
+#include "models/serve/bound_model.h"
+#include "models/serve/built_in.h"
+#include "rules/language/bound_rules.h"
 
 namespace firstpick {
 

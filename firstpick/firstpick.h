@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/problem/driver_command.h"
-#include "engine/problem/key.h"
+#include "engine/miopen/driver_command.h"
+#include "engine/miopen/key.h"
 #include "engine/rank/confidence.h"
 #include "engine/rank/nearest_measured.h"
 #include "engine/rank/rank_engine.h"

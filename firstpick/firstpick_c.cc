@@ -10,7 +10,7 @@
 
 #include "engine/base/status.h"
 #include "firstpick/c_structs.h"
-#include "firstpick/output/explanation_output.h"
+#include "firstpick/format/explanation_output.h"
 #include "firstpick/runner.h"
 
 namespace firstpick {

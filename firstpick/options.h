@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/miopen/environment.h"
 #include "engine/problem/version.h"
-#include "firstpick/environment.h"
 
 namespace firstpick {
 

@@ -3,12 +3,12 @@
 
 #include <cstdlib>
 
-#include "engine/base/file.h"
-#include "engine/base/line_reader.h"
 #include "engine/base/testing.h"
 #include "engine/base/text.h"
-#include "engine/db/db_files.h"
 #include "engine/eval/score.h"
+#include "engine/io/file.h"
+#include "engine/io/line_reader.h"
+#include "engine/miopen/db_files.h"
 #include "firstpick/firstpick.h"
 
 namespace firstpick {

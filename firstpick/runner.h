@@ -11,7 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "backends/loader/loader.h"
-#include "engine/problem/device_table.h"
+#include "engine/device/device_table.h"
 #include "engine/run/first_use.h"
 #include "firstpick/firstpick.h"
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "engine/base/file.h"
 #include "engine/base/testing.h"
-#include "engine/base/yaml.h"
-#include "engine/problem/key.h"
+#include "engine/io/file.h"
+#include "engine/io/yaml.h"
+#include "engine/miopen/key.h"
 #include "engine/problem/random_problem.h"
+#include "rules/language/rule_cases.h"
 #include "rules/miopen_yaml.h"
 #include "rules/native_yaml.h"
-#include "rules/rule_cases.h"
 
 namespace firstpick::rules {
 namespace {

@@ -53,7 +53,7 @@ run_bazel() (
 build_quietly() {
   # With the compiler that the tests use, one build serves them too. Another's warnings must not stop a user.
   [[ $("${CC:-gcc}" --version 2>/dev/null) == *"(Debian 12."* ]] || set -- --config=other_compiler "$@"
-  if [[ ! -e $root/bazel-bin/tools/cli/firstpick ]]; then
+  if [[ ! -e $root/bazel-bin/cli/firstpick ]]; then
     echo "Building firstpick; the first time takes a few minutes." >&2
     if [[ -t 2 ]]; then
       run_bazel build "$@" >&2

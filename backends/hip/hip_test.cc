@@ -6,8 +6,8 @@
 #include <set>
 
 #include "backends/loader/loader.h"
-#include "engine/base/file.h"
 #include "engine/base/testing.h"
+#include "engine/io/file.h"
 #include "firstpick/firstpick.h"
 
 namespace firstpick {

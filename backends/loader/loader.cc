@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "backends/loader/plugin_backend.h"
-#include "engine/base/file.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/io/file.h"
 
 namespace firstpick {
 namespace {

@@ -8,9 +8,9 @@
 #include <cstring>
 
 #include "backends/abi/backend.h"
-#include "engine/base/file.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/io/file.h"
 
 namespace firstpick {
 namespace {

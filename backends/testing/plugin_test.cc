@@ -7,11 +7,11 @@
 #include <thread>
 
 #include "backends/loader/loader.h"
-#include "engine/base/file.h"
 #include "engine/base/testing.h"
 #include "engine/db/find_db.h"
-#include "engine/problem/driver_command.h"
-#include "engine/problem/key.h"
+#include "engine/io/file.h"
+#include "engine/miopen/driver_command.h"
+#include "engine/miopen/key.h"
 #include "engine/run/tune.h"
 
 namespace firstpick {

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/base/line_reader.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/db/entry.h"
 #include "engine/db/predictions.h"
-#include "engine/problem/key.h"
+#include "engine/io/line_reader.h"
+#include "engine/miopen/key.h"
 
 namespace firstpick {
 namespace {

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/problem/key.h"
+#include "engine/miopen/key.h"
 
 namespace firstpick {
 namespace {

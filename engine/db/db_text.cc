@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <vector>
 
-#include "engine/base/byte_source.h"
-#include "engine/base/file.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/io/byte_source.h"
+#include "engine/io/file.h"
 
 namespace firstpick {
 namespace {

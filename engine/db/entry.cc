@@ -5,7 +5,7 @@
 #include "engine/base/real_text.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/problem/key.h"
+#include "engine/miopen/key.h"
 
 namespace firstpick {
 namespace {

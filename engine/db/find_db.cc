@@ -5,7 +5,6 @@
 #include <bit>
 #include <filesystem>
 
-#include "engine/base/line_reader.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/base/text_map.h"
@@ -13,8 +12,9 @@
 #include "engine/db/entry.h"
 #include "engine/db/predictions.h"
 #include "engine/db/usual_entry.h"
-#include "engine/problem/key.h"
-#include "engine/problem/key_reader.h"
+#include "engine/io/line_reader.h"
+#include "engine/miopen/key.h"
+#include "engine/miopen/key_reader.h"
 
 namespace firstpick {
 namespace {

@@ -4,14 +4,14 @@
 #include <random>
 
 #include "absl/strings/str_format.h"
-#include "engine/base/file.h"
 #include "engine/base/status.h"
 #include "engine/base/testing.h"
 #include "engine/base/text.h"
-#include "engine/db/db_files.h"
 #include "engine/db/usual_entry.h"
-#include "engine/problem/key.h"
-#include "engine/problem/key_reader.h"
+#include "engine/io/file.h"
+#include "engine/miopen/db_files.h"
+#include "engine/miopen/key.h"
+#include "engine/miopen/key_reader.h"
 #include "engine/problem/random_problem.h"
 
 namespace firstpick {

@@ -9,7 +9,7 @@
 #include "engine/base/testing.h"
 #include "engine/db/locked_db.h"
 #include "engine/db/perf_db.h"
-#include "engine/problem/key.h"
+#include "engine/miopen/key.h"
 
 namespace firstpick {
 namespace {

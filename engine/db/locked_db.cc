@@ -8,10 +8,10 @@
 #include <set>
 #include <thread>
 
-#include "engine/base/byte_source.h"
 #include "engine/base/md5.h"
 #include "engine/base/status.h"
 #include "engine/db/predictions.h"
+#include "engine/io/byte_source.h"
 
 namespace firstpick {
 namespace {

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/base/file.h"
+#include "engine/io/file.h"
 
 namespace firstpick {
 

@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <memory>
 
-#include "engine/base/file.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/db/db_text.h"
-#include "engine/problem/key.h"
+#include "engine/io/file.h"
+#include "engine/miopen/key.h"
 
 namespace firstpick {
 namespace {

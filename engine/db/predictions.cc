@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "engine/base/file.h"
-#include "engine/base/line_reader.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/io/file.h"
+#include "engine/io/line_reader.h"
 
 namespace firstpick {
 namespace {

@@ -1,28 +1,4 @@
-// The canonical text of a problem: MIOpen's find-db key, and a key of the same spirit for a GEMM.
-//
-//   64-56-56-3x3-128-28-28-16-1x1-2x2-1x1-0-NCHW-FP16-F
-//   gemm-4096x1024x512-1-NT-FP16
-//
-// In a backward key "in" is y and "out" is x. That exchange happens here and nowhere else.
+// A released path, kept for the programs that include it.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-
-#include "absl/status/statusor.h"
-#include "engine/problem/problem.h"
-
-namespace firstpick {
-
-// Gives a valid problem. The error states the cause without repeating the key.
-absl::StatusOr<Problem> ParseKey(std::string_view key);
-
-void AppendKey(std::string& out, const Problem& problem);
-std::string FormatKey(const Problem& problem);
-
-// "NCHW", "NDHWC" and so on, as keys and driver commands spell them.
-std::string_view LayoutName(Layout layout, int dims);
-std::optional<Layout> ParseLayout(std::string_view name, int dims);
-
-}  // namespace firstpick
+#include "engine/miopen/key.h"

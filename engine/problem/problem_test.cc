@@ -1,10 +1,10 @@
 #include <random>
 
 #include "engine/base/testing.h"
-#include "engine/problem/device_table.h"
-#include "engine/problem/driver_command.h"
-#include "engine/problem/key.h"
-#include "engine/problem/present_devices.h"
+#include "engine/device/device_table.h"
+#include "engine/device/present_devices.h"
+#include "engine/miopen/driver_command.h"
+#include "engine/miopen/key.h"
 #include "engine/problem/random_problem.h"
 #include "engine/problem/version.h"
 

@@ -1,8 +1,8 @@
 #include "engine/rank/fakes.h"
 
 #include "engine/base/testing.h"
-#include "engine/problem/device_table.h"
-#include "engine/problem/key.h"
+#include "engine/device/device_table.h"
+#include "engine/miopen/key.h"
 
 namespace firstpick {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/db/find_db.h"
-#include "engine/problem/device.h"
+#include "engine/device/device.h"
 #include "engine/rank/explanation.h"
 #include "engine/rank/rules.h"
 #include "engine/rank/time_model.h"

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_format.h"
 #include "engine/base/testing.h"
-#include "engine/problem/device_table.h"
+#include "engine/device/device_table.h"
 #include "engine/rank/confidence.h"
 #include "engine/rank/fakes.h"
 #include "engine/rank/nearest_measured.h"

@@ -1,7 +1,7 @@
 #include "engine/run/backend.h"
 
 #include "engine/base/status.h"
-#include "engine/problem/device.h"
+#include "engine/device/device.h"
 
 namespace firstpick {
 

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "engine/base/file.h"
 #include "engine/base/status.h"
-#include "engine/problem/key.h"
+#include "engine/io/file.h"
+#include "engine/miopen/key.h"
 #include "engine/run/testbed.h"
 
 namespace firstpick {

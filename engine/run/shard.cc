@@ -9,7 +9,7 @@
 #include "engine/base/md5.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/problem/key.h"
+#include "engine/miopen/key.h"
 
 namespace firstpick {
 namespace {

@@ -12,7 +12,7 @@
 #include "engine/db/entry.h"
 #include "engine/db/find_db.h"
 #include "engine/db/locked_db.h"
-#include "engine/problem/key.h"
+#include "engine/miopen/key.h"
 
 namespace firstpick {
 namespace {

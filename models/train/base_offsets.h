@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "engine/problem/solution.h"
-#include "models/features.h"
+#include "models/serve/features.h"
 
 namespace firstpick::models {
 

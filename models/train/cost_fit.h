@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "models/features.h"
+#include "models/serve/features.h"
 
 namespace firstpick::models {
 

@@ -9,7 +9,7 @@
 #include "engine/db/find_db.h"
 #include "engine/eval/holdout.h"
 #include "engine/rank/rules.h"
-#include "models/features.h"
+#include "models/serve/features.h"
 
 namespace firstpick::models {
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "absl/status/status.h"
-#include "models/model.h"
+#include "models/serve/model.h"
 
 namespace firstpick::models {
 

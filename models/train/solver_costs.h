@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "models/model.h"
+#include "models/serve/model.h"
 #include "models/train/base_offsets.h"
 #include "models/train/dataset.h"
 

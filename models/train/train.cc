@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/base/file.h"
 #include "engine/base/status.h"
-#include "models/bound_model.h"
+#include "engine/io/file.h"
+#include "models/serve/bound_model.h"
 #include "models/train/boosting.h"
 #include "models/train/intervals.h"
 #include "models/train/solver_costs.h"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "models/model.h"
+#include "models/serve/model.h"
 #include "models/train/dataset.h"
 
 namespace firstpick::models {

@@ -6,10 +6,10 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/testing.h"
 #include "engine/eval/score.h"
-#include "engine/problem/key.h"
+#include "engine/miopen/key.h"
 #include "engine/rank/fakes.h"
-#include "models/bound_model.h"
-#include "models/built_in.h"
+#include "models/serve/bound_model.h"
+#include "models/serve/built_in.h"
 #include "models/train/base_offsets.h"
 #include "models/train/booster.h"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "models/forest.h"
+#include "models/serve/forest.h"
 
 namespace firstpick::models {
 

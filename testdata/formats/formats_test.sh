@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
 # Files of earlier releases still mean what they did, and those of later ones are refused.
-# shellcheck source=tools/testing.sh
-source tools/testing.sh
+# shellcheck source=tests/testing.sh
+source tests/testing.sh
 formats=$source_root/testdata/formats
-firstpick=$source_root/tools/cli/firstpick
+firstpick=$source_root/cli/firstpick
 
 for fixture in model-1 model-2 model-3 rules-1 side-file-1; do
   "$formats/observe.sh" "$firstpick" $fixture | diff "$formats/$fixture/expected.txt" - || fail "$fixture has changed"
 done
 expect 0 '"verified":true' "$firstpick" run --backend tiny --plugin-path "$formats" --no-cache --catalog tiny \
-  --rules "$source_root/tools/example/own_solvers/rules" --solver TinyPacked --verify --json gemm-5x24x16-1-NN-FP32
+  --rules "$source_root/examples/own_solvers/rules" --solver TinyPacked --verify --json gemm-5x24x16-1-NN-FP32
 
 expect 0 "models: checksum " "$firstpick" --version
 [[ $output =~ formats:\ model\ ([0-9]+),\ rules\ ([0-9]+),\ side\ file\ ([0-9]+),\ plugin\ interface\ ([0-9]+) ]] ||

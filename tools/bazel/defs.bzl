@@ -52,7 +52,7 @@ def embedded_file(name, src, function, **attributes):
 
 def embedded_yaml(name, srcs, function, **attributes):
     """As embedded_file, for YAML files that are parsed at build time. `UnpackDocuments` reads the bytes."""
-    packer = str(Label("//engine/base:pack_yaml"))
+    packer = str(Label("//engine/io:pack_yaml"))
     native.genrule(
         name = name + "_pack",
         srcs = srcs,

@@ -1,0 +1,25 @@
+// Whether adapting a model to some measurements helps, judged on layers that the adapted model did not see.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "cli/training.h"
+
+namespace firstpick::cli {
+
+struct AdaptationCheck {
+  // Why the adapted model is worse than its base; nothing if it is not.
+  std::optional<std::string> Objection() const;
+
+  Score before;
+  Score after;
+};
+
+// `group.job` must have its bases, which point into `bases`. Each fifth of the layers takes its turn, or only one if
+// there are many records. Nothing if the layers are too few to split.
+absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGroup& group, const Models& bases,
+                                                               const std::function<void(double)>& report_progress);
+
+}  // namespace firstpick::cli

@@ -1,0 +1,78 @@
+#include "cli/backend_flags.h"
+
+#include <cstdlib>
+
+#include "cli/console.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+
+namespace firstpick::cli {
+namespace {
+
+std::string Variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::vector<std::string> PluginPath(std::vector<std::string> folders) {
+  const std::string variable = Variable("FIRSTPICK_PLUGIN_PATH");
+  for (std::string_view rest = variable; !rest.empty();) {
+    if (const std::string_view folder = TakeUntil(rest, ':'); !folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+std::string UsualCache() {
+  for (const auto& [name, suffix] :
+       {std::pair("FIRSTPICK_CACHE", ""), {"XDG_CACHE_HOME", "/firstpick"}, {"HOME", "/.cache/firstpick"}}) {
+    if (const std::string folder = Variable(name); !folder.empty()) return folder + suffix;
+  }
+  return "";
+}
+
+}  // namespace
+
+void BackendFlags::AddPluginPath(Command& command) {
+  command.flags.push_back({"--plugin-path", "DIR", "Look for backend plugins here first. Repeatable.", &plugin_path});
+}
+
+void BackendFlags::AddAll(Command& command) {
+  command.flags.insert(
+      command.flags.end(),
+      {{"--backend", "NAME", "hip, level-zero or cpu.", &name, true},
+       {"--gpu", "N", "Which of the backend's devices. Default: 0.", &ordinal},
+       {"--cache", "DIR", "For compiled kernels and first-use checks. Default: ~/.cache/firstpick.", &cache},
+       {"--no-cache", "", "Keep neither on disk.", &no_cache}});
+  AddPluginPath(command);
+}
+
+absl::StatusOr<Runner> BackendFlags::OpenRunner(const Options& options) const {
+  const int index = ordinal.empty() ? 0 : ParseNumber<int>(ordinal).value_or(-1);
+  if (index < 0) return BadInput("--gpu: %s is not a number from 0", Quoted(ordinal));
+  const BackendOptions backend{.name = name,
+                               .plugin_path = PluginPath(plugin_path),
+                               .ordinal = index,
+                               .cache_folder = no_cache        ? ""
+                                               : cache.empty() ? UsualCache()
+                                                               : cache};
+  FP_ASSIGN_OR_RETURN(Runner runner, Runner::Create(backend, options, PrintWarning));
+  for (const std::string& note : runner.ranker().notes()) PrintNote(note);
+  return runner;
+}
+
+std::vector<ProbedBackend> ProbeBackends(const BackendFlags& flags) {
+  std::vector<ProbedBackend> probed;
+  probed.reserve(kBackendNames.size());
+  for (const std::string_view name : kBackendNames) {
+    probed.push_back({name, OpenBackend({.name = std::string(name), .plugin_path = PluginPath(flags.plugin_path)})});
+  }
+  return probed;
+}
+
+absl::StatusOr<Exit> ReportRunFailure(const absl::Status& status) {
+  if (absl::IsInvalidArgument(status) || absl::IsUnavailable(status)) return status;
+  PrintError(MessageOf(status));
+  return Exit::kFindings;
+}
+
+}  // namespace firstpick::cli

@@ -1,0 +1,20 @@
+// The commands. Each is defined in the file of its name.
+#pragma once
+
+#include "cli/command.h"
+
+namespace firstpick::cli {
+
+Command RankCommand();
+Command ExplainCommand();
+Command ReportCommand();
+Command ExportCommand();
+Command EvalCommand();
+Command TrainCommand();
+Command DbCommand();
+Command RunCommand();
+Command TuneCommand();
+Command DevicesCommand();
+Command SolversCommand();
+
+}  // namespace firstpick::cli

@@ -1,0 +1,59 @@
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/shared_flags.h"
+#include "engine/base/status.h"
+#include "firstpick/format/explanation_output.h"
+
+namespace firstpick::cli {
+namespace {
+
+struct ExplainFlags {
+  SharedFlags shared;
+  std::string problem;
+};
+
+absl::StatusOr<Exit> Explain(const ExplainFlags& flags) {
+  FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, ParseProblems(flags.problem));
+  FP_ASSIGN_OR_RETURN(const Options options, flags.shared.ToOptions());
+  FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRanker(options));
+  FP_ASSIGN_OR_RETURN(const Limits limits, flags.shared.ToLimits(ranker));
+
+  Exit exit = Exit::kFine;
+  std::string out;
+  for (const Problem& problem : problems) {
+    FP_ASSIGN_OR_RETURN(const Explanation explanation, ranker.Explain(problem, limits));
+    if (explanation.ranking.empty()) exit = Exit::kFindings;
+    const std::vector<MeasuredProblem> nearest = ranker.NearestRecords(problem, kNearestShown);
+    if (flags.shared.json) {
+      JsonWriter json(out);
+      json.Object([&] { WriteExplanationFields(json, ranker, problem, explanation, nearest); });
+    } else {
+      out.append(out.empty() ? "" : "\n").append(FormatExplanation(ranker, problem, explanation, nearest));
+    }
+  }
+  Print(out);
+  return exit;
+}
+
+}  // namespace
+
+Command ExplainCommand() {
+  const auto flags = std::make_shared<ExplainFlags>();
+  Command command{
+      .name = "explain",
+      .summary = "Show why each solver is kept or rejected, and where each time comes from.",
+      .details =
+          "A rejected solver shows its first clause that fails, with the values that the clause saw. A kept one shows\n"
+          "the layer that gave its time, and any measurement that was ignored. An estimate shows what drove it,\n"
+          "and the databases' nearest problems follow for comparison. Each limit shows what it costs.\n\n"
+          "Example:\n"
+          "  firstpick explain --device mi300x --max-workspace 0 'convfp16 -n 8 -c 64 -H 56 -W 56 -k 64 -F 1'",
+      .flags = {{"PROBLEM", "", "A find-db key, or a MIOpenDriver command in quotes.", &flags->problem, true}},
+      .run = [flags] { return Explain(*flags); }};
+  flags->shared.AddAll(command);
+  return command;
+}
+
+}  // namespace firstpick::cli

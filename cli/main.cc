@@ -1,0 +1,26 @@
+#include "cli/commands.h"
+
+int main(int argc, char** argv) {
+  namespace cli = firstpick::cli;
+  const cli::Command program{
+      .name = "firstpick",
+      .summary = "Ranks the GPU kernels that can run a convolution or GEMM, without benchmarking them.",
+      .details =
+          "Example:\n"
+          "  firstpick rank --device mi300x 'convfp16 -n 8 -c 64 -H 56 -W 56 -k 64 -y 3 -x 3 -p 1 -q 1 -F 1'\n\n"
+          "Exit status: 0 fine; 1 findings, or no solution; 2 bad input; 3 backend unavailable.",
+      .subcommands = {
+          cli::RankCommand(),
+          cli::ExplainCommand(),
+          cli::ReportCommand(),
+          cli::ExportCommand(),
+          cli::EvalCommand(),
+          cli::TrainCommand(),
+          cli::DbCommand(),
+          cli::RunCommand(),
+          cli::TuneCommand(),
+          cli::DevicesCommand(),
+          cli::SolversCommand(),
+      }};
+  return cli::RunCommandLine(program, argc, argv);
+}

@@ -1,0 +1,82 @@
+#include "cli/measured_file.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "cli/console.h"
+#include "engine/base/status.h"
+#include "engine/eval/score.h"
+#include "engine/miopen/db_files.h"
+#include "firstpick/catalogues.h"
+#include "models/serve/built_in.h"
+
+namespace firstpick::cli {
+namespace {
+
+absl::StatusOr<Ranker> RulesAlone(Options options) {
+  options.use_model = false;
+  return Ranker::Create(options);
+}
+
+// Of versions that agree equally well, the newest that is likely to have made a file: the current one, or one from
+// which the architecture has published measurements. The rules of 3.3 and 3.4, for one, are nearly the same on gfx942.
+absl::StatusOr<Version> GuessVersion(const VersionFit& fit, Options options) {
+  FP_ASSIGN_OR_RETURN(const std::vector<models::DeviceModel> published, models::BuiltInModels());
+  std::tuple<int64_t, bool, Version> best = {INT64_MIN, false, {}};
+  for (const Version version : kMiopenVersions) {
+    options.miopen_version = version;
+    FP_ASSIGN_OR_RETURN(const Ranker ranker, RulesAlone(options));
+    const bool likely =
+        version == kMiopenVersions.back() || std::ranges::any_of(published, [&](const models::DeviceModel& model) {
+          return model.architecture == ranker.device().architecture && model.version == version;
+        });
+    best = std::max(best, {fit(ranker), likely, version});
+  }
+  return std::get<Version>(best);
+}
+
+}  // namespace
+
+absl::StatusOr<Options> OptionsForFile(const std::string& path, const SharedFlags& flags, const VersionFit& fit) {
+  FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
+  const DbFile name = DescribeDbFile(path, devices);
+  FP_ASSIGN_OR_RETURN(Options options, flags.ToOptions());
+  options.environment = std::nullopt;
+  options.databases.clear();
+  options.cache_entries = 0;
+  if (options.device.empty() && name.device) options.device = name.device->ExactName();
+  if (flags.miopen_version.empty() && name.version) options.miopen_version = *name.version;
+
+  const absl::StatusOr<Ranker> ranker = RulesAlone(options);
+  if (!ranker.ok()) return options.device.empty() ? WithContext(path, ranker.status()) : ranker.status();
+  if (flags.miopen_version.empty() && !name.version && ranker->catalog(Operation::kConvolution) == kMiopenCatalogue) {
+    FP_ASSIGN_OR_RETURN(options.miopen_version, GuessVersion(fit, options));
+    PrintNote(
+        absl::StrFormat("%s: taking it for MIOpen %s, whose rules fit its entries best; --miopen-version overrides",
+                        path, FormatVersion(options.miopen_version)));
+  }
+  return options;
+}
+
+absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const SharedFlags& flags) {
+  FP_ASSIGN_OR_RETURN(FindDb records, FindDb::Load(path));
+  if (records.size() == 0) return BadInput("%s: the file has no usable record", path);
+  const auto fit = [&](const Ranker& ranker) {
+    return CountAgreement(ranker.engine(Operation::kConvolution).rules(), records);
+  };
+  FP_ASSIGN_OR_RETURN(Options options, OptionsForFile(path, flags, fit));
+  FP_ASSIGN_OR_RETURN(const Ranker ranker, RulesAlone(options));
+  if (const auto damage = records.DescribeDamage([&](std::string_view solver) { return ranker.HasSolver(solver); })) {
+    PrintNote(*damage);
+  }
+  return MeasuredFile{std::move(records), std::move(options), ranker.device()};
+}
+
+absl::StatusOr<std::optional<Holdout>> ParseOptionalHoldout(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  const absl::StatusOr<Holdout> holdout = ParseHoldout(text);
+  if (!holdout.ok()) return WithContext("--holdout", holdout.status());
+  return *holdout;
+}
+
+}  // namespace firstpick::cli

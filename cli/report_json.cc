@@ -1,0 +1,83 @@
+#include "cli/console.h"
+#include "cli/report_findings.h"
+#include "cli/report_output.h"
+#include "engine/io/json.h"
+#include "firstpick/format/ranking_output.h"
+
+namespace firstpick::cli {
+namespace {
+
+void WriteProblemFields(JsonWriter& json, const LoggedWorkload& work, const workload::ProblemDiagnosis& problem) {
+  const workload::LoggedProblem& logged = *problem.logged;
+  json.Field("problem", FormatKey(logged.problem));
+  json.Field("calls", logged.calls);
+  json.Field("find_calls", logged.finds);
+  json.Field("line", logged.first_line);
+  json.Field("total_ms", problem.total_ms());
+  json.Field("share", work.diagnosis.Share(problem));
+  json.Field("record", workload::kRecordNames[static_cast<size_t>(problem.record)]);
+  json.Field("searches", problem.searches);
+  json.Field("confident", problem.confident);
+  json.Field("naive_only", problem.naive_only);
+  json.Key("solutions").Objects(problem.solutions, [&](const Solution& each) { WriteSolutionFields(json, each); });
+  json.Key("changes").Objects(problem.changes, [&](const workload::Change& change) {
+    json.Field("kind", change.kind);
+    json.Field("change", change.name);
+    json.Field("problem", FormatKey(change.problem));
+    json.Field("solver", change.pick.solver->name);
+    json.Field("time_ms", change.pick.time_ms);
+  });
+  if (!problem.naive_only) return;
+  json.Key("rejected").Objects(NearRejections(work, logged.problem), [&](const SolverTrace& trace) {
+    json.Field("solver", trace.solver->name);
+    json.Field("clause", trace.rejection->clause);
+    json.Field("condition", trace.rejection->condition);
+  });
+}
+
+void WriteWarningFields(JsonWriter& json, const workload::WarningDiagnosis& judged) {
+  json.Field("verdict", workload::kVerdictNames[static_cast<size_t>(judged.verdict)]);
+  json.Field("solver", judged.warning->solver);
+  json.Field("required_bytes", judged.warning->required_bytes);
+  json.Field("provided_bytes", judged.warning->provided_bytes);
+  json.Field("line", judged.warning->first_line);
+  json.Field("count", judged.warning->count);
+  json.Field("problem", judged.logged ? std::optional(FormatKey(judged.logged->problem)) : std::nullopt);
+  json.Field("best_fitting", judged.best_fitting ? std::optional(judged.best_fitting->solver->name) : std::nullopt);
+  json.Field("lost_ms", judged.lost_ms);
+}
+
+}  // namespace
+
+void PrintReportJson(const LoggedWorkload& work) {
+  const workload::Diagnosis& diagnosis = work.diagnosis;
+  std::string out;
+  JsonWriter json(out);
+  json.Object([&] {
+    json.Field("device", work.ranker.device().Name());
+    json.Field("miopen_version", FormatVersion(work.ranker.miopen_version()));
+    json.Field("calls", diagnosis.calls);
+    json.Field("total_ms", diagnosis.total_ms);
+    json.Field("other_commands", work.log.other_commands);
+    json.Field("unreadable_lines", work.log.unreadable.count);
+    json.Key("problems").Objects(diagnosis.problems, [&](const workload::ProblemDiagnosis& problem) {
+      WriteProblemFields(json, work, problem);
+      Print(out);  // a log may have very many
+      out.clear();
+    });
+    json.Key("workspace_warnings").Objects(diagnosis.warnings, [&](const auto& each) {
+      WriteWarningFields(json, each);
+    });
+    json.Key("changes").Objects(diagnosis.changes, [&](const workload::WholeChange& change) {
+      json.Field("change", change.name);
+      json.Field("total_ms", change.total_ms);
+    });
+    json.Key("next_steps").Objects(ListNextSteps(work), [&](const NextStep& step) {
+      json.Field("text", step.text);
+      if (!step.command.empty()) json.Field("command", step.command);
+    });
+  });
+  Print(out);
+}
+
+}  // namespace firstpick::cli

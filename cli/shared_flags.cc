@@ -1,0 +1,92 @@
+#include "cli/shared_flags.h"
+
+#include "cli/console.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+
+namespace firstpick::cli {
+namespace {
+
+void Add(Command& command, std::initializer_list<Flag> flags) { command.flags.insert(command.flags.end(), flags); }
+
+}  // namespace
+
+void SharedFlags::AddCatalogueFlags(Command& command) {
+  Add(command,
+      {{"--json", "", "Print JSON.", &json},
+       {"--device", "NAME",
+        "mi300x, gfx942, gfx942:304 or gfx942130. Default: from the file's name, or the GPU present.", &device},
+       {"--catalog", "NAME", "miopen or native. Default: miopen for a convolution on an AMD device.", &catalog},
+       {"--miopen-version", "X.Y", "2.20, or 3.0 to 3.6. Default: the newest.", &miopen_version},
+       {"--rules", "DIR", "Add the YAML rule files of a folder. Repeatable.", &rules}});
+}
+
+void SharedFlags::AddLayerFlags(Command& command) {
+  Add(command,
+      {{"--db", "PATH", "A find-db, or a folder of them, in place of the installed ones. Repeatable.", &databases},
+       {"--no-db", "", "Use no database.", &no_db},
+       {"--model", "FILE", "A model from `train`, in place of the built-in ones.", &model},
+       {"--no-model", "", "Use the rules' roofline estimates in place of a model.", &no_model}});
+}
+
+void SharedFlags::AddLimitFlags(Command& command) {
+  Add(command, {{"--max", "N", "List at most N solvers. Default: all.", &max},
+                {"--max-workspace", "SIZE", "Leave out solvers that need more, as in 1GiB or 0.", &max_workspace},
+                {"--deterministic", "", "Only solvers whose results repeat bit for bit.", &deterministic},
+                {"--no-compile", "", "Only dynamic solvers, which compile no kernel for a new problem.", &no_compile},
+                {"--exclude", "SOLVER", "Leave out a solver. Repeatable.", &excluded}});
+}
+
+void SharedFlags::AddAll(Command& command) {
+  AddCatalogueFlags(command);
+  AddLayerFlags(command);
+  AddLimitFlags(command);
+}
+
+absl::StatusOr<Options> SharedFlags::ToOptions() const {
+  Options options{.device = device,
+                  .catalog = catalog,
+                  .rule_folders = rules,
+                  .databases = databases,
+                  .use_databases = !no_db,
+                  .model_file = model,
+                  .use_model = !no_model,
+                  .environment = Environment::OfThisProcess()};
+  if (!miopen_version.empty()) {
+    const absl::StatusOr<Version> version = ParseVersion(miopen_version);
+    if (!version.ok()) return WithContext("--miopen-version", version.status());
+    options.miopen_version = *version;
+  }
+  return options;
+}
+
+absl::StatusOr<Limits> SharedFlags::ToLimits(const Ranker& ranker) const {
+  Limits limits{.deterministic = deterministic, .no_compile = no_compile, .excluded = excluded};
+  if (!max.empty()) {
+    FP_ASSIGN_OR_RETURN(const int64_t count, ParsePositive("--max", max));
+    limits.max_solutions = static_cast<size_t>(count);
+  }
+  if (!max_workspace.empty()) {
+    const absl::StatusOr<int64_t> bytes = ParseBytes(max_workspace);
+    if (!bytes.ok()) return WithContext("--max-workspace", bytes.status());
+    limits.max_workspace_bytes = *bytes;
+  }
+  for (const std::string& name : excluded) {
+    if (const absl::Status known = ranker.CheckSolverName(name); !known.ok()) return WithContext("--exclude", known);
+  }
+  return limits;
+}
+
+absl::StatusOr<Ranker> OpenRanker(const Options& options) {
+  FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
+  for (const std::string& note : ranker.notes()) PrintNote(note);
+  return ranker;
+}
+
+absl::StatusOr<int64_t> ParsePositive(std::string_view flag, std::string_view text) {
+  const int64_t value = ParseNumber<int64_t>(text).value_or(0);
+  if (value < 1) return BadInput("%s: %s is not a positive integer", flag, Quoted(text));
+  return value;
+}
+
+}  // namespace firstpick::cli

@@ -1,0 +1,47 @@
+// The flags that several commands take.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "cli/command.h"
+#include "firstpick/firstpick.h"
+
+namespace firstpick::cli {
+
+struct SharedFlags {
+  // Each adds a group of flags, pointing into this object, to a command.
+  void AddCatalogueFlags(Command& command);  // --json, --device, --catalog, --miopen-version, --rules
+  void AddLayerFlags(Command& command);      // --db, --no-db, --model, --no-model
+  void AddLimitFlags(Command& command);      // --max, --max-workspace, --deterministic, --no-compile, --exclude
+  void AddAll(Command& command);
+
+  // With this process's environment.
+  absl::StatusOr<Options> ToOptions() const;
+  absl::StatusOr<Limits> ToLimits(const Ranker& ranker) const;
+
+  bool json = false;
+  std::string device;
+  std::string catalog;
+  std::string miopen_version;
+  std::vector<std::string> rules;
+  std::vector<std::string> databases;
+  bool no_db = false;
+  std::string model;
+  bool no_model = false;
+  std::string max;
+  std::string max_workspace;
+  bool deterministic = false;
+  bool no_compile = false;
+  std::vector<std::string> excluded;
+};
+
+// Creates the ranker and prints its notes.
+absl::StatusOr<Ranker> OpenRanker(const Options& options);
+
+absl::StatusOr<int64_t> ParsePositive(std::string_view flag, std::string_view text);
+
+}  // namespace firstpick::cli

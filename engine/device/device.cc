@@ -1,0 +1,63 @@
+#include "engine/device/device.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+
+namespace firstpick {
+namespace {
+
+constexpr double kLaunchMs = 0.005;
+// Repeated runs are served from caches several times faster than memory.
+constexpr double kMostCacheGain = 8;
+constexpr double kLargestCacheBytes = 256 << 20;  // MI300X's
+// Winograd F(6,3) saves a factor of 5.06 in 2D, and a 5x5 filter through FFT somewhat more.
+constexpr double kMostArithmeticSaved = 8;
+
+// The share of the filter's taps that can meet real input: a kernel may skip the ones that lie in the padding.
+double ShareOfTapsInside(const Convolution& p) {
+  const Extent inside = {std::min(p.filter.d, p.in.d), std::min(p.filter.h, p.in.h), std::min(p.filter.w, p.in.w)};
+  return static_cast<double>(inside.volume()) / static_cast<double>(p.filter.volume());
+}
+
+double BoundMs(const Problem& problem, const Device& device, double flops, double bytes) {
+  if (const auto* const p = std::get_if<Convolution>(&problem)) {
+    flops *= ShareOfTapsInside(*p);
+    // A stride can pass over most of the input.
+    bytes /= static_cast<double>(p->stride.d) * static_cast<double>(p->stride.h) * static_cast<double>(p->stride.w);
+  }
+  return 1000 * std::max(flops / device.MatrixFlops(problem), bytes / device.bandwidth);
+}
+
+}  // namespace
+
+std::string Device::Name() const { return absl::StrFormat("%s:%d%s", architecture, units, xnack ? ":xnack+" : ""); }
+
+double Device::VectorFlops(const Problem& problem) const {
+  return vector_flops[static_cast<size_t>(InputType(problem))];
+}
+
+double Device::MatrixFlops(const Problem& problem) const {
+  const auto* const convolution = std::get_if<Convolution>(&problem);
+  const double rate = matrix_flops[static_cast<size_t>(InputType(problem))];
+  return convolution != nullptr && convolution->tf32 ? std::max(rate, tf32_flops) : rate;
+}
+
+double RooflineMs(const Problem& problem, const Device& device) {
+  return 1000 * std::max(Flops(problem) / device.MatrixFlops(problem), TensorBytes(problem) / device.bandwidth) +
+         kLaunchMs;
+}
+
+double LeastPossibleMs(const Problem& problem, const Device& device, bool reduces_arithmetic) {
+  return BoundMs(problem, device, Flops(problem) / (reduces_arithmetic ? kMostArithmeticSaved : 1),
+                 TensorBytes(problem) / kMostCacheGain);
+}
+
+double LeastEstimateMs(const Problem& problem, const Device& device, bool reduces_arithmetic) {
+  const auto* const p = reduces_arithmetic ? std::get_if<Convolution>(&problem) : nullptr;
+  const double saved = p != nullptr ? std::min(static_cast<double>(p->filter.volume()), kMostArithmeticSaved) : 1;
+  const double bytes = TensorBytes(problem);
+  return BoundMs(problem, device, Flops(problem) / saved, std::max(bytes / kMostCacheGain, bytes - kLargestCacheBytes));
+}
+
+}  // namespace firstpick

@@ -1,0 +1,192 @@
+#include "engine/device/device_table.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/device/devices_yaml.h"
+
+namespace firstpick {
+namespace {
+
+constexpr int64_t kMostUnits = 4096;
+
+absl::StatusOr<double> ReadPositive(const Document& document, const YamlNode& map, std::string_view field) {
+  FP_ASSIGN_OR_RETURN(const YamlNode* const node, document.Require(map, field));
+  FP_ASSIGN_OR_RETURN(const double value, document.Real(*node));
+  if (value > 0) return value;
+  return document.ErrorAt(node->position, "expected a positive number");
+}
+
+absl::Status ReadRates(const Document& document, const YamlNode* node, RatePerType& rates, double& tf32_rate) {
+  FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> fields, document.Map(node));
+  for (const YamlNode& field : fields) {
+    const std::optional<size_t> type = ParseEnum<size_t>(kDataTypeNames, field.key);
+    if (!type && field.key != "tf32") {
+      return document.ErrorAt(field.key_position, UnknownName("type", field.key, kDataTypeNames));
+    }
+    double& rate = type ? rates[*type] : tf32_rate;
+    FP_ASSIGN_OR_RETURN(rate, ReadPositive(document, *node, field.key));
+  }
+  return absl::OkStatus();
+}
+
+// A device with rates per unit and clock.
+absl::StatusOr<Device> ReadArchitecture(const Document& document, const YamlNode& node) {
+  constexpr auto kFields = std::to_array<std::string_view>(
+      {"name", "vendor", "family", "features", "vector", "matrix", "borrows_from", "products"});
+  FP_RETURN_IF_ERROR(document.CheckFields(node, kFields));
+  for (const std::string_view field : {"name", "vendor", "family", "vector", "products"}) {
+    FP_RETURN_IF_ERROR(document.Require(node, field).status());
+  }
+  Device device;
+  FP_ASSIGN_OR_RETURN(device.architecture, document.Text(*node.Find("name")));
+  FP_ASSIGN_OR_RETURN(device.family, document.Text(*node.Find("family")));
+  FP_ASSIGN_OR_RETURN(const size_t vendor, document.Choice(*node.Find("vendor"), "vendor", kVendorNames));
+  device.vendor = static_cast<Vendor>(vendor);
+  FP_ASSIGN_OR_RETURN(device.borrows_from, document.TextList(node.Find("borrows_from")));
+  FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> features, document.List(node.Find("features")));
+  for (const YamlNode& item : features) {
+    FP_ASSIGN_OR_RETURN(const size_t feature, document.Choice(item, "feature", kFeatureNames));
+    device.features.set(feature);
+  }
+  FP_ASSIGN_OR_RETURN(const double fp32_rate, ReadPositive(document, *node.Find("vector"), "fp32"));
+  device.vector_flops.fill(fp32_rate);
+  FP_RETURN_IF_ERROR(ReadRates(document, node.Find("vector"), device.vector_flops, device.tf32_flops));
+  device.matrix_flops = device.vector_flops;
+  FP_RETURN_IF_ERROR(ReadRates(document, node.Find("matrix"), device.matrix_flops, device.tf32_flops));
+  return device;
+}
+
+void ScaleRates(Device& device, double factor) {
+  for (double& rate : device.vector_flops) rate *= factor;
+  for (double& rate : device.matrix_flops) rate *= factor;
+  device.tf32_flops *= factor;
+}
+
+absl::StatusOr<DeviceTable::Product> ReadProduct(const Document& document, const YamlNode& node, Device device) {
+  constexpr auto kFields = std::to_array<std::string_view>({"name", "units", "mhz", "gb_per_s", "gib", "pci"});
+  FP_RETURN_IF_ERROR(document.CheckFields(node, kFields));
+  FP_ASSIGN_OR_RETURN(const YamlNode* const name, document.Require(node, "name"));
+  FP_ASSIGN_OR_RETURN(const double units, ReadPositive(document, node, "units"));
+  FP_ASSIGN_OR_RETURN(const double mhz, ReadPositive(document, node, "mhz"));
+  FP_ASSIGN_OR_RETURN(const double gb_per_s, ReadPositive(document, node, "gb_per_s"));
+  FP_ASSIGN_OR_RETURN(const double gib, ReadPositive(document, node, "gib"));
+  device.product = name->text;
+  device.units = static_cast<int64_t>(units);
+  device.bandwidth = gb_per_s * 1e9;
+  device.memory_bytes = static_cast<int64_t>(gib * 0x1p30);
+  ScaleRates(device, units * mhz * 1e6);
+  const YamlNode* const pci = node.Find("pci");
+  return DeviceTable::Product{std::move(device), pci != nullptr ? pci->text : ""};
+}
+
+// What follows the architecture in a device's name.
+struct Qualifiers {
+  std::optional<int64_t> units;
+  bool counts_compute_units = false;
+  bool xnack = false;
+};
+
+std::optional<Qualifiers> ParseQualifiers(std::string_view rest) {
+  Qualifiers found;
+  found.xnack = ConsumePrefix(rest, "_xnack");
+  if (ConsumePrefix(rest, ":") || ConsumePrefix(rest, "_")) {
+    do {
+      const std::string_view part = TakeUntil(rest, ':');
+      if (part == "xnack+" || part == "xnack-") {
+        found.xnack = part.back() == '+';
+      } else if (part != "sramecc+" && part != "sramecc-") {
+        if (found.units || !(found.units = ParseNumber<int64_t>(part))) return std::nullopt;
+      }
+    } while (!rest.empty());
+  } else if (!rest.empty()) {
+    // One digit would be another architecture, not a count: MIOpen writes small counts after an underscore.
+    int64_t count = 0;
+    const auto [end, error] = std::from_chars(std::to_address(rest.begin()), std::to_address(rest.end()), count, 16);
+    if (error != std::errc() || end != std::to_address(rest.end()) || rest.size() < 2) return std::nullopt;
+    found.units = count;
+    found.counts_compute_units = true;
+  }
+  return found;
+}
+
+}  // namespace
+
+absl::StatusOr<DeviceTable> DeviceTable::BuiltIn() {
+  FP_ASSIGN_OR_RETURN(const std::vector<Document> documents, UnpackDocuments(PackedDevices()));
+  return FromDocument(documents.front());
+}
+
+absl::StatusOr<DeviceTable> DeviceTable::FromDocument(const Document& document) {
+  FP_RETURN_IF_ERROR(document.CheckFormat(1));
+  DeviceTable table;
+  FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> nodes, document.List(document.root.Find("architectures")));
+  for (const YamlNode& node : nodes) {
+    FP_ASSIGN_OR_RETURN(const Device architecture, ReadArchitecture(document, node));
+    FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> products, document.List(node.Find("products")));
+    if (products.empty()) return document.ErrorAt(node.position, "an architecture needs a product");
+    table.architectures_.push_back(architecture.architecture);
+    for (const YamlNode& product : products) {
+      FP_ASSIGN_OR_RETURN(table.products_.emplace_back(), ReadProduct(document, product, architecture));
+    }
+  }
+  return table;
+}
+
+absl::StatusOr<Device> DeviceTable::Find(std::string_view name) const {
+  const std::string lower = ToLower(Trim(name));
+  std::string compact = lower;
+  std::erase_if(compact, [](char c) { return c == ' ' || c == '-' || c == '_'; });
+  for (const Product& product : products_) {
+    if (product.device.product == compact || product.device.architecture == compact) return product.device;
+  }
+  for (const Product& product : products_) {
+    const Device& usual = product.device;
+    std::string_view rest = lower;
+    if (!ConsumePrefix(rest, usual.architecture)) continue;
+    const std::optional<Qualifiers> qualifiers = ParseQualifiers(rest);
+    if (!qualifiers) continue;
+    int64_t units = qualifiers->units.value_or(usual.units);
+    if (units < 1 || units > kMostUnits) return BadInput("device %s: the units must be 1 to 4096", Quoted(name));
+    // Some names count RDNA's compute units, two to each unit that HIP counts. No product is half again the usual one.
+    if (usual.Has(Feature::kWave32) && (qualifiers->counts_compute_units || 2 * units > 3 * usual.units)) {
+      units = (units + 1) / 2;
+    }
+    Device device = WithUnits(usual.architecture, units);
+    device.xnack = qualifiers->xnack;
+    return device;
+  }
+  return UnknownDevice(name);
+}
+
+Device DeviceTable::WithUnits(std::string_view architecture, int64_t units) const {
+  Device device =
+      std::ranges::min_element(products_, {}, [&](const Product& product) {
+        return std::pair(product.device.architecture != architecture, std::abs(product.device.units - units));
+      })->device;
+  if (device.units != units) {
+    const double share = static_cast<double>(units) / static_cast<double>(device.units);
+    ScaleRates(device, share);
+    device.bandwidth *= share;
+    device.units = units;
+    device.product.clear();
+  }
+  return device;
+}
+
+absl::Status DeviceTable::UnknownDevice(std::string_view name) const {
+  std::vector<std::string_view> known(architectures_.begin(), architectures_.end());
+  for (const Product& product : products_) known.push_back(product.device.product);
+  return BadInput("%s (`firstpick devices` lists the known ones)", UnknownName("device", name, known));
+}
+
+std::string DatabaseBaseName(const Device& device) {
+  const std::string stem = device.architecture + (device.xnack ? "_xnack" : "");
+  return device.units <= 64 ? absl::StrFormat("%s_%d", stem, device.units)
+                            : absl::StrFormat("%s%x", stem, device.units);
+}
+
+}  // namespace firstpick

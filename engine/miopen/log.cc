@@ -1,0 +1,267 @@
+#include "engine/miopen/log.h"
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/io/line_reader.h"
+#include "engine/miopen/driver_command.h"
+
+namespace firstpick::workload {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr std::string_view kLibrary = "MIOpen";
+constexpr std::string_view kProgram = "MIOpenDriver";
+constexpr size_t kMostCachedBytes = size_t{8} << 20;
+constexpr size_t kMostNeighbours = 256;
+
+// std::string_view::find slows down where the first letter is common.
+size_t Find(std::string_view text, std::string_view part) {
+  const void* const found = text.empty() ? nullptr : memmem(text.data(), text.size(), part.data(), part.size());
+  return found == nullptr ? kNone : static_cast<size_t>(static_cast<const char*>(found) - text.data());
+}
+
+// Removes the text up to the end of `marker`, if that is there.
+bool SkipPast(std::string_view& text, std::string_view marker) {
+  const size_t at = Find(text, marker);
+  if (at != kNone) text.remove_prefix(at + marker.size());
+  return at != kNone;
+}
+
+bool IsLetter(char c) { return absl::ascii_isalpha(static_cast<unsigned char>(c)); }
+
+// The letters, digits and `others` that `text` starts with.
+std::string_view LeadingName(std::string_view text, std::string_view others = "") {
+  return {text.begin(),
+          std::ranges::find_if_not(text, [&](char c) { return IsLetter(c) || IsDigit(c) || others.find(c) != kNone; })};
+}
+
+// MIOpen ends a command with "-t 1" and perhaps -M and -S. What follows is another writer's, or a wrapper's.
+absl::StatusOr<std::string_view> CutLoggedCommand(std::string_view command) {
+  std::string_view rest = command;
+  if (!SkipPast(rest, " -t 1")) {
+    if (Find(command, " -F ") != kNone) return command;
+    return BadInput("the logged command is cut short");
+  }
+  while (rest.size() > 4 && rest.starts_with(" -") && IsLetter(rest[2]) && rest[3] == ' ') {
+    rest.remove_prefix(4 + LeadingName(rest.substr(4), "-_").size());
+  }
+  return command.substr(0, command.size() - rest.size());
+}
+
+// A command in a script ends at a pipe, a redirection or a separator, or at the quote that closes it.
+std::string_view CutShellCommand(std::string_view command) {
+  command = command.substr(0, command.find_first_of("|>;&"));
+  if (!ConsumeSuffix(command, " 2") || command.ends_with(' ')) return Trim(command);
+  // That 2 was a flag's value if a flag stands before it.
+  const bool after_flag = command.substr(command.rfind(' ') + 1).starts_with('-');
+  return after_flag ? std::string_view(command.data(), command.size() + 2) : command;
+}
+
+bool StartsAsSubCommand(std::string_view text) {
+  if (!ConsumePrefix(text, "conv") && !ConsumePrefix(text, "gemm")) return false;
+  const std::string_view type = LeadingName(text);
+  return (type.empty() || IsDigit(type.back())) && Trim(text.substr(type.size())).starts_with('-');
+}
+
+bool StartsAsKey(std::string_view text) {
+  if (text.starts_with("gemm-")) return true;
+  constexpr int kFewestDashes = 14;
+  return !text.empty() && IsDigit(text.front()) && std::ranges::count(LeadingName(text, "-"), '-') >= kFewestDashes;
+}
+
+struct ProblemHash {
+  size_t operator()(const Problem& problem) const { return absl::Hash<uint64_t>()(Hash(problem)); }
+};
+
+class LogReader {
+ public:
+  explicit LogReader(Log& log) : log_(log) {}
+
+  void AddLine(const Line& line) {
+    if (continued_.empty()) line_ = line.number;
+    if (line.too_long || continued_.size() > kMaxLineBytes) {
+      continued_.clear();
+      return NoteFault("the line is longer than 1 MiB");
+    }
+    std::string_view text = PlainText(line.text, plain_);
+    std::string_view head = text;
+    if ((ConsumeSuffix(head, "\\") || ConsumeSuffix(head, " ^") || ConsumeSuffix(head, " `")) &&
+        (!continued_.empty() || Find(head, kProgram) != kNone || head.starts_with("conv") ||
+         head.starts_with("gemm"))) {
+      continued_.append(head) += ' ';
+      return;
+    }
+    if (!continued_.empty()) text = continued_.append(text);
+    AddText(text);
+    continued_.clear();
+  }
+
+  void Finish() { AddText(continued_); }
+
+ private:
+  // What one spelling of a command means.
+  struct Command {
+    std::vector<size_t> problems = {};
+    bool is_find = false;
+    bool is_immediate = false;
+    bool is_other = false;
+    std::string fault = {};
+  };
+
+  // Ranks that share a terminal run their lines together, so a line may hold several messages.
+  void AddText(std::string_view text) {
+    size_t start = Find(text, kLibrary);
+    if (start == kNone) {
+      if (StartsAsSubCommand(text) || StartsAsKey(text)) AddCommand(text);
+      return;
+    }
+    while (!text.empty()) {
+      std::string_view rest = text.substr(start + kLibrary.size());
+      const size_t length = SkipPast(rest, "MIOpen(") ? text.size() - rest.size() - kLibrary.size() - 1 : text.size();
+      AddMessage(text.substr(0, length));
+      text.remove_prefix(length);
+      start = 0;
+    }
+  }
+
+  void AddMessage(std::string_view text) {
+    const size_t program = Find(text, kProgram);
+    if (program == kNone) return ReadFacts(text);
+    // Of the prefix only the function's name matters. Without ranks and times, repeated calls spell alike.
+    size_t function = Find(text.substr(0, program), "LogCmd");
+    if (function == kNone) function = Find(text.substr(0, program), "miopenConvolution");
+    if (function != kNone) return AddCommand(text.substr(function));
+    for (text.remove_prefix(program); !text.empty();) {
+      const size_t next = Find(text.substr(1), kProgram);
+      const std::string_view command = text.substr(0, next == kNone ? kNone : next + 1);
+      AddCommand(command);
+      text.remove_prefix(command.size());
+    }
+  }
+
+  void AddCommand(std::string_view text) {
+    auto found = commands_.find(absl::string_view(text.data(), text.size()));
+    if (found == commands_.end()) {
+      cached_bytes_ += text.size() + 2 * sizeof(Command);
+      if (cached_bytes_ > kMostCachedBytes) {
+        commands_.clear();
+        cached_bytes_ = 0;
+      }
+      found = commands_.emplace(text, Interpret(text)).first;
+    }
+    const Command& command = found->second;
+    if (!command.fault.empty()) NoteFault(command.fault);
+    log_.other_commands += command.is_other ? 1 : 0;
+    for (const size_t index : command.problems) {
+      LoggedProblem& logged = log_.problems[index];
+      ++(command.is_find ? logged.finds : logged.calls);
+      logged.immediate_calls += command.is_immediate ? 1 : 0;
+      last_problem_ = index;
+    }
+  }
+
+  Command Interpret(std::string_view text) {
+    const bool logged = text.starts_with("LogCmd") || text.starts_with("miopenConvolution");
+    if (std::string_view rest = text; SkipPast(rest, kProgram)) {
+      rest = Trim(rest.substr(LeadingName(rest, ".\"'").size()));
+      const std::string_view name = LeadingName(rest);
+      // Without flags it is a mere mention of the program.
+      if (!logged && (name.empty() || !Trim(rest.substr(name.size())).starts_with('-'))) return {};
+      if (!name.empty() && !name.starts_with("conv") && !name.starts_with("gemm")) return {.is_other = true};
+    }
+    const absl::StatusOr<std::string_view> command = logged ? CutLoggedCommand(text) : CutShellCommand(text);
+    const absl::StatusOr<std::vector<Problem>> problems = command.ok() ? ParseProblems(*command) : command.status();
+    if (!problems.ok()) return {.fault = std::string(MessageOf(problems.status()))};
+
+    Command meaning{.is_find = text.starts_with("LogCmdFind")};
+    meaning.is_immediate = !meaning.is_find && Find(*command, " -S ") != kNone && Find(*command, " -S -") == kNone;
+    for (const Problem& problem : *problems) {
+      const auto [entry, added] = indices_.try_emplace(problem, log_.problems.size());
+      if (added) log_.problems.push_back({problem, line_});
+      meaning.problems.push_back(entry->second);
+    }
+    return meaning;
+  }
+
+  void ReadFacts(std::string_view text) {
+    if (std::string_view rest = text; SkipPast(rest, "Solver <")) return ReadWarning(rest);
+    if (std::string_view rest = text; SkipPast(rest, "Raw device name: ")) {
+      const std::string_view name = LeadingName(rest, ":+-");
+      if (log_.device.empty()) log_.device = name;
+      if (log_.other_device.empty() && LeadingName(name) != LeadingName(log_.device)) log_.other_device = name;
+    }
+    if (std::string_view rest = text; !log_.build && SkipPast(rest, "MIOpen version ")) log_.build = ParseBuild(rest);
+    if (std::string_view rest = text; log_.find_mode.empty() && SkipPast(rest, "MIOPEN_FIND_MODE = ")) {
+      log_.find_mode = LeadingName(rest, "_");
+    }
+    for (size_t at = 0; !has_named_build_ && (at = Find(text, "gfx")) != kNone;) {
+      const std::optional<FileName> name = ParseFileName(text.substr(at));
+      text.remove_prefix(at + LeadingName(text.substr(at), "_-+").size());
+      if (!name) continue;
+      if (log_.file_base.empty() || name->build) log_.file_base = name->base;
+      // The name that MIOpen looked for is surer than one put together from its version.
+      has_named_build_ = name->build.has_value();
+      if (name->build) log_.build = name->build;
+    }
+  }
+
+  // "GemmFwdRest>, workspace required: 1024, provided ptr: 0 size: 0". A solver's name may hold <> itself.
+  void ReadWarning(std::string_view text) {
+    constexpr std::string_view kRequired = ">, workspace required: ";
+    const std::string_view solver = text.substr(0, Find(text, kRequired));
+    if (!SkipPast(text, kRequired)) return;
+    const auto leading_number = [&] {
+      return ParseNumber<int64_t>(text.substr(0, text.find_first_not_of("0123456789")));
+    };
+    const std::optional<int64_t> required = leading_number();
+    const std::optional<int64_t> provided = SkipPast(text, "size: ") ? leading_number() : std::nullopt;
+    if (!required || !provided) return NoteFault("the workspace warning is cut short");
+
+    const auto [entry, added] = warnings_.try_emplace({std::string(solver), *required, *provided}, warnings_.size());
+    if (added) log_.warnings.push_back({std::string(solver), *required, *provided, line_});
+    WorkspaceWarning& warning = log_.warnings[entry->second];
+    ++warning.count;
+    if (last_problem_ && warning.after.size() < kMostNeighbours &&
+        std::ranges::count(warning.after, *last_problem_) == 0) {
+      warning.after.push_back(*last_problem_);
+    }
+  }
+
+  void NoteFault(std::string_view cause) {
+    if (log_.unreadable.count == 0) log_.first_fault = cause;
+    log_.unreadable.Add(line_);
+  }
+
+  Log& log_;
+  int64_t line_ = 0;
+  std::string plain_;
+  std::string continued_;
+  absl::flat_hash_map<std::string, Command> commands_;
+  size_t cached_bytes_ = 0;
+  absl::flat_hash_map<Problem, size_t, ProblemHash> indices_;
+  absl::flat_hash_map<std::tuple<std::string, int64_t, int64_t>, size_t> warnings_;
+  std::optional<size_t> last_problem_;
+  bool has_named_build_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<Log> ReadLog(const std::string& path) {
+  Log log;
+  log.path = path;
+  LogReader reader(log);
+  FP_RETURN_IF_ERROR(ForEachLine(path, [&](const Line& line) {
+    reader.AddLine(line);
+    return absl::OkStatus();
+  }));
+  reader.Finish();
+  return log;
+}
+
+}  // namespace firstpick::workload

@@ -1,0 +1,55 @@
+// Reads a program's output, or a list of driver commands and keys, into its distinct problems.
+// It streams: memory grows with the distinct problems and warnings, and not with the length of the log.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/db/find_db.h"
+#include "engine/miopen/build_name.h"
+#include "engine/problem/problem.h"
+
+namespace firstpick::workload {
+
+struct LoggedProblem {
+  Problem problem;
+  int64_t first_line = 0;
+  int64_t calls = 0;            // those that ran it
+  int64_t immediate_calls = 0;  // of those, the ones in immediate mode, which never searches
+  int64_t finds = 0;            // calls of Find, which are logged besides
+};
+
+// MIOpen's notice that it passed over a solver for lack of workspace. It does not name the problem.
+struct WorkspaceWarning {
+  std::string solver;
+  int64_t required_bytes = 0;
+  int64_t provided_bytes = 0;
+  int64_t first_line = 0;
+  int64_t count = 0;
+  std::vector<size_t> after = {};  // problems whose command came last before it
+};
+
+struct Log {
+  std::string path;
+  std::vector<LoggedProblem> problems;  // in order of appearance
+  std::vector<WorkspaceWarning> warnings;
+
+  // The first of each that the log states; empty if it states none.
+  std::string device;     // "gfx90a:sramecc+:xnack-"
+  std::string file_base;  // "gfx90a68", which has the number of units as well
+  std::optional<Build> build;
+  std::string find_mode;     // "DYNAMIC_HYBRID"
+  std::string other_device;  // of another architecture than `device`
+
+  int64_t other_commands = 0;  // batch normalisation, pooling and so on
+  LineTally unreadable;
+  std::string first_fault;  // of the unreadable lines
+};
+
+// Opens `path` as ForEachLine does. Lines that hold no command are passed over, and bad commands are tallied.
+absl::StatusOr<Log> ReadLog(const std::string& path);
+
+}  // namespace firstpick::workload

@@ -1,0 +1,64 @@
+#include "firstpick/format/ranking_output.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "engine/base/text.h"
+#include "engine/io/table.h"
+#include "firstpick/catalogues.h"
+
+namespace firstpick {
+
+std::string DescribeSetting(const Ranker& ranker, Operation operation) {
+  const Device& device = ranker.device();
+  std::string text = device.Name();
+  if (!device.product.empty()) absl::StrAppendFormat(&text, " (%s)", device.product);
+  if (ranker.catalog(operation) == kMiopenCatalogue) return text + ", MIOpen " + FormatVersion(ranker.miopen_version());
+  return absl::StrFormat("%s, %s catalogue", text, ranker.catalog(operation));
+}
+
+void AppendRankingTable(std::string& out, const Ranking& ranking) {
+  Table table({">rank", "solver", ">id", ">time", ">80% from", ">to", ">workspace", "source"});
+  int64_t rank = 0;
+  std::string source;
+  for (const Solution& solution : ranking) {
+    source = NameOf(solution.source);
+    if (!solution.borrowed_from.empty()) source.append(", borrowed from ").append(solution.borrowed_from);
+    const bool exact = solution.time_low_ms == solution.time_high_ms;
+    table.AddRow({std::to_string(++rank), solution.solver->name, std::to_string(solution.solver->id),
+                  FormatMilliseconds(solution.time_ms), exact ? "" : FormatMilliseconds(solution.time_low_ms),
+                  exact ? "" : FormatMilliseconds(solution.time_high_ms), FormatBytes(solution.workspace_bytes),
+                  source});
+  }
+  table.AppendTo(out);
+}
+
+std::string DescribeConfidence(double confidence) {
+  // Only measurements, or the lack of a rival, are certain.
+  const int64_t percent = std::min<int64_t>(std::lround(100 * confidence), confidence < 1 ? 99 : 100);
+  return "The chance that the first is within 5% of the fastest is " + std::to_string(percent) + "%.";
+}
+
+void WriteSolutionFields(JsonWriter& json, const Solution& solution) {
+  json.Field("solver", solution.solver->name);
+  json.Field("id", solution.solver->id);
+  json.Field("algorithm", NameOf(solution.solver->algorithm));
+  json.Field("time_ms", solution.time_ms);
+  json.Field("time_low_ms", solution.time_low_ms);
+  json.Field("time_high_ms", solution.time_high_ms);
+  json.Field("workspace_bytes", solution.workspace_bytes);
+  json.Field("needs_compile", solution.solver->needs_compile);
+  json.Field("source", NameOf(solution.source));
+  if (!solution.borrowed_from.empty()) json.Field("borrowed_from", solution.borrowed_from);
+}
+
+void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking,
+                        double confidence) {
+  json.Field("problem", FormatKey(problem));
+  json.Field("device", device);
+  json.Key("solutions").Objects(ranking, [&](const Solution& solution) { WriteSolutionFields(json, solution); });
+  if (!ranking.empty()) json.Field("pick_confidence", confidence);
+}
+
+}  // namespace firstpick

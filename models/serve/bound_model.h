@@ -1,0 +1,26 @@
+// Trained models bound to one device and one list of solvers: the ranker's TimeModel.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "engine/problem/solution.h"
+#include "engine/rank/time_model.h"
+#include "models/serve/model.h"
+
+namespace firstpick::models {
+
+struct Lent {
+  const DeviceModel* device = nullptr;
+  const SolverModel* solver = nullptr;
+};
+
+// The first of `nearest` that knows the solver, or the one that it is timed as; nulls if none does.
+Lent FindSolverModel(std::span<const DeviceModel* const> nearest, const Solver& solver);
+
+// `nearest` is as NearestModels gives it, and need not outlive the result.
+std::unique_ptr<const TimeModel> BindModel(std::span<const DeviceModel* const> nearest, const Device& device,
+                                           Version version, std::span<const Solver> solvers,
+                                           ForestEvaluator evaluate = FastestEvaluator());
+
+}  // namespace firstpick::models

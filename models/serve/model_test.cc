@@ -1,0 +1,275 @@
+#include "models/serve/model.h"
+
+#include <zlib.h>
+
+#include <cmath>
+#include <cstring>
+#include <set>
+
+#include "engine/base/testing.h"
+#include "engine/device/device_table.h"
+#include "engine/io/file.h"
+#include "engine/miopen/driver_command.h"
+#include "models/serve/bound_model.h"
+#include "models/serve/built_in.h"
+
+namespace firstpick::models {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+Device DeviceNamed(std::string_view name) { return Unwrap(Unwrap(DeviceTable::BuiltIn()).Find(name)); }
+Problem Parse(std::string_view command) { return Unwrap(ParseProblems(command)).front(); }
+Description DescribeOnMi300x(std::string_view command) { return Describe(Parse(command), DeviceNamed("mi300x")); }
+
+int ValueOf(const Description& description, std::string_view name) {
+  return description.features.at(static_cast<size_t>(std::ranges::find(FeatureNames(), name) - FeatureNames().begin()));
+}
+
+// Takes `launches` times 5 us, times exp(`correction`), give or take a tenth. It has seen FP32 at batch 1.
+SolverModel Constant(float launches, float correction = 0) {
+  SolverModel model;
+  model.solver = "S";
+  model.learned_on = "gfx942";
+  model.version = {3, 5};
+  for (TypeModel& type : model.types) type.weights.front() = launches;
+  model.types.front().domain.Include(DescribeOnMi300x("conv -n 1").features);
+  std::vector<TreeBlock> blocks(1);
+  blocks.front().leaves.front().fill(correction);
+  model.correction = Forest::Owning(std::move(blocks));
+  model.low = -0.1F;
+  model.high = 0.1F;
+  return model;
+}
+
+DeviceModel ModelOf(std::string architecture, Version version, SolverModel solver = Constant(1)) {
+  return {"miopen", std::move(architecture), {304}, version, {{"data.txt", 12}}, "ours", {std::move(solver)}};
+}
+
+TEST(Features, DescribeTheImplicitGemm) {
+  const Description forward = DescribeOnMi300x("convfp16 -n 8 -c 64 -H 16 -W 16 -k 96 -y 1 -x 1 -F 1");
+  EXPECT_EQ(ValueOf(forward, "batch"), 3 * 16);
+  EXPECT_EQ(ValueOf(forward, "gemm_n"), 11 * 8);
+  EXPECT_EQ(ValueOf(forward, "twos_in_k"), 5);
+  EXPECT_EQ(ValueOf(forward, "fill_m_128"), 255 * 96 / 128);
+  EXPECT_EQ(ValueOf(DescribeOnMi300x("convfp16 -n 8 -c 64 -H 16 -W 16 -k 96 -y 1 -x 1 -F 4"), "gemm_k"), 11 * 8);
+  EXPECT_EQ(DescribeOnMi300x("gemmfp16 -m 96 -n 256 -k 64 -b 8").terms[2], forward.terms[2]);
+  EXPECT_EQ(std::set(FeatureNames().begin(), FeatureNames().end()).size(), kFeatureCount);
+}
+
+TEST(Features, RelateTheSizesToEachOther) {
+  const Description strided = DescribeOnMi300x("convfp16 -n 8 -c 64 -H 48 -W 48 -k 96 -y 1 -x 1 -u 2 -v 2 -F 1");
+  EXPECT_EQ(ValueOf(strided, "taps_per_stride"), (6 - 2) * 16);
+  EXPECT_EQ(ValueOf(strided, "in_over_out_pixels"), (3 + 2) * 24);
+  EXPECT_EQ(ValueOf(strided, "gemm_k_times_batch"), 9 * 6);
+  EXPECT_EQ(ValueOf(strided, "fill_tile_64"), 255 * 96 / 128);
+  EXPECT_EQ(ValueOf(strided, "twos_in_channels"), 5);
+  EXPECT_EQ(ValueOf(strided, "twos_in_y_image"), 5 + 6);
+  EXPECT_EQ(ValueOf(strided, "odd_part_of_out_pixels"), 37);  // of 9
+}
+
+TEST(Forest, BothEvaluatorsTakeEachByteForTheSameFeature) {
+  std::vector<TreeBlock> blocks(1);
+  blocks[0].splits[0].threshold[0] = 1;
+  blocks[0].leaves[0].back() = 1;
+  for (size_t byte = 0; byte <= UINT8_MAX; ++byte) {
+    blocks[0].splits[0].feature[0] = static_cast<uint8_t>(byte);
+    Features features{};
+    features.at(byte < kFeatureCount ? byte : FeatureOf(static_cast<uint8_t>(byte))) = 1;
+    EXPECT_EQ(EvaluatePortably(blocks, features), 1) << byte;
+    EXPECT_EQ(FastestEvaluator()(blocks, features), 1) << byte;
+  }
+}
+
+TEST(Forest, EveryBlockCounts) {
+  std::vector<TreeBlock> blocks;
+  for (int count = 1; count <= 20; ++count) {
+    blocks.emplace_back().leaves.back().back() = static_cast<float>(count);
+    EXPECT_EQ(2 * FastestEvaluator()(blocks, {}), static_cast<float>(count * (count + 1)));
+  }
+}
+
+TEST(Features, StayFiniteForTheLargestProblems) {
+  for (const float term :
+       DescribeOnMi300x("conv -n 1000000000 -c 1000000000 -k 1000000000 -H 1 -W 1 -y 1 -x 1").terms) {
+    EXPECT_TRUE(std::isfinite(term * 1e12F));
+  }
+}
+
+TEST(Model, AnAdaptedOneGivesWayToItsBaseAwayFromItsData) {
+  SolverModel adapted = Constant(4);
+  adapted.base = std::make_shared<SolverModel>(Constant(1, 0.5F));
+  const auto time_ms = [&](const char* command) {
+    return std::exp(adapted.Predict(DescribeOnMi300x(command), EvaluatePortably).total());
+  };
+  adapted.inherited_share = 0.8F;
+  EXPECT_FLOAT_EQ(time_ms("conv -n 1"), 0.02F * std::exp(0.4F));
+  EXPECT_FLOAT_EQ(time_ms("conv -n 64"), 0.005F * std::exp(0.5F));
+  EXPECT_FLOAT_EQ(time_ms("convfp16 -n 1"), time_ms("conv -n 64"));
+  EXPECT_LT(time_ms("conv -n 64"), time_ms("conv -n 4"));
+  EXPECT_LT(time_ms("conv -n 4"), time_ms("conv -n 1"));
+
+  const float own_ms = time_ms("conv -n 1");
+  const float base_ms = time_ms("conv -n 64");
+  adapted.most_faded = 0.5F;
+  EXPECT_FLOAT_EQ(time_ms("conv -n 64"), std::sqrt(own_ms * base_ms));
+  EXPECT_FLOAT_EQ(time_ms("convfp16 -n 1"), base_ms);
+}
+
+TEST(Model, TheNearestComesFirst) {
+  const std::vector models = {ModelOf("gfx906", {2, 20}), ModelOf("gfx942", {3, 3}), ModelOf("gfx942", {3, 5}),
+                              ModelOf("gfx90a", {3, 5})};
+  const auto order = [&](const char* device, Version version, const char* catalog = "miopen") {
+    std::vector<std::ptrdiff_t> indices;
+    for (const DeviceModel* model : NearestModels(models, catalog, DeviceNamed(device), version)) {
+      indices.push_back(model - models.data());
+    }
+    return indices;
+  };
+  EXPECT_THAT(order("gfx942", {3, 6}), ElementsAre(2, 1, 3));
+  EXPECT_THAT(order("gfx942:80", {3, 4}), ElementsAre(1, 2, 3));
+  EXPECT_THAT(order("gfx900", {3, 6}), ElementsAre(0));
+  EXPECT_EQ(order("pvc", {3, 6}).size(), 4);
+  EXPECT_THAT(order("gfx942", {3, 6}, "native"), ElementsAre());
+}
+
+TEST(Model, IntervalsWidenWithDoubt) {
+  const DeviceModel model = ModelOf("gfx942", {3, 5});
+  std::vector<Solver> solvers(3);
+  solvers[0].aliases = {"Renamed", "S"};
+  solvers[1].aliases = {"Port"};
+  solvers[1].timed_as = "S";
+  solvers[2].aliases = {"Other"};
+  std::string borrowed_from;
+  const auto width = [&](const char* device, Version version, const char* command) {
+    const auto bound = BindModel(std::array{&model}, DeviceNamed(device), version, solvers);
+    std::array<Prediction, 3> predictions;
+    bound->Predict(Parse(command), std::to_array<Candidate>({{0}, {1}, {2}}), predictions);
+    EXPECT_NEAR(predictions[0].time_ms, 0.005, 1e-8);
+    EXPECT_EQ(predictions[1].time_ms, predictions[0].time_ms);
+    EXPECT_EQ(predictions[2].time_ms, 0);
+    borrowed_from = predictions[0].borrowed_from;
+    return std::log(predictions[0].high_ms / predictions[0].low_ms);
+  };
+  EXPECT_NEAR(width("gfx942", {3, 5}, "conv -n 1"), 0.2, 1e-5);
+  EXPECT_EQ(borrowed_from, "");
+  EXPECT_GT(width("gfx942", {3, 6}, "conv -n 1"), 0.3);
+  EXPECT_GT(width("gfx942", {3, 5}, "conv -n 1000"), 1);
+  EXPECT_GT(width("gfx950", {3, 5}, "conv -n 1"), width("gfx942:80", {3, 5}, "conv -n 1"));
+  EXPECT_EQ(borrowed_from, "gfx942:304");
+}
+
+TEST(Model, ABorrowedOneIsAveragedWithOtherArchitectures) {
+  std::vector<DeviceModel> models;
+  for (const auto& [architecture, launches] : {std::pair("gfx906", 1.0F), {"gfx908", 2.0F}, {"gfx1030", 8.0F}}) {
+    models.push_back(ModelOf(architecture, {3, 5}, Constant(launches)));
+    models.back().solvers.front().learned_on = architecture;
+  }
+  std::vector<Solver> solvers(1);
+  solvers[0].aliases = {"S"};
+  const auto time_ms = [&](const char* name, const char* provenance) {
+    const Device device = DeviceNamed(name);
+    const auto bound = BindModel(NearestModels(models, "miopen", device, {3, 5}), device, {3, 5}, solvers);
+    std::array<Prediction, 1> prediction;
+    bound->Predict(Parse("conv"), std::array{Candidate{}}, prediction);
+    EXPECT_THAT(bound->Provenance(0), ::testing::EndsWith(provenance));
+    return prediction[0].time_ms;
+  };
+  EXPECT_NEAR(time_ms("gfx900", "averaged with gfx908 and gfx1030"), 0.005 * std::pow(4, 0.3), 1e-7);
+  EXPECT_NEAR(time_ms("gfx906", "MIOpen 3.5"), 0.005, 1e-7);
+}
+
+TEST(Model, DriversNameTheTermAndTheFeatureAtWork) {
+  SolverModel solver = Constant(1);
+  solver.types.front().weights[kLaunchPerImageTerm] = 1;
+  // One tree, which asks about the batch (feature 0) and is padded below that.
+  std::vector<TreeBlock> blocks(1);
+  blocks[0].splits[0].threshold[0] = 16;
+  blocks[0].leaves[0].back() = std::log(1.5F);
+  solver.correction = Forest::Owning(std::move(blocks));
+  const DeviceModel model = ModelOf("gfx942", {3, 5}, solver);
+  std::vector<Solver> solvers(1);
+  solvers[0].aliases = {"S"};
+  const auto bound = BindModel(std::array{&model}, DeviceNamed("mi300x"), {3, 5}, solvers);
+
+  const Drivers drivers = bound->DriversOf(Parse("conv -n 4"), 0);
+  ASSERT_EQ(drivers.costs_ms.size(), 2);
+  EXPECT_EQ(drivers.costs_ms[0].name, "launch_per_image");
+  EXPECT_NEAR(drivers.costs_ms[0].value, 0.02, 1e-7);
+  ASSERT_EQ(drivers.factors.size(), 1);
+  EXPECT_EQ(drivers.factors[0].name, "batch");
+  EXPECT_NEAR(drivers.factors[0].value, 1.5, 1e-6);
+  EXPECT_TRUE(drivers.beyond_data);
+  EXPECT_FALSE(bound->DriversOf(Parse("conv -n 1"), 0).beyond_data);
+}
+
+std::string Resealed(std::string bytes) {
+  const auto sum = static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size() - 4));
+  std::memcpy(&bytes[bytes.size() - 4], &sum, 4);
+  return bytes;
+}
+
+TEST(ModelFile, KeepsEverythingAndStoresSharedTreesOnce) {
+  SolverModel adapted = Constant(4, 0.25F);
+  adapted.base = std::make_shared<SolverModel>(Constant(1, 0.5F));
+  adapted.inherited_share = 0.875F;
+  adapted.most_faded = 0.25F;
+  adapted.family_measurements = 7;
+  const std::string bytes =
+      SerializeModels(std::vector{ModelOf("gfx942", {3, 3}, *adapted.base), ModelOf("gfx950", {3, 5}, adapted)});
+  EXPECT_EQ(bytes.size() / sizeof(TreeBlock), 2);
+  const std::vector<DeviceModel> read = Unwrap(ParseModels(bytes));
+  EXPECT_TRUE(SerializeModels(read) == bytes);
+  EXPECT_EQ(read.at(1).data.at(0).name, "data.txt");
+  EXPECT_EQ(read.at(1).Find("S")->family_measurements, 7);
+  const Description description = DescribeOnMi300x("conv -n 4");
+  EXPECT_EQ(read.at(1).Find("S")->Predict(description, FastestEvaluator()).total(),
+            adapted.Predict(description, EvaluatePortably).total());
+}
+
+TEST(ModelFile, RefusesWhatItCannotTrust) {
+  const std::string bytes = SerializeModels(std::vector{ModelOf("gfx942", {3, 5})});
+  const auto changed = [&](size_t at, char to) { return std::string(bytes).replace(at, 1, 1, to); };
+  EXPECT_EQ(ErrorOf(ParseModels("")), "not a firstpick model");
+  EXPECT_THAT(ErrorOf(ParseModels(changed(8, 4))), HasSubstr("format 4"));
+  EXPECT_THAT(ErrorOf(ParseModels(changed(5000, 1))), HasSubstr("checksum"));
+  EXPECT_THAT(ErrorOf(ParseModels(Resealed(changed(bytes.find("groups"), 'G')))), HasSubstr("feature 'Groups'"));
+  EXPECT_THAT(ErrorOf(ParseModels(SerializeModels(std::vector{ModelOf("gfx942", {3, 5}, Constant(1, NAN))}))),
+              HasSubstr("malformed"));
+  for (size_t size = 12; size < bytes.size(); size += 97)
+    EXPECT_FALSE(ParseModels(Resealed(bytes.substr(0, size))).ok());
+}
+
+TEST(ModelFile, FeatureNumbersOfFormat2CountModulo64) {
+  std::string bytes = Unwrap(ReadFile("testdata/formats/model-2/adapted.fpm", size_t{1} << 20));
+  const std::vector<DeviceModel> models = Unwrap(ParseModels(bytes));
+  const TreeBlock& block = models.at(0).solvers.at(0).correction.blocks.front();
+  const size_t first_feature = bytes.find(std::string_view(reinterpret_cast<const char*>(&block), sizeof block));
+  bytes.at(first_feature) |= 64;
+  EXPECT_TRUE(SerializeModels(Unwrap(ParseModels(Resealed(bytes)))) == SerializeModels(models));
+}
+
+TEST(BuiltIn, IsWholeAndCoversSixArchitecturesIn8MiB) {
+  const std::vector<DeviceModel> models = Unwrap(BuiltInModels());
+  EXPECT_LE(SerializeModels(models).size(), size_t{8} << 20);
+  for (const char* const name : {"gfx942", "gfx950", "gfx90a:104", "gfx90a:110", "gfx908", "gfx906", "gfx1030"}) {
+    const DeviceModel& nearest = *NearestModels(models, "miopen", DeviceNamed(name), {3, 6}).at(0);
+    EXPECT_TRUE(nearest.IsOf(DeviceNamed(name))) << name;
+    EXPECT_THAT(nearest.credit, HasSubstr("AMD"));
+  }
+  // The program does not spend its start-up on the checksum.
+  EXPECT_EQ(ErrorOf(ReadModelFile("models/data/miopen.fpm")), "no error");
+}
+
+TEST(BuiltIn, ChecksumCoversBothFiles) {
+  const auto sum_of = [](const std::string& path) {
+    const std::string bytes = Unwrap(ReadFile(path, size_t{8} << 20));
+    return uint64_t{crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size() - 4)};
+  };
+  EXPECT_EQ(BuiltInChecksum(), sum_of("models/data/miopen.fpm") << 32 | sum_of("models/data/native.fpm"));
+  EXPECT_EQ(StoredChecksum("abc"), 0);
+}
+
+}  // namespace
+}  // namespace firstpick::models

@@ -1,0 +1,86 @@
+#include "output/score_output.h"
+
+#include "absl/strings/str_format.h"
+#include "engine/base/text.h"
+#include "engine/io/file.h"
+#include "engine/io/json.h"
+#include "engine/io/table.h"
+
+namespace firstpick::cli {
+namespace {
+
+Score Total(std::span<const FileScore> files) {
+  Score total;
+  for (const FileScore& file : files) total.Add(file.score);
+  return total;
+}
+
+void WriteScoreFields(JsonWriter& json, const Score& score) {
+  json.Field("records", score.records);
+  json.Field("entries", score.entries);
+  json.Field("regret", score.Regret());
+  json.Field("least_regret", score.LeastRegret());
+  json.Field("top1", score.Top1());
+  json.Field("over_2x", score.OverTwice());
+  json.Field("unlisted", score.Unlisted());
+  json.Field("recall", score.Recall());
+  json.Field("workspace", score.Workspace());
+  json.Field("time_error", score.TimeError());
+  json.Field("coverage", score.Coverage());
+  json.Field("unlisted_in_full", score.UnlistedInFull());
+  json.Field("pick_confidence", score.MeanConfidence());
+  json.Field("near_best", score.NearBest());
+  json.Field("shortlist_size", score.ShortlistSize());
+  json.Field("shortlist_regret", score.ShortlistRegret());
+}
+
+}  // namespace
+
+std::string FormatRegret(std::optional<double> regret) { return regret ? absl::StrFormat("%.4f", *regret) : "-"; }
+std::string FormatShare(std::optional<double> share) { return share ? absl::StrFormat("%.2f%%", 100 * *share) : "-"; }
+
+std::string ScoresAsTables(std::span<const FileScore> files) {
+  Table picks({"file", "device", "MIOpen", ">records", ">regret", ">least", ">top-1", ">over 2x", ">unlisted",
+               ">recall", ">workspace", ">time error", ">coverage"});
+  Table doubts({"file", ">confidence", ">near best", ">shortlist", ">its regret"});
+  const auto add = [&](std::string_view name, std::string_view device, std::string_view version, const Score& s) {
+    picks.AddRow({name, device, version, GroupDigits(s.records), FormatRegret(s.Regret()),
+                  FormatRegret(s.LeastRegret()), FormatShare(s.Top1()), FormatShare(s.OverTwice()),
+                  FormatShare(s.Unlisted()), FormatShare(s.Recall()), FormatShare(s.Workspace()),
+                  FormatShare(s.TimeError()), FormatShare(s.Coverage())});
+    const std::optional<double> size = s.ShortlistSize();
+    doubts.AddRow({name, FormatShare(s.MeanConfidence()), FormatShare(s.NearBest()),
+                   size ? absl::StrFormat("%.2f", *size) : "-", FormatRegret(s.ShortlistRegret())});
+  };
+  for (const FileScore& file : files) {
+    add(BaseName(file.path), file.device, file.version, file.score);
+    for (const FileScore::Group& group : file.groups) add("  " + group.name, "", "", group.score);
+  }
+  if (files.size() > 1) add("all", "", "", Total(files));
+  std::string out;
+  picks.AppendTo(out);
+  out += '\n';
+  doubts.AppendTo(out);
+  return out;
+}
+
+std::string ScoresAsJson(std::span<const FileScore> files) {
+  std::string out;
+  JsonWriter json(out);
+  json.Object([&] {
+    WriteScoreFields(json, Total(files));
+    json.Key("files").Objects(files, [&](const FileScore& file) {
+      json.Field("file", file.path);
+      json.Field("device", file.device);
+      json.Field("miopen_version", file.version);
+      WriteScoreFields(json, file.score);
+      json.Key("groups").Objects(file.groups, [&](const FileScore::Group& group) {
+        json.Field("group", group.name);
+        WriteScoreFields(json, group.score);
+      });
+    });
+  });
+  return out;
+}
+
+}  // namespace firstpick::cli

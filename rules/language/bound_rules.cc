@@ -1,0 +1,235 @@
+#include "rules/language/bound_rules.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "absl/strings/str_format.h"
+#include "engine/base/text.h"
+#include "rules/language/program.h"
+
+namespace firstpick::rules {
+namespace {
+
+constexpr std::array<std::string_view, kAlgorithmNames.size()> kAlgorithmSwitches = {
+    "MIOPEN_DEBUG_CONV_GEMM", "MIOPEN_DEBUG_CONV_DIRECT", "MIOPEN_DEBUG_CONV_FFT", "MIOPEN_DEBUG_CONV_WINOGRAD",
+    "MIOPEN_DEBUG_CONV_IMPLICIT_GEMM"};
+
+// The usual convolutions, whose tensors agree, have a program for each kind. Other convolutions share one more,
+// and GEMMs the last.
+constexpr size_t kUsualKinds = kDataTypeNames.size() * 3 * 2 * 2 * 2;
+
+size_t KindOf(const Problem& problem) {
+  const auto* const p = std::get_if<Convolution>(&problem);
+  if (p == nullptr) return kUsualKinds + 1;
+  if (p->x != p->w || p->x != p->y || p->x.cast || p->x.layout > Layout::kNhwc || p->bias) return kUsualKinds;
+  const size_t kind = static_cast<size_t>(p->x.type) * 3 + static_cast<size_t>(p->direction);
+  return kind * 8 + static_cast<size_t>(p->x.layout) * 4 + (p->dims == 3 ? 2 : 0) + (p->tf32 ? 1 : 0);
+}
+
+using Known = std::array<std::optional<Value>, kVariableCount>;
+
+template <typename Predicate>
+Known KnownVariables(const Problem& problem, const Setting& setting, Predicate is_known) {
+  std::array<Value, kVariableCount> values{};
+  LoadVariables(problem, setting, values);
+  Known known;
+  for (size_t i = 0; i < kVariableCount; ++i) {
+    if (is_known(Variables()[i].stage)) known[i] = values[i];
+  }
+  return known;
+}
+
+Rejection Implied(const Solver& solver, std::string clause, std::string condition, NamedValue seen) {
+  return {std::move(clause), std::move(condition), solver.defined_at, {std::move(seen)}};
+}
+
+std::optional<Rejection> CheckAvailable(const Solver& solver, const Setting& setting) {
+  const Version version = setting.version;
+  if (!solver.IsIn(version)) {
+    const bool too_early = solver.since && version < *solver.since;
+    const std::string bound = too_early ? ">= v" + FormatVersion(*solver.since) : "<= v" + FormatVersion(*solver.until);
+    return Implied(solver, "version", "version " + bound, {"version", FormatVersion(version)});
+  }
+  const std::string& architecture = setting.device.architecture;
+  if (!solver.IsOn(architecture)) {
+    return Implied(solver, "architecture", absl::StrFormat("arch in [%s]", Join(solver.architectures, ", ")),
+                   {"arch", architecture});
+  }
+  return std::nullopt;
+}
+
+std::optional<Rejection> CheckSwitches(const Solver& solver, const Switches& switches) {
+  if (!solver.enabled_by.empty() && !switches.contains(solver.enabled_by)) {
+    return Implied(solver, "enabled", solver.enabled_by + " is 1", {solver.enabled_by, "unset"});
+  }
+  if (switches.empty()) return std::nullopt;
+  for (const std::string& name : SwitchesOf(solver)) {
+    const auto found = switches.find(name);
+    if (found != switches.end() && !found->second) return Implied(solver, "enabled", name + " is not 0", {name, "0"});
+  }
+  return std::nullopt;
+}
+
+std::string OnOneLine(std::string_view text) {
+  std::string line;
+  for (const char c : Trim(text)) {
+    if (!IsSpace(c) || line.back() != ' ') line += IsSpace(c) ? ' ' : c;
+  }
+  return line;
+}
+
+class BoundRules final : public Rules {
+ public:
+  BoundRules(std::shared_ptr<const Catalogue> catalogue, const Device& device, Version version, Switches switches)
+      : catalogue_(std::move(catalogue)), setting_{device, version}, switches_(std::move(switches)) {
+    const std::span<const std::string> architectures = catalogue_->architectures();
+    setting_.architecture = std::ranges::find(architectures, device.architecture) - architectures.begin();
+    for (const SolverRule& rule : catalogue_->rules()) {
+      Solver& solver = solvers_.emplace_back(rule.solver);
+      solver.name = rule.NameIn(version);
+      offered_.push_back(solver.IsIn(version) && solver.IsOn(device.architecture) && !CheckSwitches(solver, switches_));
+    }
+  }
+
+  std::span<const Solver> solvers() const override { return solvers_; }
+
+  void Admit(const Problem& problem, Candidates& admitted) const override {
+    ProgramsFor(problem).admit.Admit(problem, setting_, admitted);
+  }
+
+  double EstimateMs(const Problem& problem, uint32_t solver) const override {
+    const std::optional<Program>& program = ProgramsFor(problem).estimates[solver];
+    const double estimate_ms = program ? AsReal(program->Evaluate(problem, setting_)) : 0;
+    return estimate_ms > 0 ? estimate_ms : RooflineMs(problem, setting_.device);
+  }
+
+  std::vector<std::optional<Rejection>> Judge(const Problem& problem) const override {
+    // With every variable known, specialising folds each expression to its value.
+    const Known known = KnownVariables(problem, setting_, [](Stage) { return true; });
+    Specialiser folder(catalogue_->graph(), known);
+    std::vector<std::optional<Rejection>> rejections;
+    rejections.reserve(solvers_.size());
+    for (size_t i = 0; i < solvers_.size(); ++i) rejections.push_back(JudgeSolver(i, problem, folder));
+    return rejections;
+  }
+
+ private:
+  // For one kind of problem.
+  struct Programs {
+    Program admit;
+    std::vector<std::optional<Program>> estimates;  // by solver
+  };
+  struct LazyPrograms {
+    std::once_flag once;
+    std::atomic<const Programs*> ready = nullptr;  // spares later calls the cost of call_once
+    std::unique_ptr<const Programs> programs;
+  };
+
+  const Programs& ProgramsFor(const Problem& problem) const {
+    LazyPrograms& lazy = programs_[KindOf(problem)];
+    if (const Programs* const ready = lazy.ready.load(std::memory_order_acquire)) return *ready;
+    std::call_once(lazy.once, [&] {
+      lazy.programs = BuildPrograms(problem);
+      lazy.ready.store(lazy.programs.get(), std::memory_order_release);
+    });
+    return *lazy.programs;
+  }
+
+  static Value ValueOf(NodeId node, Specialiser& folder) { return folder.graph()[folder.Copy(node)].value; }
+
+  Rejection Reject(std::string_view clause, const Compiled& condition, Specialiser& folder) const {
+    const SourceText& source = condition.source;
+    Rejection rejection{.clause = std::string(clause),
+                        .condition = OnOneLine(source.node->text),
+                        .place = absl::StrFormat("%s:%d", source.document->path, source.node->position.line),
+                        .values = {},
+                        .overflowed = ValueOf(condition.node, folder) == kUndefined};
+    for (const Watch& watch : condition.watches) {
+      rejection.values.push_back({std::string(watch.name), FormatValue(ValueOf(watch.value.node, folder),
+                                                                       watch.value.type, catalogue_->architectures())});
+    }
+    return rejection;
+  }
+
+  std::optional<Rejection> JudgeSolver(size_t index, const Problem& problem, Specialiser& folder) const {
+    const Solver& solver = solvers_[index];
+    const SolverRule& rule = catalogue_->rules()[index];
+    if (solver.operation != OperationOf(problem)) {
+      const auto name = [](Operation value) { return FormatValue(static_cast<Value>(value), Type::kOperation, {}); };
+      return Implied(solver, "operation", "operation == " + name(solver.operation),
+                     {"operation", name(OperationOf(problem))});
+    }
+    if (std::optional<Rejection> absent = CheckAvailable(solver, setting_)) return absent;
+    for (const Clause& clause : rule.clauses) {
+      if (ValueOf(clause.condition.node, folder) != 1) return Reject(clause.name, clause.condition, folder);
+    }
+    if (rule.workspace && ValueOf(rule.workspace->node, folder) < 0) {
+      Rejection rejection = Reject("workspace", *rule.workspace, folder);
+      rejection.condition = absl::StrFormat("(%s) >= 0", rejection.condition);
+      return rejection;
+    }
+    return CheckSwitches(solver, switches_);
+  }
+
+  // Nothing if the solver runs no problem of the specialiser's kind.
+  std::optional<SolverNodes> Specialise(uint32_t index, Specialiser& specialiser) const {
+    const SolverRule& rule = catalogue_->rules()[index];
+    SolverNodes nodes{.solver = index, .conditions = {}, .workspace = {}};
+    for (const Clause& clause : rule.clauses) {
+      if (nodes.conditions.emplace_back(specialiser.Copy(clause.condition.node)) == kZero) return std::nullopt;
+    }
+    if (rule.workspace) {
+      nodes.workspace = specialiser.Copy(rule.workspace->node);
+      nodes.conditions.push_back(specialiser.graph().Make(Op::kLessOrEqual, kZero, *nodes.workspace));
+    }
+    std::erase(nodes.conditions, kOne);
+    nodes.deterministic = specialiser.Copy(rule.deterministic);
+    return nodes;
+  }
+
+  std::unique_ptr<const Programs> BuildPrograms(const Problem& example) const {
+    const bool usual = KindOf(example) < kUsualKinds;
+    const bool flat = usual && std::get<Convolution>(example).dims == 2;
+    const Known known = KnownVariables(example, setting_, [&](Stage stage) {
+      return stage == Stage::kSetting || (stage == Stage::kKind && usual) || (stage == Stage::kDepth && flat);
+    });
+    Specialiser specialiser(catalogue_->graph(), known);
+    std::vector<SolverNodes> possible;
+    std::vector<std::optional<Program>> estimates(solvers_.size());
+    for (uint32_t index = 0; index < solvers_.size(); ++index) {
+      if (!offered_[index] || solvers_[index].operation != OperationOf(example)) continue;
+      if (std::optional<SolverNodes> nodes = Specialise(index, specialiser)) {
+        possible.push_back(*std::move(nodes));
+        estimates[index].emplace(specialiser.graph(), specialiser.Copy(catalogue_->rules()[index].estimate));
+      }
+    }
+    return std::make_unique<const Programs>(Programs{Program(specialiser.graph(), possible), std::move(estimates)});
+  }
+
+  std::shared_ptr<const Catalogue> catalogue_;
+  Setting setting_;
+  Switches switches_;
+  std::vector<Solver> solvers_;
+  std::vector<bool> offered_;  // in this version, on this architecture, and not switched off
+  mutable std::array<LazyPrograms, kUsualKinds + 2> programs_;
+};
+
+}  // namespace
+
+std::vector<std::string> SwitchesOf(const Solver& solver) {
+  std::vector<std::string> names = solver.disabled_by;
+  if (!solver.enabled_by.empty()) names.push_back(solver.enabled_by);
+  if (solver.operation == Operation::kConvolution) {
+    names.emplace_back(kAlgorithmSwitches[static_cast<size_t>(solver.algorithm)]);
+  }
+  return names;
+}
+
+std::unique_ptr<const Rules> BindRules(std::shared_ptr<const Catalogue> catalogue, const Device& device,
+                                       Version version, const Switches& switches) {
+  return std::make_unique<const BoundRules>(std::move(catalogue), device, version, switches);
+}
+
+}  // namespace firstpick::rules

@@ -1,0 +1,192 @@
+#include "rules/language/solver_entry.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+
+namespace firstpick::rules {
+namespace {
+
+// A variant may have all but the last two.
+constexpr auto kFields = std::to_array<std::string_view>(
+    {"name",          "id",          "algorithm",     "operation",     "since",       "until",
+     "architectures", "former_name", "needs_compile", "deterministic", "disabled_by", "enabled_by",
+     "workspace",     "estimate",    "timed_as",      "undecided",     "tunable",     "with",
+     "require",       "variants"});
+constexpr auto kImpliedClauses =
+    std::to_array<std::string_view>({"operation", "version", "architecture", "enabled", "workspace"});
+
+// Some checks take time by the square of these. The built-in catalogues stay far below them.
+constexpr size_t kMaxSolvers = 10'000;
+constexpr size_t kMaxItems = 1000;
+
+absl::Status CheckLength(const Document& document, std::span<const YamlNode> items, std::string_view what) {
+  if (items.size() <= kMaxItems) return absl::OkStatus();
+  return document.ErrorAt(items[kMaxItems].position, absl::StrFormat("more than the limit of 1,000 %s", what));
+}
+
+// Reads one solver: a variant's fields over those of its entry.
+class SolverReader {
+ public:
+  SolverReader(const Document& document, const YamlNode& entry, const YamlNode& variant)
+      : document_(document), entry_(entry), variant_(variant) {}
+
+  absl::StatusOr<SolverRule> Read(std::span<const std::string> architectures, Compiler& compiler) const {
+    for (const std::string_view field : {"name", "id", "algorithm", "needs_compile", "require", "estimate"}) {
+      if (Find(field) == nullptr) return document_.Require(variant_, field).status();
+    }
+    SolverRule rule;
+    FP_RETURN_IF_ERROR(ReadIdentity(rule));
+    FP_RETURN_IF_ERROR(ReadAvailability(architectures, rule.solver));
+    FP_RETURN_IF_ERROR(CompileFormulas(compiler, rule));
+    FP_RETURN_IF_ERROR(CompileClauses(compiler, rule.clauses));
+    return rule;
+  }
+
+ private:
+  const YamlNode* Find(std::string_view field) const {
+    const YamlNode* const own = variant_.Find(field);
+    return own != nullptr ? own : entry_.Find(field);
+  }
+
+  absl::StatusOr<std::string> OptionalText(std::string_view field) const {
+    const YamlNode* const node = Find(field);
+    return node != nullptr ? document_.Text(*node) : std::string();
+  }
+
+  absl::StatusOr<std::optional<Version>> ReadVersion(const YamlNode* node) const {
+    if (node == nullptr) return std::nullopt;
+    const absl::StatusOr<Version> version = ParseVersion(node->text);
+    if (!version.ok()) return document_.ErrorAt(node->position, MessageOf(version.status()));
+    return *version;
+  }
+
+  // A name must survive in a find-db entry and in JSON as it is.
+  absl::StatusOr<std::string> ReadName(const YamlNode& node) const {
+    const auto fits = [](char c) {
+      return c > ' ' && c <= '~' && std::string_view(":;,=\"\\").find(c) == std::string::npos;
+    };
+    if (!node.text.empty() && std::ranges::all_of(node.text, fits)) return node.text;
+    return document_.ErrorAt(node.position, "a solver's name is ASCII without spaces and without : ; , = \" \\");
+  }
+
+  absl::Status ReadIdentity(SolverRule& rule) const {
+    Solver& solver = rule.solver;
+    FP_ASSIGN_OR_RETURN(solver.name, ReadName(*Find("name")));
+    solver.aliases = {solver.name};
+    solver.defined_at = absl::StrFormat("%s:%d", document_.path, Find("name")->position.line);
+    FP_ASSIGN_OR_RETURN(solver.id, document_.Integer(*Find("id")));
+    FP_ASSIGN_OR_RETURN(const size_t algorithm, document_.Choice(*Find("algorithm"), "algorithm", kAlgorithmNames));
+    solver.algorithm = static_cast<Algorithm>(algorithm);
+    if (const YamlNode* const node = Find("operation")) {
+      FP_ASSIGN_OR_RETURN(const size_t operation, document_.Choice(*node, "operation", Enumerators(Type::kOperation)));
+      solver.operation = static_cast<Operation>(operation);
+    }
+    FP_ASSIGN_OR_RETURN(solver.needs_compile, document_.Boolean(*Find("needs_compile")));
+    if (const YamlNode* const tunable = Find("tunable")) {
+      FP_ASSIGN_OR_RETURN(solver.tunable, document_.Boolean(*tunable));
+    }
+    FP_ASSIGN_OR_RETURN(solver.timed_as, OptionalText("timed_as"));
+    FP_ASSIGN_OR_RETURN(const std::string undecided, OptionalText("undecided"));
+    solver.undecided = Trim(undecided);
+    if (const YamlNode* const former = Find("former_name")) {
+      FP_RETURN_IF_ERROR(document_.CheckFields(*former, std::to_array<std::string_view>({"name", "until"})));
+      FP_ASSIGN_OR_RETURN(const YamlNode* const name, document_.Require(*former, "name"));
+      FP_ASSIGN_OR_RETURN(const YamlNode* const until, document_.Require(*former, "until"));
+      FP_ASSIGN_OR_RETURN(solver.aliases.emplace_back(), ReadName(*name));
+      FP_ASSIGN_OR_RETURN(rule.former_name_until, ReadVersion(until));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadAvailability(std::span<const std::string> architectures, Solver& solver) const {
+    FP_ASSIGN_OR_RETURN(solver.since, ReadVersion(Find("since")));
+    FP_ASSIGN_OR_RETURN(solver.until, ReadVersion(Find("until")));
+    if (solver.since && solver.until && *solver.until < *solver.since) {
+      return document_.ErrorAt(Find("until")->position, "'until' is earlier than 'since'");
+    }
+    FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> listed, document_.List(Find("architectures")));
+    const std::vector<std::string_view> known(architectures.begin(), architectures.end());
+    for (const YamlNode& item : listed) {
+      FP_RETURN_IF_ERROR(document_.Choice(item, "architecture", known).status());
+      solver.architectures.push_back(item.text);
+    }
+    FP_ASSIGN_OR_RETURN(solver.disabled_by, document_.TextList(Find("disabled_by")));
+    FP_ASSIGN_OR_RETURN(solver.enabled_by, OptionalText("enabled_by"));
+    return absl::OkStatus();
+  }
+
+  absl::Status CompileFormulas(Compiler& compiler, SolverRule& rule) const {
+    compiler.BeginSolver();
+    // The variant's bindings come last, and so win.
+    for (const YamlNode* const owner : {&entry_, &variant_}) {
+      FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> bindings, document_.Map(owner->Find("with")));
+      FP_RETURN_IF_ERROR(CheckLength(document_, bindings, "names under 'with'"));
+      for (const YamlNode& binding : bindings) {
+        FP_RETURN_IF_ERROR(compiler.DefineLocal(binding.key, {&document_, &binding}));
+      }
+    }
+    const YamlNode* const workspace = Find("workspace");
+    if (workspace == nullptr) {
+      rule.workspace = Compiled{.node = kZero, .watches = {}, .source = {&document_, &variant_}};
+      compiler.DefineNoWorkspace();
+    } else if (workspace->text != "recorded") {
+      FP_RETURN_IF_ERROR(compiler.DefineLocal("workspace", {&document_, workspace}));
+      FP_ASSIGN_OR_RETURN(rule.workspace, compiler.Compile({&document_, workspace}, Type::kInteger));
+    }
+    FP_ASSIGN_OR_RETURN(const Compiled estimate, compiler.Compile({&document_, Find("estimate")}, Type::kReal));
+    rule.estimate = estimate.node;
+    if (const YamlNode* const node = Find("deterministic")) {
+      FP_ASSIGN_OR_RETURN(const Compiled deterministic, compiler.Compile({&document_, node}, Type::kBoolean));
+      rule.deterministic = deterministic.node;
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CompileClauses(Compiler& compiler, std::vector<Clause>& clauses) const {
+    FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> items, document_.List(entry_.Find("require")));
+    FP_RETURN_IF_ERROR(CheckLength(document_, items, "clauses"));
+    clauses.reserve(items.size());
+    for (const YamlNode& item : items) {
+      const bool named = item.kind == YamlNode::Kind::kMap && item.children.size() == 1;
+      const YamlNode& expression = named ? item.children.front() : item;
+      const std::string_view name = named ? expression.key : expression.text;
+      if (!IsIdentifier(name)) {
+        return document_.ErrorAt(item.position, "a clause is 'name: expression', or the name of a definition");
+      }
+      if (std::ranges::find(clauses, name, &Clause::name) != clauses.end() ||
+          std::ranges::find(kImpliedClauses, name) != kImpliedClauses.end()) {
+        return document_.ErrorAt(item.position, absl::StrFormat("the solver already has a clause named '%s'", name));
+      }
+      FP_ASSIGN_OR_RETURN(Compiled condition, compiler.Compile({&document_, &expression}, Type::kBoolean));
+      clauses.push_back({name, std::move(condition)});
+    }
+    return absl::OkStatus();
+  }
+
+  const Document& document_;
+  const YamlNode& entry_;
+  const YamlNode& variant_;
+};
+
+}  // namespace
+
+absl::Status CompileSolverEntry(const Document& document, const YamlNode& entry,
+                                std::span<const std::string> architectures, Compiler& compiler,
+                                std::vector<SolverRule>& rules) {
+  FP_RETURN_IF_ERROR(document.CheckFields(entry, kFields));
+  FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> variants, document.List(entry.Find("variants")));
+  for (const YamlNode& variant : variants) {
+    FP_RETURN_IF_ERROR(document.CheckFields(variant, std::span(kFields).first(kFields.size() - 2)));
+  }
+  for (const YamlNode& variant : variants.empty() ? std::span(&entry, 1) : variants) {
+    if (rules.size() == kMaxSolvers) return document.ErrorAt(variant.position, "more than the limit of 10,000 solvers");
+    FP_ASSIGN_OR_RETURN(SolverRule rule, SolverReader(document, entry, variant).Read(architectures, compiler));
+    rules.push_back(std::move(rule));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace firstpick::rules

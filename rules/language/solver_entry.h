@@ -1,0 +1,40 @@
+// One entry under `solvers` in a rule file, compiled. docs/rules.md describes its fields.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "engine/base/document.h"
+#include "engine/problem/solution.h"
+#include "rules/language/compiler.h"
+
+namespace firstpick::rules {
+
+struct Clause {
+  std::string_view name;
+  Compiled condition;
+};
+
+struct SolverRule {
+  const std::string& NameIn(Version version) const {
+    return former_name_until && version <= *former_name_until ? solver.aliases.back() : solver.name;
+  }
+
+  Solver solver;  // under its newest name
+  std::optional<Version> former_name_until;
+  std::vector<Clause> clauses;
+  std::optional<Compiled> workspace;  // nothing when only a record can tell
+  NodeId estimate = kZero;
+  NodeId deterministic = kOne;
+};
+
+// Appends the entry's solver, or one for each of its variants. They point into `document`.
+absl::Status CompileSolverEntry(const Document& document, const YamlNode& entry,
+                                std::span<const std::string> architectures, Compiler& compiler,
+                                std::vector<SolverRule>& rules);
+
+}  // namespace firstpick::rules

@@ -1,0 +1,138 @@
+#include "rules/language/variables.h"
+
+#include "engine/base/real_text.h"
+#include "engine/base/text.h"
+
+namespace firstpick::rules {
+namespace {
+
+// Of `conv` and `gemm`, the one that the problem is not has placeholder values.
+struct Facts {
+  const Problem& problem;
+  const Convolution& conv;
+  const Gemm gemm;
+  const Setting& setting;
+
+  DataType TypeOf(const Tensor& tensor) const { return gemm.batch > 0 ? gemm.type : tensor.type; }
+};
+
+// One list gives the table and the loader, so that they cannot disagree. Each row: name, type, stage, value.
+#define FP_VARIABLES(ROW)                                                              \
+  ROW("", kInteger, kSetting, f.setting.device.features.to_ulong())                    \
+  ROW("version", kVersion, kSetting, ValueOf(f.setting.version))                       \
+  ROW("arch", kArchitecture, kSetting, f.setting.architecture)                         \
+  ROW("units", kInteger, kSetting, f.setting.device.units)                             \
+  ROW("memory_bytes", kInteger, kSetting, f.setting.device.memory_bytes)               \
+  ROW("xnack", kBoolean, kSetting, f.setting.device.xnack)                             \
+  ROW("bandwidth", kReal, kSetting, FromReal(f.setting.device.bandwidth))              \
+  ROW("vector_flops", kReal, kKind, FromReal(f.setting.device.VectorFlops(f.problem))) \
+  ROW("matrix_flops", kReal, kKind, FromReal(f.setting.device.MatrixFlops(f.problem))) \
+  ROW("operation", kOperation, kKind, OperationOf(f.problem))                          \
+  ROW("direction", kDirection, kKind, f.conv.direction)                                \
+  ROW("dims", kInteger, kKind, f.conv.dims)                                            \
+  ROW("bias", kInteger, kKind, f.conv.bias)                                            \
+  ROW("tf32", kBoolean, kKind, f.conv.tf32)                                            \
+  ROW("has_cast", kBoolean, kKind, f.conv.x.cast || f.conv.w.cast || f.conv.y.cast)    \
+  ROW("x_layout", kLayout, kKind, f.conv.x.layout)                                     \
+  ROW("w_layout", kLayout, kKind, f.conv.w.layout)                                     \
+  ROW("y_layout", kLayout, kKind, f.conv.y.layout)                                     \
+  ROW("x_type", kDataType, kKind, f.TypeOf(f.conv.x))                                  \
+  ROW("w_type", kDataType, kKind, f.TypeOf(f.conv.w))                                  \
+  ROW("y_type", kDataType, kKind, f.TypeOf(f.conv.y))                                  \
+  ROW("x_size", kInteger, kKind, SizeOf(f.TypeOf(f.conv.x)))                           \
+  ROW("w_size", kInteger, kKind, SizeOf(f.TypeOf(f.conv.w)))                           \
+  ROW("y_size", kInteger, kKind, SizeOf(f.TypeOf(f.conv.y)))                           \
+  ROW("flops", kReal, kSize, FromReal(Flops(f.problem)))                               \
+  ROW("tensor_bytes", kReal, kSize, FromReal(TensorBytes(f.problem)))                  \
+  ROW("n", kInteger, kSize, f.conv.n)                                                  \
+  ROW("c", kInteger, kSize, f.conv.c)                                                  \
+  ROW("k", kInteger, kSize, f.conv.k)                                                  \
+  ROW("groups", kInteger, kSize, f.conv.groups)                                        \
+  FP_EXTENT(ROW, "in", f.conv.in)                                                      \
+  FP_EXTENT(ROW, "out", f.conv.out)                                                    \
+  FP_EXTENT(ROW, "fil", f.conv.filter)                                                 \
+  FP_EXTENT(ROW, "pad", f.conv.pad)                                                    \
+  FP_EXTENT(ROW, "stride", f.conv.stride)                                              \
+  FP_EXTENT(ROW, "dil", f.conv.dilation)                                               \
+  ROW("gemm_m", kInteger, kSize, f.gemm.m)                                             \
+  ROW("gemm_n", kInteger, kSize, f.gemm.n)                                             \
+  ROW("gemm_k", kInteger, kSize, f.gemm.k)                                             \
+  ROW("gemm_batch", kInteger, kSize, f.gemm.batch)                                     \
+  ROW("trans_a", kBoolean, kSize, f.gemm.transpose_a)                                  \
+  ROW("trans_b", kBoolean, kSize, f.gemm.transpose_b)
+
+#define FP_EXTENT(ROW, prefix, extent)           \
+  ROW(prefix "_d", kInteger, kDepth, (extent).d) \
+  ROW(prefix "_h", kInteger, kSize, (extent).h)  \
+  ROW(prefix "_w", kInteger, kSize, (extent).w)
+
+#define FP_INFO(name, type, stage, value) {name, Type::type, Stage::stage},
+constexpr auto kVariables = std::to_array<VariableInfo>({FP_VARIABLES(FP_INFO)});
+
+constexpr std::array<std::string_view, 2> kBooleans = {"false", "true"};
+constexpr std::array<std::string_view, 2> kOperations = {"convolution", "gemm"};
+constexpr std::array<std::string_view, 3> kDirections = {"fwd", "bwd", "wrw"};
+constexpr std::array<std::string_view, 5> kLayouts = {"nchw", "nhwc", "chwn", "nchwc", "chwnc"};
+constexpr int kVersionRadix = 256;
+
+}  // namespace
+
+std::string_view Describe(Type type) {
+  constexpr auto kDescriptions =
+      std::to_array<std::string_view>({"an integer", "a real", "a boolean", "a version", "an operation", "a direction",
+                                       "a layout", "a data type", "an architecture", "a feature"});
+  return kDescriptions[static_cast<size_t>(type)];
+}
+
+std::span<const std::string_view> Enumerators(Type type) {
+  switch (type) {
+    case Type::kBoolean:
+      return kBooleans;
+    case Type::kOperation:
+      return kOperations;
+    case Type::kDirection:
+      return kDirections;
+    case Type::kLayout:
+      return kLayouts;
+    case Type::kDataType:
+      return kDataTypeNames;
+    case Type::kFeature:
+      return kFeatureNames;
+    default:
+      return {};
+  }
+}
+
+std::string FormatValue(Value value, Type type, std::span<const std::string> architectures) {
+  if (value == kUndefined) return "undefined";
+  switch (type) {
+    case Type::kInteger:
+      return std::to_string(value);
+    case Type::kReal:
+      return FormatReal(AsReal(value), 4);
+    case Type::kVersion:
+      return FormatVersion({static_cast<int>(value / kVersionRadix), static_cast<int>(value % kVersionRadix)});
+    case Type::kArchitecture:
+      return architectures[static_cast<size_t>(value)];
+    default:
+      return std::string(Enumerators(type)[static_cast<size_t>(value)]);
+  }
+}
+
+Value ValueOf(Version version) { return Value{version.major_number} * kVersionRadix + version.minor_number; }
+
+const std::array<VariableInfo, kVariableCount>& Variables() { return kVariables; }
+
+void LoadVariables(const Problem& problem, const Setting& setting, VariableValues values) {
+  static constexpr Convolution kNoConvolution;
+  static constexpr Gemm kNoGemm{.m = 0, .n = 0, .k = 0, .batch = 0};
+  const auto* const conv = std::get_if<Convolution>(&problem);
+  const auto* const gemm = std::get_if<Gemm>(&problem);
+  const Facts f{problem, conv != nullptr ? *conv : kNoConvolution, gemm != nullptr ? RowMajor(*gemm) : kNoGemm,
+                setting};
+  size_t index = 0;
+#define FP_LOAD(name, type, stage, value) values[index++] = static_cast<Value>(value);
+  FP_VARIABLES(FP_LOAD)
+}
+
+}  // namespace firstpick::rules

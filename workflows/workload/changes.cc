@@ -1,0 +1,83 @@
+#include "workflows/workload/changes.h"
+
+#include <algorithm>
+
+#include "engine/base/checked.h"
+
+namespace firstpick::workload {
+namespace {
+
+constexpr double kLargeGain = 1.5;
+
+Convolution WithLayout(Convolution p, Layout layout) {
+  p.x.layout = p.w.layout = p.y.layout = layout;
+  return p;
+}
+
+Convolution WithType(Convolution p, DataType type) {
+  if (p.x.type != DataType::kFp32 && p.x.type != DataType::kFp16 && p.x.type != DataType::kBf16) return p;
+  p.x.type = p.w.type = p.y.type = type;
+  p.tf32 = false;
+  return p;
+}
+
+// A depthwise layer gains groups; any other gains channels in each group.
+Convolution WithPaddedChannels(Convolution p, int64_t multiple) {
+  const auto padded = [&](int64_t count, int64_t times) {
+    return CheckedProduct({CeilDiv(count, multiple), multiple, times}).value_or(0);
+  };
+  if (p.groups > 1 && p.groups == p.c) {
+    p.k = padded(p.groups, p.k / p.groups);
+    p.c = p.groups = padded(p.groups, 1);
+  } else {
+    p.c = padded(p.c / p.groups, p.groups);
+    p.k = padded(p.k / p.groups, p.groups);
+  }
+  return p;
+}
+
+// How much slower the measured pick is than the model has it. Without this, an old record's age would pass for a gain.
+double Optimism(const Problem& problem, const Solution& now, const Ranker& ranker) {
+  const RankEngine& engine = ranker.engine(OperationOf(problem));
+  if (!IsMeasured(now.source) || engine.model() == nullptr) return 1;
+  const Candidate pick{.solver = static_cast<uint32_t>(now.solver - engine.solvers().data())};
+  Prediction prediction;
+  engine.model()->Predict(problem, {&pick, 1}, {&prediction, 1});
+  return prediction.time_ms > 0 ? std::max(now.time_ms / prediction.time_ms, 1.0) : 1;
+}
+
+}  // namespace
+
+std::vector<Change> TryChanges(const Problem& problem, const Solution& now, const Ranker& ranker,
+                               const Limits& limits) {
+  std::vector<Change> changes;
+  const auto* const p = std::get_if<Convolution>(&problem);
+  if (p == nullptr) return changes;
+  const double optimism = Optimism(problem, now, ranker);
+  const auto attempt = [&](std::string_view kind, std::string_view name, const Convolution& changed) {
+    if (changed == *p) return;
+    // Padding may make a problem too large to be valid.
+    const absl::StatusOr<Ranking> ranking = ranker.Rank(changed, limits);
+    if (!ranking.ok() || ranking->empty()) return;
+    Solution pick = ranking->front();
+    if (!IsMeasured(pick.source)) {
+      for (double* time : {&pick.time_ms, &pick.time_low_ms, &pick.time_high_ms}) *time *= optimism;
+    }
+    changes.push_back({kind, name, changed, pick});
+  };
+  attempt("layout", "channels-last layout", WithLayout(*p, Layout::kNhwc));
+  attempt("layout", "channels-first layout", WithLayout(*p, Layout::kNchw));
+  attempt("type", "FP16", WithType(*p, DataType::kFp16));
+  attempt("type", "BF16", WithType(*p, DataType::kBf16));
+  attempt("padding", "channels padded to 8", WithPaddedChannels(*p, 8));
+  attempt("padding", "channels padded to 32", WithPaddedChannels(*p, 32));
+  std::ranges::sort(changes, {}, [](const Change& change) { return std::pair(change.pick.time_ms, change.name); });
+  return changes;
+}
+
+bool IsLargeGain(const Solution& now, const Solution& changed) {
+  return changed.source != Source::kRule && kLargeGain * changed.time_ms <= now.time_ms &&
+         changed.time_high_ms < now.time_ms;
+}
+
+}  // namespace firstpick::workload

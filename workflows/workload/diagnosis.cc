@@ -1,0 +1,174 @@
+#include "workflows/workload/diagnosis.h"
+
+#include <algorithm>
+#include <map>
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+
+namespace firstpick::workload {
+namespace {
+
+// A formula may round a workspace up by this much.
+constexpr int64_t kWorkspaceSlack = 1024;
+
+// MIOpen's search for a sibling part's system database matches nothing in these releases.
+bool FindsSiblings(Version version) { return version < Version{3, 2} || version > Version{3, 5}; }
+
+bool IsNaive(const Solver& solver) { return solver.name.starts_with("ConvDirectNaive"); }
+
+Record LookUp(const Problem& problem, const Ranker& ranker) {
+  if (OperationOf(problem) != Operation::kConvolution) return Record::kNotNeeded;
+  for (const Database& database : ranker.engine(Operation::kConvolution).databases()) {
+    const bool system = database.source == Source::kSystemDb;
+    if (database.measured_on && !(system && FindsSiblings(ranker.miopen_version()))) continue;
+    if (database.records->Find(problem)) return system ? Record::kSystem : Record::kUser;
+    if (database.records->HasPrediction(problem)) return Record::kPredicted;
+  }
+  return Record::kMissing;
+}
+
+bool Searches(const LoggedProblem& logged, Record record, std::string_view find_mode) {
+  if (record == Record::kNotNeeded || (logged.finds == 0 && logged.immediate_calls == logged.calls)) return false;
+  if (IgnoresRecords(find_mode)) return true;
+  return record == Record::kMissing && ToUpper(find_mode) != "FAST" && find_mode != "2";
+}
+
+// Finds the problems that warnings are about. A warning names none, but its size is a fingerprint.
+class WarningJudge {
+ public:
+  WarningJudge(const Log& log, const Ranker& ranker, Limits limits)
+      : log_(log), ranker_(ranker), limits_(std::move(limits)) {
+    limits_.max_workspace_bytes.reset();
+    limits_.max_solutions = SIZE_MAX;
+    for (size_t i = 0; i < log.problems.size(); ++i) {
+      for (const Solution& solution : RankingOf(i)) {
+        if (solution.workspace_bytes > 0) needs_.emplace(std::pair(solution.solver, solution.workspace_bytes), i);
+      }
+    }
+  }
+
+  void Judge(const WorkspaceWarning& warning, std::vector<WarningDiagnosis>& out) const {
+    const std::span<const Solver> solvers = ranker_.engine(Operation::kConvolution).solvers();
+    const size_t before = out.size();
+    if (const std::optional<uint32_t> index = FindSolver(solvers, warning.solver)) {
+      for (const size_t problem : Suspects(warning, solvers[*index])) JudgeOn(warning, solvers[*index], problem, out);
+    }
+    if (out.size() == before) out.push_back({&warning});
+  }
+
+ private:
+  // A log's problems are valid.
+  Ranking RankingOf(size_t problem) const { return ranker_.Rank(log_.problems[problem].problem, limits_).value(); }
+
+  // Those that match in both size and place; else in size; else a Find call that it follows.
+  std::vector<size_t> Suspects(const WorkspaceWarning& warning, const Solver& solver) const {
+    std::vector<size_t> sized;
+    for (auto need = needs_.lower_bound({&solver, warning.required_bytes});
+         need != needs_.end() && need->first.first == &solver &&
+         need->first.second - warning.required_bytes <= kWorkspaceSlack;
+         ++need) {
+      sized.push_back(need->second);
+    }
+    std::vector<size_t> placed = warning.after;
+    std::erase_if(placed, [&](size_t problem) {
+      return sized.empty() ? log_.problems[problem].finds == 0 : std::ranges::count(sized, problem) == 0;
+    });
+    return placed.empty() ? sized : placed;
+  }
+
+  void JudgeOn(const WorkspaceWarning& warning, const Solver& solver, size_t problem,
+               std::vector<WarningDiagnosis>& out) const {
+    const Ranking ranking = RankingOf(problem);
+    const auto* const skipped = std::ranges::find(ranking, &solver, &Solution::solver);
+    if (skipped == ranking.end()) return;
+    const auto* const fitting = std::ranges::find_if(ranking, [&](const Solution& solution) {
+      return solution.solver != &solver && solution.workspace_bytes <= warning.provided_bytes;
+    });
+    WarningDiagnosis judged{&warning, Verdict::kHarmless, &log_.problems[problem], *skipped};
+    if (skipped < fitting) judged.verdict = skipped == ranking.begin() ? Verdict::kCostsWinner : Verdict::kCostsTime;
+    if (fitting != ranking.end()) {
+      judged.best_fitting = *fitting;
+      judged.lost_ms = ProblemDiagnosis{judged.logged}.weight() * std::max(fitting->time_ms - skipped->time_ms, 0.0);
+    }
+    out.push_back(judged);
+  }
+
+  const Log& log_;
+  const Ranker& ranker_;
+  Limits limits_;
+  std::multimap<std::pair<const Solver*, int64_t>, size_t> needs_;  // a solver's workspace, and on which problem
+};
+
+// Keeps the problems' large gains, and sums every change over the workload.
+void AddChanges(const Ranker& ranker, const Limits& limits, Diagnosis& diagnosis) {
+  struct Sum {
+    double saved_ms = 0;
+    bool large_somewhere = false;
+  };
+  std::map<std::string_view, Sum> sums;
+  for (ProblemDiagnosis& problem : diagnosis.problems) {
+    if (problem.solutions.empty()) continue;
+    const Solution& now = problem.solutions.front();
+    for (const Change& change : TryChanges(problem.logged->problem, now, ranker, limits)) {
+      Sum& sum = sums[change.name];
+      sum.saved_ms += problem.weight() * (now.time_ms - change.pick.time_ms);
+      if (!IsLargeGain(now, change.pick)) continue;
+      sum.large_somewhere = true;
+      problem.changes.push_back(change);
+    }
+  }
+  for (const auto& [name, sum] : sums) {
+    if (sum.large_somewhere) diagnosis.changes.push_back({std::string(name), diagnosis.total_ms - sum.saved_ms});
+  }
+  std::ranges::sort(diagnosis.changes, {}, &WholeChange::total_ms);
+}
+
+}  // namespace
+
+bool IsConfident(std::span<const Solution> solutions, const Device& device) {
+  if (solutions.size() < 2) return !solutions.empty();
+  const Solution& pick = solutions.front();
+  const bool foreign = !pick.borrowed_from.empty() && !pick.borrowed_from.starts_with(device.architecture + ":");
+  if (pick.source == Source::kRule || foreign) return false;
+  return std::ranges::all_of(solutions.subspan(1), [&](const Solution& rival) {
+    return pick.time_high_ms < rival.time_ms && pick.time_ms < rival.time_low_ms;
+  });
+}
+
+bool IgnoresRecords(std::string_view find_mode) { return ToUpper(find_mode) == "NORMAL" || find_mode == "1"; }
+
+absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const Limits& limits,
+                                   std::string_view find_mode) {
+  // A shorter list does not make its pick surer.
+  Limits uncut = limits;
+  uncut.max_solutions = SIZE_MAX;
+  Diagnosis diagnosis;
+  for (const LoggedProblem& logged : log.problems) {
+    FP_ASSIGN_OR_RETURN(const Ranking all, ranker.Rank(logged.problem));
+    FP_ASSIGN_OR_RETURN(const Ranking allowed, ranker.Rank(logged.problem, uncut));
+    const std::span<const Solution> rivals(allowed.data(), allowed.size());
+    const std::span<const Solution> listed = rivals.first(std::min(rivals.size(), limits.max_solutions));
+    const Record record = LookUp(logged.problem, ranker);
+    diagnosis.problems.push_back({.logged = &logged,
+                                  .solutions = {listed.begin(), listed.end()},
+                                  .record = record,
+                                  .searches = Searches(logged, record, find_mode),
+                                  .naive_only = all.size() == 1 && IsNaive(*all.front().solver),
+                                  .confident = IsConfident(rivals, ranker.device())});
+    diagnosis.total_ms += diagnosis.problems.back().total_ms();
+    diagnosis.calls += logged.calls;
+  }
+  std::ranges::sort(diagnosis.problems, {},
+                    [](const ProblemDiagnosis& p) { return std::pair(-p.total_ms(), p.logged); });
+  AddChanges(ranker, limits, diagnosis);
+
+  if (log.warnings.empty()) return diagnosis;
+  const WarningJudge judge(log, ranker, limits);
+  for (const WorkspaceWarning& warning : log.warnings) judge.Judge(warning, diagnosis.warnings);
+  std::ranges::sort(diagnosis.warnings, {},
+                    [](const WarningDiagnosis& w) { return std::tuple(w.verdict, -w.lost_ms, w.warning, w.logged); });
+  return diagnosis;
+}
+
+}  // namespace firstpick::workload

@@ -1,0 +1,81 @@
+// What a workload costs, and why: each problem's pick, whether MIOpen has a record of it, and what warnings mean.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/miopen/log.h"
+#include "firstpick/firstpick.h"
+#include "workflows/workload/changes.h"
+
+namespace firstpick::workload {
+
+// What MIOpen finds when it looks the problem up. It never looks a GEMM up.
+enum class Record : uint8_t { kUser, kSystem, kPredicted, kMissing, kNotNeeded };
+inline constexpr std::array<std::string_view, 5> kRecordNames = {"user-db", "system-db", "predicted", "missing",
+                                                                 "not-needed"};
+
+struct ProblemDiagnosis {
+  // A problem that was only ever asked about counts as run once.
+  double weight() const { return static_cast<double>(std::max<int64_t>(logged->calls, 1)); }
+  double total_ms() const { return solutions.empty() ? 0 : weight() * solutions.front().time_ms; }
+
+  const LoggedProblem* logged = nullptr;
+  std::vector<Solution> solutions = {};  // within the caller's limits
+  Record record = Record::kMissing;
+  bool searches = false;             // MIOpen times solvers at its first call
+  bool naive_only = false;           // whatever the limits
+  bool confident = false;            // see IsConfident
+  std::vector<Change> changes = {};  // those with a large gain, the best first
+};
+
+enum class Verdict : uint8_t {
+  kCostsWinner,
+  kCostsTime,  // the solver is not the best, but it beats all that fit
+  kUnknown,    // no problem of the log matches it
+  kHarmless,
+};
+inline constexpr std::array<std::string_view, 4> kVerdictNames = {"costs-winner", "costs-time", "unknown", "harmless"};
+
+// A warning, as it bears on one problem.
+struct WarningDiagnosis {
+  const WorkspaceWarning* warning = nullptr;
+  Verdict verdict = Verdict::kUnknown;
+  const LoggedProblem* logged = nullptr;
+  std::optional<Solution> skipped = {};
+  std::optional<Solution> best_fitting = {};  // in the workspace provided
+  double lost_ms = 0;                         // over all calls
+};
+
+// The workload's time if a change were made to every problem that it applies to, for better or worse.
+struct WholeChange {
+  std::string name;
+  double total_ms = 0;
+};
+
+// It points into the log and the ranker.
+struct Diagnosis {
+  double Share(const ProblemDiagnosis& problem) const { return total_ms > 0 ? problem.total_ms() / total_ms : 0; }
+
+  std::vector<ProblemDiagnosis> problems;  // the most time first
+  std::vector<WarningDiagnosis> warnings;  // by verdict, then the most time lost first
+  std::vector<WholeChange> changes;        // those with a large gain on some problem, the best first
+  double total_ms = 0;
+  int64_t calls = 0;
+};
+
+// `find_mode` is a name or number of MIOPEN_FIND_MODE; empty for the default.
+absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const Limits& limits,
+                                   std::string_view find_mode);
+
+// Whether the pick comes from this architecture's model or measurements, and each rival is clearly slower: the
+// interval of neither holds the other's time. With no rival there is nothing to get wrong.
+bool IsConfident(std::span<const Solution> solutions, const Device& device);
+
+// Whether the mode searches even where there is a record.
+bool IgnoresRecords(std::string_view find_mode);
+
+}  // namespace firstpick::workload

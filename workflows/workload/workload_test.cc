@@ -1,0 +1,123 @@
+#include "engine/base/testing.h"
+#include "engine/miopen/key.h"
+#include "engine/miopen/log.h"
+#include "workflows/workload/diagnosis.h"
+
+namespace firstpick::workload {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+constexpr std::string_view kKey = "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F";
+constexpr std::string_view kFlags = "convfp16 -n 8 -c 64 -H 56 -W 56 -k 64 -y 3 -x 3 -p 1 -q 1 -F 1";
+
+// In `text`, @ stands for a logged command and % for its sub-command and flags.
+Log Read(std::string_view text) {
+  std::string full;
+  for (const char c : text) {
+    if (c == '@') full += "MIOpen(HIP): Command [LogCmdConvolution] ./bin/MIOpenDriver ";
+    full += c == '@' || c == '%' ? std::string(kFlags) + " -t 1" : std::string(1, c);
+  }
+  return Unwrap(ReadLog(ScratchFolder().Write("run.log", full)));
+}
+
+TEST(Log, FindsTheCommandWhateverSurroundsIt) {
+  for (const std::string_view text : {
+           "@",
+           "[rank3]: @\r\n",
+           "2026-01-02 03:04:05 node7: @",
+           "\x1b[36m(worker pid=7)\x1b[0m @\x1b[0m",
+           " 50/100 [00:01<00:01]\r@ 51/100 [00:01<00:01]",
+           R"({"log":"@\n","stream":"stderr"})",
+           "4242 MIOpen(HIP) 0.123: Command [LogCmdConvolution] MIOpenDriver.exe % -M 1 -S 0",
+           "miopenConvolutionForward: ./bin/MIOpenDriver %",
+           R"("C:\Program Files\AMD\MIOpenDriver.exe" %)",
+           "/opt/MIOpen/bin/MIOpenDriver % 2>&1 | tee out",
+           "MIOpenDriver\u00a0%",
+           "MIOpenDriver % -i 2 > out",
+           "MIOpenDriver \\\n  %",
+           "converting -x to -y\nMIOpenDriver is built\n%\ngemm kernels loaded",
+           "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F",
+       }) {
+    const Log log = Read(text);
+    ASSERT_EQ(log.problems.size(), 1) << text << log.first_fault;
+    EXPECT_EQ(FormatKey(log.problems[0].problem), kKey) << text;
+    EXPECT_EQ(log.problems[0].calls, 1) << text;
+    EXPECT_EQ(log.unreadable.count, 0) << text;
+  }
+}
+
+TEST(Log, CountsEachCommandOfALine) {
+  EXPECT_EQ(Read("[rank0]: @[rank1]: @@").problems.at(0).calls, 3);
+  EXPECT_EQ(Read("MIOpenDriver % && MIOpenDriver %").problems.at(0).calls, 2);
+}
+
+TEST(Log, TellsFindAndImmediateCallsApart) {
+  const Log log =
+      Read("MIOpen(HIP): Command [LogCmdFindConvolution] MIOpenDriver %\n@\n@ -S 0\nMIOpenDriver pool -n 1");
+  EXPECT_EQ(log.problems.at(0).finds, 1);
+  EXPECT_EQ(log.problems.at(0).calls, 2);
+  EXPECT_EQ(log.problems.at(0).immediate_calls, 1);
+  EXPECT_EQ(log.other_commands, 1);
+}
+
+TEST(Log, DoesNotCompleteATornCommandWithDefaults) {
+  const Log log = Read("@\nMIOpen(HIP): Command [LogCmdConvolution] ./bin/MIOpenDriver conv -n 8 -c 6@\nconv -n x");
+  ASSERT_EQ(log.problems.size(), 1);
+  EXPECT_EQ(log.problems[0].calls, 2);
+  EXPECT_THAT(log.unreadable.first_lines, ElementsAre(2, 3));
+  EXPECT_THAT(log.first_fault, HasSubstr("cut short"));
+}
+
+TEST(Log, ReadsTheSetting) {
+  const Log log = Read(
+      "MIOpen(HIP): Info [get_device_name] Raw device name: gfx90a:sramecc+:xnack-\n"
+      "MIOpen(HIP): Info [] MIOPEN_FIND_MODE = FAST(2)\n"
+      "MIOpen(HIP): Info [x] HIP version 7.1.0, MIOpen version 3.5.1.0a1b-dirty\n"
+      "MIOpen(HIP): Info [x] a sibling's file: /db/gfx90a6e.HIP.fdb.txt\n"
+      "MIOpen(HIP): Warning [SQLiteBase] Missing system database file: gfx90a68.kdb Performance may degrade.");
+  EXPECT_EQ(log.device, "gfx90a:sramecc+:xnack-");
+  EXPECT_EQ(log.find_mode, "FAST");
+  EXPECT_EQ(UserFindDbName(log.file_base, log.build.value()), "gfx90a68.HIP.3_5_1_0a1b-dirty.ufdb.txt");
+  EXPECT_EQ(Read(R"(MIOpen(HIP): file "C:\\db\\gfx1201_32.HIP.3_4_0_.ufdb.txt")").build.value().suffix, "3_4_0_");
+  EXPECT_EQ(Read("MIOpen version 3.5.1.a/../../b").build.value().suffix, "3_5_1_a");
+}
+
+TEST(Log, GathersRepeatedWarnings) {
+  const std::string warning =
+      "MIOpen(HIP): Warning [IsEnoughWorkspace] [GetSolutions] Solver <ConvOclBwdWrW2<4>>, workspace required: "
+      "5000000000, provided ptr: 0x7f00 size: 64\n";
+  const Log log = Read(warning + "@\n" + warning);
+  ASSERT_EQ(log.warnings.size(), 1);
+  EXPECT_EQ(log.warnings[0].solver, "ConvOclBwdWrW2<4>");
+  EXPECT_EQ(log.warnings[0].required_bytes, 5'000'000'000);
+  EXPECT_EQ(log.warnings[0].provided_bytes, 64);
+  EXPECT_EQ(log.warnings[0].count, 2);
+  EXPECT_THAT(log.warnings[0].after, ElementsAre(0));
+}
+
+Solution Estimate(double low, double time, double high, std::string_view borrowed_from = {}) {
+  return {nullptr, time, low, high, 0, Source::kModel, true, borrowed_from};
+}
+
+TEST(Confidence, NeedsEveryRivalClearlySlower) {
+  Device device;
+  device.architecture = "gfx942";
+  const auto confident = [&](const std::vector<Solution>& list) { return IsConfident(list, device); };
+  EXPECT_TRUE(confident({Estimate(0.8, 1, 1.2), Estimate(1.1, 2, 3)}));
+  EXPECT_FALSE(confident({Estimate(0.8, 1, 2.1), Estimate(1.1, 2, 3)}));
+  EXPECT_FALSE(confident({Estimate(0.8, 1, 1.2), Estimate(1.1, 2, 3), Estimate(0.9, 3, 9)}));
+  EXPECT_TRUE(confident({Estimate(0.8, 1, 1.2, "gfx942:304"), Estimate(5, 6, 7)}));
+  EXPECT_FALSE(confident({Estimate(0.8, 1, 1.2, "gfx90a:104"), Estimate(5, 6, 7)}));
+  EXPECT_FALSE(confident({}));
+}
+
+TEST(Changes, AGainMustBeLargeAndSure) {
+  EXPECT_TRUE(IsLargeGain(Estimate(2, 3, 4), Estimate(1, 2, 2.5)));
+  EXPECT_FALSE(IsLargeGain(Estimate(2, 3, 4), Estimate(2, 2.1, 2.2)));
+  EXPECT_FALSE(IsLargeGain(Estimate(2, 3, 4), Estimate(1, 2, 3.5)));
+}
+
+}  // namespace
+}  // namespace firstpick::workload
