@@ -18,8 +18,8 @@ Words Devices(const DeviceTable& devices) {
 
 Words Solvers(const DeviceTable& devices) {
   Words names;
-  for (const std::string_view name : kCatalogueNames) {
-    const auto catalogue = LoadCatalogue(name, {}, devices);
+  for (const CatalogueInfo& info : BuiltInCatalogues()) {
+    const auto catalogue = LoadCatalogue(info.name, {}, devices);
     if (!catalogue.ok()) continue;
     for (const rules::SolverRule& rule : (*catalogue)->rules()) names.push_back(rule.solver.name);
   }
@@ -28,7 +28,11 @@ Words Solvers(const DeviceTable& devices) {
 
 Words ValuesOf(std::string_view flag) {
   if (flag == "--backend") return {kBackendNames.begin(), kBackendNames.end()};
-  if (flag == "--catalog") return {kCatalogueNames.begin(), kCatalogueNames.end()};
+  if (flag == "--catalog") {
+    Words names;
+    for (const CatalogueInfo& info : BuiltInCatalogues()) names.push_back(info.name);
+    return names;
+  }
   if (flag == "--miopen-version") {
     Words versions;
     for (const Version version : kMiopenVersions) versions.push_back(FormatVersion(version));

@@ -48,8 +48,9 @@ AuditBasis Auditing::Basis(FindingKinds kinds) const {
 
 absl::StatusOr<Auditing> CatalogueAlone(const SharedFlags& flags, std::optional<Version> version) {
   FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
-  FP_ASSIGN_OR_RETURN(const auto catalogue,
-                      LoadCatalogue(flags.catalog.empty() ? kMiopenCatalogue : flags.catalog, flags.rules, devices));
+  FP_ASSIGN_OR_RETURN(
+      const auto catalogue,
+      LoadCatalogue(flags.catalog.empty() ? BuiltInCatalogues().front().name : flags.catalog, flags.rules, devices));
   Auditing auditing;
   if (version) {
     auditing.version = std::min(*version, kMiopenVersions.back());

@@ -105,7 +105,8 @@ absl::StatusOr<Exit> ListDevices(bool json, const BackendFlags& backend_flags) {
   std::vector<DeviceRow> rows;
   for (const DeviceTable::Product& product : table.products()) {
     const Device& device = product.device;
-    const auto nearest = models::NearestModels(built_in, DefaultCatalogue(device), device, kMiopenVersions.back());
+    const auto nearest = models::NearestModels(built_in, DefaultCatalogue(Operation::kConvolution, device.vendor).model,
+                                               device, kMiopenVersions.back());
     rows.push_back({device, nearest.empty() ? "" : nearest.front()->DeviceName(device.units)});
   }
   const std::vector<std::string> present = PresentDevices(table);

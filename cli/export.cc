@@ -116,7 +116,7 @@ std::string FormatJson(const LoggedWorkload& work, const Exported& exported) {
 absl::StatusOr<Exit> Export(const ExportFlags& flags) {
   if (flags.workload.log.empty()) return BadInput("LOG is required, unless with --undo");
   FP_ASSIGN_OR_RETURN(const std::unique_ptr<const LoggedWorkload> work, OpenWorkload(flags.workload));
-  if (work->ranker.catalog(Operation::kConvolution) != kMiopenCatalogue) {
+  if (!work->ranker.catalogue_info(Operation::kConvolution).has_miopen_files) {
     return BadInput("MIOpen can run only the solvers of the miopen catalogue, on an AMD device");
   }
   FP_ASSIGN_OR_RETURN(const workload::Build build, work->build);

@@ -49,7 +49,7 @@ absl::StatusOr<Options> OptionsForFile(const std::string& path, const SharedFlag
 
   const absl::StatusOr<Ranker> ranker = RulesAlone(options);
   if (!ranker.ok()) return options.device.empty() ? WithContext(path, ranker.status()) : ranker.status();
-  if (flags.miopen_version.empty() && !name.version && ranker->catalog(Operation::kConvolution) == kMiopenCatalogue) {
+  if (flags.miopen_version.empty() && !name.version && ranker->catalogue_info(Operation::kConvolution).IsVersioned()) {
     FP_ASSIGN_OR_RETURN(options.miopen_version, GuessVersion(fit, options));
     PrintNote(
         absl::StrFormat("%s: taking it for MIOpen %s, whose rules fit its entries best; --miopen-version overrides",

@@ -87,8 +87,8 @@ absl::StatusOr<Exit> ListSolvers(const SharedFlags& flags, const BackendFlags& b
   if (!flags.device.empty()) {
     FP_ASSIGN_OR_RETURN(device, devices.Find(flags.device));
   }
-  std::string_view catalog = flags.catalog;
-  if (catalog.empty()) catalog = device ? DefaultCatalogue(*device) : kMiopenCatalogue;
+  std::string catalog = flags.catalog;
+  if (catalog.empty()) catalog = DefaultCatalogue(Operation::kConvolution, device ? device->vendor : Vendor::kAmd).name;
   FP_ASSIGN_OR_RETURN(const auto catalogue, LoadCatalogue(catalog, flags.rules, devices));
 
   std::vector<SolverRow> rows;

@@ -18,8 +18,10 @@ std::string DescribeModel(const models::DeviceModel& model) {
   for (const int64_t units : model.units) devices.push_back(model.DeviceName(units));
   int64_t records = 0;
   for (const models::TrainingFile& file : model.data) records += file.records;
-  const std::string solvers =
-      model.catalog == kMiopenCatalogue ? "MIOpen " + FormatVersion(model.version) : model.catalog;
+  std::string solvers = model.catalog;
+  for (const CatalogueInfo& info : BuiltInCatalogues()) {
+    if (info.model == model.catalog && info.IsVersioned()) solvers = info.library + ' ' + FormatVersion(model.version);
+  }
   return absl::StrFormat("%s on %s, from %s", solvers, Join(devices, " and "), Counted(records, "record", "records"));
 }
 

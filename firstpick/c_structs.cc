@@ -146,8 +146,14 @@ absl::StatusOr<Problem> FromC(const firstpick_convolution* convolution) {
 absl::StatusOr<Problem> FromC(const firstpick_gemm* gemm) {
   FP_ASSIGN_OR_RETURN(const auto in, Read("firstpick_gemm", gemm, FP_SIZE_THROUGH(firstpick_gemm, column_major)));
   FP_ASSIGN_OR_RETURN(const DataType type, ReadEnum("type", in.type, DataType::kBf16));
-  const Gemm out{
-      in.m, in.n, in.k, Or(in.batch, 1), type, in.transpose_a != 0, in.transpose_b != 0, in.column_major != 0};
+  Gemm out{in.m, in.n, in.k, Or(in.batch, 1), type, in.transpose_a != 0, in.transpose_b != 0, in.column_major != 0};
+  if (in.mixed_types != 0) {
+    FP_ASSIGN_OR_RETURN(out.b_type, ReadEnum("w_type", in.w_type, DataType::kBf16));
+    FP_ASSIGN_OR_RETURN(out.c_type, ReadEnum("y_type", in.y_type, DataType::kBf16));
+  } else if (in.w_type != 0 || in.y_type != 0) {
+    return BadInput("w_type or y_type is set, but mixed_types is not");
+  }
+  FP_ASSIGN_OR_RETURN(out.accumulator, ReadEnum("sum_type", in.sum_type, DataType::kBf16));
   FP_RETURN_IF_ERROR(Validate(out));
   return out;
 }
@@ -173,7 +179,8 @@ absl::Status ToC(std::span<const Solution> solutions, firstpick_solution* array)
                                  .time_low_ms = solution.time_low_ms,
                                  .time_high_ms = solution.time_high_ms,
                                  .source = static_cast<int32_t>(solution.source),
-                                 .needs_compile = solution.solver->needs_compile};
+                                 .needs_compile = solution.solver->needs_compile,
+                                 .config = solution.solver->config.c_str()};
     std::memset(place, 0, size);
     std::memcpy(place, &out, std::min(size, sizeof out));
     place += size;

@@ -1,64 +1,104 @@
 #include "firstpick/catalogues.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "engine/io/yaml.h"
+#include "rules/descriptions_yaml.h"
+#include "rules/language/description.h"
 #include "rules/miopen_yaml.h"
 #include "rules/native_yaml.h"
 
 namespace firstpick {
 namespace {
 
-absl::Status ReadRuleFolder(const std::string& folder, std::vector<Document>& documents) {
+// In the order of the descriptions.
+constexpr std::array kPackedRules = {PackedMiopenRules, PackedNativeRules};
+constexpr std::string_view kGeneralDefinitions = "rules/miopen/common.yaml";
+
+absl::Status ReadRuleFolder(const std::string& folder, bool may_be_empty, std::vector<Document>& documents) {
   FP_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ListFolder(folder));
   const size_t before = documents.size();
   for (const std::string& path : paths) {
-    if (BaseName(path).starts_with('.') || !(path.ends_with(".yaml") || path.ends_with(".yml"))) continue;
+    const std::string name = ToLower(BaseName(path));
+    if (name.starts_with('.') || !(name.ends_with(".yaml") || name.ends_with(".yml"))) continue;
     FP_ASSIGN_OR_RETURN(documents.emplace_back(), ReadYaml(path));
   }
-  return documents.size() > before ? absl::OkStatus() : BadInput("%s: the folder has no .yaml file", folder);
+  return may_be_empty || documents.size() > before ? absl::OkStatus()
+                                                   : BadInput("%s: the folder has no .yaml file", folder);
 }
 
+std::string Subfolder(std::string_view folder, std::string_view name) { return absl::StrFormat("%s/%s", folder, name); }
+
 // It has no built-in solver, but may use the general definitions.
-absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadOwnCatalogue(std::string_view name,
+absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadOwnCatalogue(const std::string& name,
                                                                          std::span<const std::string> rule_folders,
                                                                          const DeviceTable& devices) {
   std::vector<Document> own;
-  const bool is_one_folder = name.find_first_of("./") == std::string_view::npos && !name.empty();
+  const bool is_one_folder = name.find_first_of("./") == std::string::npos && !name.empty();
   for (const std::string& folder : rule_folders) {
-    const std::string subfolder = absl::StrFormat("%s/%s", folder, name);
-    if (is_one_folder && IsFolder(subfolder)) FP_RETURN_IF_ERROR(ReadRuleFolder(subfolder, own));
+    const std::string subfolder = Subfolder(folder, name);
+    if (is_one_folder && IsFolder(subfolder)) FP_RETURN_IF_ERROR(ReadRuleFolder(subfolder, false, own));
   }
   if (own.empty()) {
-    return BadInput("%s (there are miopen and native, and yours as subfolders of --rules)",
-                    UnknownName("catalogue", name, kCatalogueNames));
+    std::vector<std::string> known;
+    for (const CatalogueInfo& info : BuiltInCatalogues()) known.push_back(info.name);
+    return BadInput("%s (there are %s, and yours as subfolders of --rules)",
+                    UnknownName("catalogue", name, std::vector<std::string_view>(known.begin(), known.end())),
+                    Join(known, " and "));
   }
   FP_ASSIGN_OR_RETURN(std::vector<Document> general, UnpackDocuments(PackedNativeRules()));
-  std::erase_if(general, [](const Document& document) { return document.path != "rules/miopen/common.yaml"; });
-  return rules::Catalogue::Compile(std::move(general), std::move(own), devices.architectures());
+  std::erase_if(general, [](const Document& document) { return document.path != kGeneralDefinitions; });
+  return rules::Catalogue::Compile(std::move(general), std::move(own), devices.architectures(),
+                                   {.name = name, .model = name});
 }
 
 }  // namespace
 
+std::vector<CatalogueInfo> BuiltInCatalogues() {
+  std::vector<CatalogueInfo> catalogues;
+  // The descriptions are part of the program, and a test reads them.
+  const absl::StatusOr<std::vector<Document>> descriptions = UnpackDocuments(PackedDescriptions());
+  for (const Document& description : descriptions.value()) {
+    CatalogueInfo& info = catalogues.emplace_back();
+    info.name = std::filesystem::path(description.path).parent_path().filename();
+    if (!rules::ReadDescription(description, info).ok()) std::abort();
+  }
+  return catalogues;
+}
+
+CatalogueInfo DefaultCatalogue(Operation operation, Vendor vendor) {
+  std::vector<CatalogueInfo> catalogues = BuiltInCatalogues();
+  return std::move(*std::find_if(catalogues.begin(), catalogues.end() - 1, [&](const CatalogueInfo& info) {
+    return info.Serves(operation) && info.RunsOn(vendor);
+  }));
+}
+
 absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadCatalogue(std::string_view name,
                                                                       std::span<const std::string> rule_folders,
-                                                                      const DeviceTable& devices) {
-  if (std::ranges::count(kCatalogueNames, name) == 0) return LoadOwnCatalogue(name, rule_folders, devices);
+                                                                      const DeviceTable& devices, LooseFiles loose) {
+  const std::vector<CatalogueInfo> catalogues = BuiltInCatalogues();
+  const auto info = std::ranges::find(catalogues, name, &CatalogueInfo::name);
+  if (info == catalogues.end()) return LoadOwnCatalogue(std::string(name), rule_folders, devices);
   FP_ASSIGN_OR_RETURN(std::vector<Document> built_in,
-                      UnpackDocuments(name == kMiopenCatalogue ? PackedMiopenRules() : PackedNativeRules()));
+                      UnpackDocuments(kPackedRules.at(static_cast<size_t>(info - catalogues.begin()))()));
   std::vector<Document> additions;
   for (const std::string& folder : rule_folders) {
-    const std::string subfolder = absl::StrFormat("%s/%s", folder, name);
-    FP_RETURN_IF_ERROR(ReadRuleFolder(IsFolder(subfolder) ? subfolder : folder, additions));
+    const auto has_subfolder = [&](const CatalogueInfo& some) { return IsFolder(Subfolder(folder, some.name)); };
+    if (has_subfolder(*info)) {
+      FP_RETURN_IF_ERROR(ReadRuleFolder(Subfolder(folder, name), false, additions));
+    } else if (loose == LooseFiles::kRead) {
+      FP_RETURN_IF_ERROR(ReadRuleFolder(folder, std::ranges::any_of(catalogues, has_subfolder), additions));
+    }
   }
   for (const Document& addition : additions) {
-    std::erase_if(built_in,
-                  [&](const Document& document) { return BaseName(document.path) == BaseName(addition.path); });
+    const std::string replaced = ToLower(BaseName(addition.path));
+    std::erase_if(built_in, [&](const Document& document) { return BaseName(document.path) == replaced; });
   }
-  return rules::Catalogue::Compile(std::move(built_in), std::move(additions), devices.architectures());
+  return rules::Catalogue::Compile(std::move(built_in), std::move(additions), devices.architectures(), *info);
 }
 
 }  // namespace firstpick

@@ -1,31 +1,33 @@
 // The built-in catalogues, with a user's rule files added.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "engine/device/device_table.h"
+#include "engine/rank/catalogue_info.h"
 #include "rules/language/catalogue.h"
 
 namespace firstpick {
 
-inline constexpr std::string_view kMiopenCatalogue = "miopen";
-inline constexpr std::string_view kNativeCatalogue = "native";
-inline constexpr std::array kCatalogueNames = {kMiopenCatalogue, kNativeCatalogue};
+// Their descriptions alone, which are quick to read. The last serves every operation on every device.
+std::vector<CatalogueInfo> BuiltInCatalogues();
 
-// For convolutions; GEMMs are always native by default.
-inline std::string_view DefaultCatalogue(const Device& device) {
-  return device.vendor == Vendor::kAmd ? kMiopenCatalogue : kNativeCatalogue;
-}
+// The first built-in catalogue that serves the operation on that vendor's devices. With Vendor::kAny it is the one
+// whose kernels run everywhere.
+CatalogueInfo DefaultCatalogue(Operation operation, Vendor vendor);
 
-// A folder gives its *.yaml files, or those of its subfolder `name` if it has one. A file takes the place of a built-in
-// file of the same name.
+enum class LooseFiles : bool { kSkip, kRead };
+
+// A folder gives the YAML files of its subfolder `name`. Without that subfolder it may give its own, which lie loose.
+// A file takes the place of a built-in file of the same name.
 absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadCatalogue(std::string_view name,
                                                                       std::span<const std::string> rule_folders,
-                                                                      const DeviceTable& devices);
+                                                                      const DeviceTable& devices,
+                                                                      LooseFiles loose = LooseFiles::kRead);
 
 }  // namespace firstpick

@@ -1,6 +1,7 @@
 #include "firstpick/discovery.h"
 
 #include <algorithm>
+#include <map>
 
 #include "engine/base/status.h"
 #include "engine/device/present_devices.h"
@@ -31,12 +32,14 @@ class DatabaseOpener {
   DatabaseOpener(const DeviceTable& devices, const Device& device, Version version, std::vector<std::string>& notes)
       : devices_(devices), device_(device), version_(version), notes_(notes) {}
 
-  absl::Status ReadSwitches(const Environment& environment) {
-    FP_ASSIGN_OR_RETURN(const std::optional<bool> no_db, environment.Switch("MIOPEN_DEBUG_DISABLE_FIND_DB"));
-    FP_ASSIGN_OR_RETURN(const std::optional<bool> no_user, environment.Switch("MIOPEN_DEBUG_DISABLE_USER_DB"));
-    FP_ASSIGN_OR_RETURN(const std::optional<bool> no_system, environment.Switch("MIOPEN_DEBUG_DISABLE_SYSTEM_DB"));
-    use_user_ = no_db != true && no_user != true;
-    use_system_ = no_db != true && no_system != true;
+  // Lets the catalogue use the databases that its variables do not turn off.
+  absl::Status Serve(const CatalogueInfo& catalogue, const Environment& environment) {
+    const CatalogueInfo::Variables& variables = catalogue.variables;
+    FP_ASSIGN_OR_RETURN(const std::optional<bool> no_db, environment.Switch(variables.no_databases));
+    FP_ASSIGN_OR_RETURN(const std::optional<bool> no_user, environment.Switch(variables.no_user_database));
+    FP_ASSIGN_OR_RETURN(const std::optional<bool> no_system, environment.Switch(variables.no_system_database));
+    if (no_db != true && no_user != true) served_[Source::kUserDb].push_back(catalogue.name);
+    if (no_db != true && no_system != true) served_[Source::kSystemDb].push_back(catalogue.name);
     return absl::OkStatus();
   }
 
@@ -49,7 +52,8 @@ class DatabaseOpener {
     return absl::OkStatus();
   }
 
-  void AddInstalled(std::span<const std::string> folders, Source source) {
+  void AddInstalled(std::span<const std::string> folders, Source source, const CatalogueInfo& catalogue) {
+    if (std::ranges::count(served_[source], catalogue.name) == 0) return;
     const auto folder = std::ranges::find_if(folders, IsFolder);
     if (folder == folders.end()) return;
     const absl::StatusOr<std::vector<DbFile>> files = ListDbFiles(*folder, devices_);
@@ -59,10 +63,11 @@ class DatabaseOpener {
     }
   }
 
-  std::vector<Database> Finish() && {
+  std::vector<OpenedDatabase> Finish() && {
     // A sibling's measurements, even a user's, are trusted less than the device's own.
-    std::ranges::stable_sort(databases_, {},
-                             [](const Database& db) { return std::pair(db.measured_on.has_value(), db.source); });
+    std::ranges::stable_sort(databases_, {}, [](const OpenedDatabase& opened) {
+      return std::pair(opened.database.measured_on.has_value(), opened.database.source);
+    });
     return std::move(databases_);
   }
 
@@ -72,8 +77,10 @@ class DatabaseOpener {
   }
 
   absl::Status Open(const DbFile& file) {
-    if (!(file.source == Source::kUserDb ? use_user_ : use_system_)) return absl::OkStatus();
-    if (std::ranges::any_of(databases_, [&](const Database& db) { return db.records->path() == file.path; })) {
+    const std::vector<std::string>& served = served_[file.source];
+    if (served.empty()) return absl::OkStatus();
+    if (std::ranges::any_of(
+            databases_, [&](const OpenedDatabase& opened) { return opened.database.records->path() == file.path; })) {
       return absl::OkStatus();
     }
     if (file.device && file.device->architecture != device_.architecture) {
@@ -83,12 +90,13 @@ class DatabaseOpener {
       return absl::OkStatus();
     }
     FP_ASSIGN_OR_RETURN(FindDb records, FindDb::Load(file.path));
-    Database& database = databases_.emplace_back(std::make_shared<const FindDb>(std::move(records)), file.source);
+    Database database{std::make_shared<const FindDb>(std::move(records)), file.source, std::nullopt};
     if (file.device && file.device->units != device_.units) {
       database.measured_on = file.device;
       notes_.push_back(absl::StrFormat("%s borrows the measurements of %s in %s, scaled by peak rates", device_.Name(),
                                        file.device->Name(), file.path));
     }
+    databases_.push_back({std::move(database), served});
     return absl::OkStatus();
   }
 
@@ -96,9 +104,8 @@ class DatabaseOpener {
   const Device& device_;
   Version version_;
   std::vector<std::string>& notes_;
-  bool use_user_ = true;
-  bool use_system_ = true;
-  std::vector<Database> databases_;
+  std::map<Source, std::vector<std::string>> served_;  // the catalogues that use each kind of database
+  std::vector<OpenedDatabase> databases_;
 };
 
 }  // namespace
@@ -119,16 +126,19 @@ absl::StatusOr<Device> ResolveDevice(const Options& options, const DeviceTable& 
   return devices.Find(units.empty() ? name : absl::StrFormat("%s:%s", name, units));
 }
 
-absl::StatusOr<std::vector<Database>> OpenDatabases(const Options& options, const DeviceTable& devices,
-                                                    const Device& device, bool look_in_rocm,
-                                                    std::vector<std::string>& notes) {
-  if (!options.use_databases) return std::vector<Database>();
+absl::StatusOr<std::vector<OpenedDatabase>> OpenDatabases(const Options& options, const DeviceTable& devices,
+                                                          const Device& device,
+                                                          std::span<const CatalogueInfo* const> catalogues,
+                                                          std::vector<std::string>& notes) {
+  if (!options.use_databases) return std::vector<OpenedDatabase>();
+  const Environment environment = options.environment.value_or(Environment());
   DatabaseOpener opener(devices, device, options.miopen_version, notes);
-  if (options.environment) FP_RETURN_IF_ERROR(opener.ReadSwitches(*options.environment));
+  for (const CatalogueInfo* const catalogue : catalogues) FP_RETURN_IF_ERROR(opener.Serve(*catalogue, environment));
   for (const std::string& path : options.databases) FP_RETURN_IF_ERROR(opener.AddNamed(path));
-  if (options.databases.empty() && options.environment && look_in_rocm) {
-    opener.AddInstalled(options.environment->UserDbFolders(), Source::kUserDb);
-    opener.AddInstalled(options.environment->SystemDbFolders(), Source::kSystemDb);
+  const auto installed = std::ranges::find_if(catalogues, &CatalogueInfo::has_miopen_files);
+  if (options.databases.empty() && options.environment && installed != catalogues.end()) {
+    opener.AddInstalled(environment.UserDbFolders(), Source::kUserDb, **installed);
+    opener.AddInstalled(environment.SystemDbFolders(), Source::kSystemDb, **installed);
   }
   return std::move(opener).Finish();
 }

@@ -1,6 +1,7 @@
 #include "firstpick/firstpick.h"
 
 #include <algorithm>
+#include <new>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -11,6 +12,13 @@
 #include "rules/language/bound_rules.h"
 
 namespace firstpick {
+namespace {
+
+absl::Status OutOfMemory() try { return absl::ResourceExhaustedError("out of memory"); } catch (const std::bad_alloc&) {
+  return absl::ResourceExhaustedError("");  // a status without a message needs no memory
+}
+
+}  // namespace
 
 class Ranker::Assembler {
  public:
@@ -21,32 +29,30 @@ class Ranker::Assembler {
         device_(std::move(device)) {}
 
   // `given_models` may be null.
-  static absl::StatusOr<Ranker> Make(const Options& options, const std::vector<models::DeviceModel>* given_models) {
+  static absl::StatusOr<Ranker> Make(const Options& options, const std::vector<models::DeviceModel>* given_models) try {
     FP_ASSIGN_OR_RETURN(DeviceTable devices, DeviceTable::BuiltIn());
     FP_ASSIGN_OR_RETURN(Device device, ResolveDevice(options, devices));
     return Assembler(options, std::move(devices), std::move(device)).Assemble(given_models);
+  } catch (const std::bad_alloc&) {
+    return OutOfMemory();
   }
 
  private:
+  using SharedCatalogue = std::shared_ptr<const rules::Catalogue>;
+
   absl::StatusOr<Ranker> Assemble(const std::vector<models::DeviceModel>* given_models) && {
-    FP_RETURN_IF_ERROR(ChooseVersion());
-    const std::string_view chosen = options_.catalog.empty() ? DefaultCatalogue(device_) : options_.catalog;
-    if (chosen == kMiopenCatalogue && device_.vendor != Vendor::kAmd) {
-      return BadInput("MIOpen's solvers run on AMD devices only, and %s is not one", device_.Name());
-    }
-    FP_RETURN_IF_ERROR(ReadLayerSwitches());
-    FP_RETURN_IF_ERROR(LoadModel(given_models));
-    FP_ASSIGN_OR_RETURN(databases_, OpenDatabases(options_, devices_, device_, chosen == kMiopenCatalogue, notes()));
+    FP_ASSIGN_OR_RETURN(const auto catalogues, LoadCatalogues());
+    const auto& [for_convolutions, for_gemms] = catalogues;
+    FP_RETURN_IF_ERROR(ChooseVersion(for_convolutions->info()));
+    FP_RETURN_IF_ERROR(LoadModels(given_models));
+    const std::array infos = {&for_convolutions->info(), &for_gemms->info()};
+    FP_ASSIGN_OR_RETURN(databases_, OpenDatabases(options_, devices_, device_, infos, notes()));
 
     auto& [convolutions, gemms] = ranker_.parts_;
-    FP_ASSIGN_OR_RETURN(convolutions, MakePart(chosen, options_.rule_folders));
-    gemms = convolutions;
-    const bool has_gemm = std::ranges::count(gemms.engine->solvers(), Operation::kGemm, &Solver::operation) > 0;
-    if (options_.catalog.empty() && chosen != kNativeCatalogue && !has_gemm) {
-      FP_ASSIGN_OR_RETURN(gemms, MakePart(kNativeCatalogue, {}));
-    }
+    FP_ASSIGN_OR_RETURN(convolutions, MakePart(for_convolutions));
+    FP_ASSIGN_OR_RETURN(gemms, for_gemms == for_convolutions ? convolutions : MakePart(for_gemms));
 
-    for (const Database& database : databases_) {
+    for (const auto& [database, catalogues_served] : databases_) {
       std::optional<std::string> damage =
           database.records->DescribeDamage([&](std::string_view name) { return ranker_.HasSolver(name); });
       if (damage) notes().push_back(*std::move(damage));
@@ -56,32 +62,44 @@ class Ranker::Assembler {
 
   std::vector<std::string>& notes() { return ranker_.notes_; }
 
-  absl::Status ChooseVersion() {
+  // By operation. The catalogue for convolutions takes the GEMMs too if it was named, or has solvers for them.
+  absl::StatusOr<std::array<SharedCatalogue, 2>> LoadCatalogues() const {
+    const bool named = !options_.catalog.empty();
+    const std::string name = named ? options_.catalog : DefaultCatalogue(Operation::kConvolution, device_.vendor).name;
+    FP_ASSIGN_OR_RETURN(const SharedCatalogue first, LoadCatalogue(name, options_.rule_folders, devices_));
+    if (const CatalogueInfo& info = first->info(); !info.RunsOn(device_.vendor)) {
+      std::vector<std::string> vendors;
+      for (const Vendor vendor : info.vendors) vendors.emplace_back(kVendorNames[static_cast<size_t>(vendor)]);
+      return BadInput("%s's solvers run on %s devices only, and %s is not one",
+                      info.library.empty() ? name : info.library, Join(vendors, " and "), device_.Name());
+    }
+    const auto is_gemm = [](const rules::SolverRule& rule) { return rule.solver.operation == Operation::kGemm; };
+    if (named || std::ranges::any_of(first->rules(), is_gemm)) return std::array{first, first};
+    FP_ASSIGN_OR_RETURN(const SharedCatalogue second,
+                        LoadCatalogue(DefaultCatalogue(Operation::kGemm, device_.vendor).name, options_.rule_folders,
+                                      devices_, LooseFiles::kSkip));
+    return std::array{first, second};
+  }
+
+  absl::Status ChooseVersion(const CatalogueInfo& catalogue) {
     const Version asked = options_.miopen_version;
-    ranker_.version_ = std::min(asked, kMiopenVersions.back());
-    if (std::ranges::count(kMiopenVersions, ranker_.version_) == 0) {
-      return BadInput("MIOpen %s is not known; the versions are 2.20 and 3.0 to %s", FormatVersion(asked),
-                      FormatVersion(kMiopenVersions.back()));
+    const std::vector<Version>& known = catalogue.versions;
+    ranker_.version_ = known.empty() ? asked : std::min(asked, known.back());
+    if (!known.empty() && std::ranges::count(known, ranker_.version_) == 0) {
+      std::vector<std::string> names;
+      for (const Version version : known) names.push_back(FormatVersion(version));
+      return BadInput("%s %s is not known; the versions are %s", catalogue.library, FormatVersion(asked),
+                      Join(names, ", "));
     }
     if (asked != ranker_.version_) {
-      notes().push_back(absl::StrFormat("MIOpen %s is newer than the rules; using those of %s", FormatVersion(asked),
-                                        FormatVersion(ranker_.version_)));
+      notes().push_back(absl::StrFormat("%s %s is newer than the rules; using those of %s", catalogue.library,
+                                        FormatVersion(asked), FormatVersion(ranker_.version_)));
     }
     return absl::OkStatus();
   }
 
-  absl::Status ReadLayerSwitches() {
-    FP_ASSIGN_OR_RETURN(const auto deterministic, environment_.Switch("MIOPEN_DEBUG_CONVOLUTION_DETERMINISTIC"));
-    FP_ASSIGN_OR_RETURN(const auto fallback, environment_.Switch("MIOPEN_DEBUG_CONV_IMMED_FALLBACK"));
-    FP_ASSIGN_OR_RETURN(const auto model, environment_.Switch("MIOPEN_DEBUG_ENABLE_AI_IMMED_MODE_FALLBACK"));
-    ranker_.always_deterministic_ = deterministic == true;
-    ranker_.always_measured_ = fallback == false;
-    use_model_ = options_.use_model && model != false;
-    return absl::OkStatus();
-  }
-
-  absl::Status LoadModel(const std::vector<models::DeviceModel>* given_models) {
-    if (!use_model_) return absl::OkStatus();
+  absl::Status LoadModels(const std::vector<models::DeviceModel>* given_models) {
+    if (!options_.use_model) return absl::OkStatus();
     if (given_models != nullptr) {
       models_ = *given_models;
     } else {
@@ -94,7 +112,7 @@ class Ranker::Assembler {
   absl::StatusOr<rules::Switches> ReadSolverSwitches(const rules::Catalogue& catalogue) const {
     rules::Switches switches;
     for (const rules::SolverRule& rule : catalogue.rules()) {
-      for (const std::string& name : rules::SwitchesOf(rule.solver)) {
+      for (const std::string& name : rules::SwitchesOf(rule.solver, catalogue.info())) {
         FP_ASSIGN_OR_RETURN(const std::optional<bool> value, environment_.Switch(name));
         if (value) switches[name] = *value;
       }
@@ -102,22 +120,35 @@ class Ranker::Assembler {
     return switches;
   }
 
-  absl::StatusOr<Part> MakePart(std::string_view catalog, std::span<const std::string> rule_folders) {
-    FP_ASSIGN_OR_RETURN(const auto catalogue, LoadCatalogue(catalog, rule_folders, devices_));
-    FP_ASSIGN_OR_RETURN(const rules::Switches switches,
-                        catalog == kMiopenCatalogue ? ReadSolverSwitches(*catalogue) : rules::Switches());
-    Layers layers{device_, rules::BindRules(catalogue, device_, ranker_.version_, switches), databases_, nullptr};
+  absl::StatusOr<Part> MakePart(const SharedCatalogue& catalogue) {
+    const CatalogueInfo& info = catalogue->info();
+    FP_ASSIGN_OR_RETURN(const auto deterministic, environment_.Switch(info.variables.deterministic));
+    FP_ASSIGN_OR_RETURN(const auto estimates, environment_.Switch(info.variables.estimates));
+    FP_ASSIGN_OR_RETURN(const auto model, environment_.Switch(info.variables.model));
+    FP_ASSIGN_OR_RETURN(const rules::Switches switches, ReadSolverSwitches(*catalogue));
+    Layers layers{device_, rules::BindRules(catalogue, device_, ranker_.version_, switches), {}, nullptr};
+    for (const auto& [database, catalogues_served] : databases_) {
+      if (std::ranges::count(catalogues_served, info.name) > 0) layers.databases.push_back(database);
+    }
+    if (options_.use_model && model != false) layers.model = BindNearestModel(info, layers.rules->solvers());
+    return Part{info, std::make_shared<const RankEngine>(std::move(layers), options_.cache_entries),
+                deterministic == true, estimates == false};
+  }
+
+  // Null if the catalogue has no model.
+  std::unique_ptr<const TimeModel> BindNearestModel(const CatalogueInfo& catalogue, std::span<const Solver> solvers) {
     const std::vector<const models::DeviceModel*> nearest =
-        models::NearestModels(models_, catalog, device_, ranker_.version_);
-    if (!nearest.empty()) layers.model = models::BindModel(nearest, device_, ranker_.version_, layers.rules->solvers());
+        models::NearestModels(models_, catalogue.model, device_, ranker_.version_);
     // The second part serves only GEMMs, whose solutions say for themselves what they borrow.
-    if (ranker_.parts_.front().engine == nullptr) NoteModel(catalog, nearest);
-    return Part{std::string(catalog), std::make_shared<const RankEngine>(std::move(layers), options_.cache_entries)};
+    if (ranker_.parts_.front().engine == nullptr) NoteModel(catalogue.name, nearest);
+    if (nearest.empty()) return nullptr;
+    return models::BindModel(nearest, device_, {catalogue.IsVersioned() ? catalogue.library : "", ranker_.version_},
+                             solvers);
   }
 
   void NoteModel(std::string_view catalog, std::span<const models::DeviceModel* const> nearest) {
     if (nearest.empty()) {
-      if (!use_model_ || options_.model_file.empty()) return;
+      if (options_.model_file.empty()) return;
       notes().push_back(absl::StrFormat("%s has no model of the %s catalogue", options_.model_file, catalog));
     } else if (!nearest.front()->IsOf(device_)) {
       notes().push_back(absl::StrFormat("%s has no model of its own; it borrows that of %s, scaled by peak rates",
@@ -129,9 +160,8 @@ class Ranker::Assembler {
   Environment environment_;
   DeviceTable devices_;
   Device device_;
-  bool use_model_ = true;
   std::vector<models::DeviceModel> models_;
-  std::vector<Database> databases_;
+  std::vector<OpenedDatabase> databases_;
   Ranker ranker_;
 };
 
@@ -142,37 +172,44 @@ absl::StatusOr<Ranker> Ranker::CreateWithModels(const Options& options,
   return Assembler::Make(options, &models);
 }
 
-Limits Ranker::WithEnvironmentLimits(Limits limits) const {
-  limits.deterministic |= always_deterministic_;
-  limits.measured_only |= always_measured_;
+Limits Ranker::Part::WithEnvironmentLimits(Limits limits) const {
+  limits.deterministic |= always_deterministic;
+  limits.measured_only |= always_measured;
   return limits;
 }
 
-absl::StatusOr<Ranking> Ranker::Rank(const Problem& problem, const Limits& limits) const {
-  const RankEngine& chosen = engine(OperationOf(problem));
-  if (always_deterministic_ || always_measured_) return chosen.Rank(problem, WithEnvironmentLimits(limits));
-  return chosen.Rank(problem, limits);
+absl::StatusOr<Ranking> Ranker::Rank(const Problem& problem, const Limits& limits) const try {
+  const Part& chosen = part(OperationOf(problem));
+  // Copying the limits would slow the usual query.
+  if (!chosen.always_deterministic && !chosen.always_measured) return chosen.engine->Rank(problem, limits);
+  return chosen.engine->Rank(problem, chosen.WithEnvironmentLimits(limits));
+} catch (const std::bad_alloc&) {
+  return OutOfMemory();
 }
 
-absl::StatusOr<Explanation> Ranker::Explain(const Problem& problem, const Limits& limits) const {
-  return engine(OperationOf(problem)).Explain(problem, WithEnvironmentLimits(limits));
+absl::StatusOr<Explanation> Ranker::Explain(const Problem& problem, const Limits& limits) const try {
+  const Part& chosen = part(OperationOf(problem));
+  return chosen.engine->Explain(problem, chosen.WithEnvironmentLimits(limits));
+} catch (const std::bad_alloc&) {
+  return OutOfMemory();
 }
 
 std::vector<MeasuredProblem> Ranker::NearestRecords(const Problem& problem, size_t count) const {
   const RankEngine& chosen = engine(OperationOf(problem));
-  return NearestMeasured(problem, chosen.databases(), chosen.solvers(), chosen.device(), count);
+  return NearestMeasured(Canonical(problem), chosen.databases(), chosen.solvers(), chosen.device(), count);
 }
 
 bool Ranker::HasSolver(std::string_view name) const {
-  return std::ranges::any_of(parts_,
-                             [&](const Part& part) { return FindSolver(part.engine->solvers(), name).has_value(); });
+  return std::ranges::any_of(parts_, [&](const Part& each) {
+    return std::ranges::any_of(each.engine->solvers(), [&](const Solver& solver) { return solver.IsCalled(name); });
+  });
 }
 
 absl::Status Ranker::CheckSolverName(std::string_view name) const {
   if (HasSolver(name)) return absl::OkStatus();
   std::vector<std::string_view> known;
-  for (const Part& part : parts_) {
-    for (const Solver& solver : part.engine->solvers()) known.push_back(solver.name);
+  for (const Part& each : parts_) {
+    for (const Solver& solver : each.engine->solvers()) known.push_back(solver.name);
   }
   return BadInput("%s", UnknownName("solver", name, known));
 }

@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "engine/miopen/driver_command.h"
 #include "engine/miopen/key.h"
+#include "engine/rank/catalogue_info.h"
 #include "engine/rank/confidence.h"
 #include "engine/rank/nearest_measured.h"
 #include "engine/rank/rank_engine.h"
@@ -26,8 +27,8 @@ namespace models {
 struct DeviceModel;
 }
 
-// Safe to call from many threads. Copies share their rules, databases, models and cache, and what Rank and Explain
-// return points into those: it is valid while any copy lives.
+// Safe to call from many threads, and in a child that one of them forks. Copies share their rules, databases, models
+// and cache, and what Rank and Explain return points into those: it is valid while any copy lives.
 class Ranker {
  public:
   static absl::StatusOr<Ranker> Create(const Options& options);
@@ -35,7 +36,7 @@ class Ranker {
   static absl::StatusOr<Ranker> CreateWithModels(const Options& options,
                                                  const std::vector<models::DeviceModel>& models);
 
-  // Best first; empty when no solver applies. Fails only for a problem that is not valid.
+  // Best first; empty when no solver applies. Fails for a problem that is not valid, or with kResourceExhausted.
   absl::StatusOr<Ranking> Rank(const Problem& problem, const Limits& limits = {}) const;
   // The same list, with what each layer said of each solver.
   absl::StatusOr<Explanation> Explain(const Problem& problem, const Limits& limits = {}) const;
@@ -48,26 +49,30 @@ class Ranker {
 
   const Device& device() const { return engine(Operation::kConvolution).device(); }
   Version miopen_version() const { return version_; }
-  std::string_view catalog(Operation operation) const { return parts_[static_cast<size_t>(operation)].catalog; }
-  const RankEngine& engine(Operation operation) const { return *parts_[static_cast<size_t>(operation)].engine; }
+  std::string_view catalog(Operation operation) const { return catalogue_info(operation).name; }
+  const CatalogueInfo& catalogue_info(Operation operation) const { return part(operation).catalogue; }
+  const RankEngine& engine(Operation operation) const { return *part(operation).engine; }
 
   // What the user should know: damage in databases, and what is borrowed from other devices.
   std::span<const std::string> notes() const { return notes_; }
 
  private:
   class Assembler;
+  // What serves one operation.
   struct Part {
-    std::string catalog;
+    Limits WithEnvironmentLimits(Limits limits) const;
+
+    CatalogueInfo catalogue;
     std::shared_ptr<const RankEngine> engine;
+    bool always_deterministic = false;
+    bool always_measured = false;
   };
 
   Ranker() = default;
-  Limits WithEnvironmentLimits(Limits limits) const;
+  const Part& part(Operation operation) const { return parts_[static_cast<size_t>(operation)]; }
 
   std::array<Part, 2> parts_;  // by Operation
   Version version_;
-  bool always_deterministic_ = false;
-  bool always_measured_ = false;
   std::vector<std::string> notes_;
 };
 

@@ -89,6 +89,9 @@ typedef struct firstpick_gemm {
   int32_t type;
   int32_t transpose_a, transpose_b;
   int32_t column_major;
+  int32_t mixed_types;  // whether the next two count; `type` is then that of x alone
+  int32_t w_type, y_type;
+  int32_t sum_type;  // FIRSTPICK_FP32 by default
 } firstpick_gemm;
 
 // What the caller cannot accept. A null pointer stands for no limits.
@@ -112,6 +115,7 @@ typedef struct firstpick_solution {
   double time_ms, time_low_ms, time_high_ms;
   int32_t source;  // of the time
   int32_t needs_compile;
+  const char* config;  // the values of the solver's parameters, as in "64,2"; empty if it has none
 } firstpick_solution;
 
 // Addresses on the device, of packed tensors, and multiples of 16. Backward data writes x, and backward weights w.

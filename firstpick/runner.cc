@@ -26,9 +26,8 @@ absl::StatusOr<Solution> SolutionOf(const Ranker& ranker, const Problem& problem
   FP_RETURN_IF_ERROR(ranker.CheckSolverName(name));
   limits.max_solutions = SIZE_MAX;
   FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker.Rank(problem, limits));
-  const std::span<const Solver> solvers = ranker.engine(OperationOf(problem)).solvers();
-  const std::optional<uint32_t> index = FindSolver(solvers, name);
-  const auto named = index ? std::ranges::find(ranking, &solvers[*index], &Solution::solver) : ranking.end();
+  const auto named =
+      std::ranges::find_if(ranking, [&](const Solution& solution) { return solution.solver->IsCalled(name); });
   if (named == ranking.end()) {
     return absl::NotFoundError(absl::StrFormat("%s is not a solution of %s on %s; `explain` says why", name,
                                                FormatKey(problem), ranker.device().Name()));
@@ -54,7 +53,7 @@ absl::StatusOr<Runner> Runner::Create(const BackendOptions& backend, Options opt
   }
   FP_ASSIGN_OR_RETURN(const Device device, devices.Find(options.device));
   if (device.architecture != info.architecture) {
-    if (options.catalog.empty()) options.catalog = kNativeCatalogue;
+    if (options.catalog.empty()) options.catalog = DefaultCatalogue(Operation::kConvolution, Vendor::kAny).name;
     if (warn) warn(absl::StrFormat("ranking for %s, and running on %s", device.Name(), info.architecture));
   }
   FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));

@@ -44,7 +44,7 @@ fp_problem ToAbi(const Problem& problem) {
   out.size = sizeof out;
   out.type = static_cast<int32_t>(InputType(problem));
   if (const auto* const gemm = std::get_if<Gemm>(&problem)) {
-    const Gemm p = RowMajor(*gemm);
+    const Gemm& p = *gemm;
     out.operation = FP_GEMM;
     out.gemm_m = p.m;
     out.gemm_n = p.n;
@@ -155,7 +155,7 @@ class PluginBackend final : public Backend {
   absl::StatusOr<std::unique_ptr<Plan>> Prepare(const Problem& problem, const std::string& catalogue,
                                                 const Solution& solution) override {
     FP_RETURN_IF_ERROR(CheckRunnable(problem));
-    const fp_problem converted = ToAbi(problem);
+    const fp_problem converted = ToAbi(Canonical(problem));
     const fp_solver solver = {.size = sizeof solver,
                               .catalogue = catalogue.c_str(),
                               .name = solution.solver->name.c_str(),

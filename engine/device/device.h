@@ -25,7 +25,7 @@ struct Device {
   // "gfx942:304"
   std::string Name() const;
   // A name that finds this very device again. Products can share an architecture and a count of units.
-  std::string ExactName() const { return product.empty() || xnack ? Name() : product; }
+  std::string ExactName() const { return product.empty() ? Name() : product + (xnack ? ":xnack+" : ""); }
   bool Has(Feature feature) const { return features[static_cast<size_t>(feature)]; }
 
   double VectorFlops(const Problem& problem) const;

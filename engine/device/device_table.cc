@@ -138,10 +138,15 @@ absl::StatusOr<DeviceTable> DeviceTable::FromDocument(const Document& document) 
 
 absl::StatusOr<Device> DeviceTable::Find(std::string_view name) const {
   const std::string lower = ToLower(Trim(name));
-  std::string compact = lower;
+  std::string_view unqualified = lower;
+  const bool xnack = ConsumeSuffix(unqualified, ":xnack+");
+  std::string compact(unqualified);
   std::erase_if(compact, [](char c) { return c == ' ' || c == '-' || c == '_'; });
   for (const Product& product : products_) {
-    if (product.device.product == compact || product.device.architecture == compact) return product.device;
+    if (product.device.product != compact && product.device.architecture != compact) continue;
+    Device device = product.device;
+    device.xnack = xnack;
+    return device;
   }
   for (const Product& product : products_) {
     const Device& usual = product.device;

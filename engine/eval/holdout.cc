@@ -18,7 +18,10 @@ uint64_t StableHash(std::initializer_list<int64_t> values) {
 }  // namespace
 
 uint64_t LayerHash(const Problem& problem) {
-  if (const auto* const gemm = std::get_if<Gemm>(&problem)) return StableHash({gemm->m, gemm->n, gemm->k});
+  if (const auto* const gemm = std::get_if<Gemm>(&problem)) {
+    const Gemm p = RowMajor(*gemm);
+    return StableHash({p.m, p.n, p.k});
+  }
   const auto& p = std::get<Convolution>(problem);
   return StableHash({p.c, p.k, p.in.h, p.in.w, p.filter.h, p.filter.w, p.groups});
 }

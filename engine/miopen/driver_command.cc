@@ -207,7 +207,7 @@ absl::StatusOr<std::vector<Problem>> ParseConvolution(const Preamble& preamble) 
   for (const int pass : {0, 1, 2}) {
     if (asked != 0 && (asked >> pass & 1) == 0) continue;
     p.direction = static_cast<Direction>(transposed && pass < 2 ? 1 - pass : pass);
-    problems.emplace_back(p);
+    problems.push_back(Canonical(p));  // as MIOpen does before it makes the key
   }
   return problems;
 }
@@ -287,7 +287,7 @@ absl::StatusOr<std::string> FormatDriverCommand(const Problem& problem) {
     text += gemm != nullptr ? GemmArguments(*gemm) : ConvolutionArguments(std::get<Convolution>(problem));
     // The driver derives the output's size and type, and has no bias in its keys: reading back finds what it loses.
     const absl::StatusOr<std::vector<Problem>> reread = ParseProblems(text);
-    if (reread.ok() && reread->front() == problem) return text;
+    if (reread.ok() && Canonical(reread->front()) == Canonical(problem)) return text;
   }
   return BadInput("no MIOpenDriver command produces %s", FormatKey(problem));
 }

@@ -204,6 +204,9 @@ absl::StatusOr<Problem> ParseGemmKey(std::string_view key) {
   in.Dash();
   p.type = in.Type();
   p.column_major = in.Accept("_col");
+  if (in.Accept("_b")) p.b_type = in.Type();
+  if (in.Accept("_c")) p.c_type = in.Type();
+  if (in.Accept("_acc")) p.accumulator = in.Type();
   return in.Finish(p);
 }
 
@@ -251,6 +254,10 @@ void AppendGemmKey(std::string& out, const Gemm& p) {
   out.append(kTransposes[(p.transpose_a ? 2U : 0U) + (p.transpose_b ? 1U : 0U)]) += '-';
   out += NameOf(p.type);
   if (p.column_major) out += "_col";
+  const auto [a, b, c, accumulator] = p.types();
+  if (b != a) out.append("_b") += NameOf(b);
+  if (c != a) out.append("_c") += NameOf(c);
+  if (accumulator != UsualAccumulator(a)) out.append("_acc") += NameOf(accumulator);
 }
 
 }  // namespace

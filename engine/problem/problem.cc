@@ -73,8 +73,8 @@ absl::Status ValidateGemm(const Gemm& p) {
   FP_RETURN_IF_ERROR(CheckRange("k", p.k, 1));
   FP_RETURN_IF_ERROR(CheckRange("the batch count", p.batch, 1));
   FP_RETURN_IF_ERROR(CheckBytes("matrix A", p.m, p.k, {.d = p.batch}, p.type));
-  FP_RETURN_IF_ERROR(CheckBytes("matrix B", p.k, p.n, {.d = p.batch}, p.type));
-  return CheckBytes("the product", p.m, p.n, {.d = p.batch}, p.type);
+  FP_RETURN_IF_ERROR(CheckBytes("matrix B", p.k, p.n, {.d = p.batch}, p.types().b));
+  return CheckBytes("the product", p.m, p.n, {.d = p.batch}, p.types().c);
 }
 
 std::optional<int64_t> OutputSize(const Convolution& p, int64_t Extent::* axis) {
@@ -98,6 +98,38 @@ uint64_t Mix(int64_t a, int64_t b, uint64_t salt) {
 int64_t Fold(const Extent& e) {
   return static_cast<int64_t>((static_cast<uint64_t>(e.d) << 42) + (static_cast<uint64_t>(e.h) << 21) +
                               static_cast<uint64_t>(e.w));
+}
+
+// One byte for each field.
+template <typename... Small>
+int64_t Pack(Small... fields) {
+  uint64_t bits = 0;
+  ((bits = bits << 8 | static_cast<uint8_t>(fields)), ...);
+  return static_cast<int64_t>(bits);
+}
+
+int64_t Fold(const Tensor& t) { return Pack(t.type, t.layout, t.cast ? static_cast<int>(*t.cast) + 1 : 0); }
+
+// Whether a tensor of these sizes lies in memory the same way in both layouts: no two of its dimensions that are longer
+// than 1 may change places.
+bool LiesAlike(Layout one, Layout other, int64_t images, int64_t channels, int64_t pixels) {
+  if (std::max(one, other) > Layout::kChwn) return one == other;
+  const auto differ_in = [&](Layout layout) { return (one == layout) != (other == layout); };
+  return !(differ_in(Layout::kNhwc) && channels > 1 && pixels > 1) &&
+         !(differ_in(Layout::kChwn) && images > 1 && (channels > 1 || pixels > 1));
+}
+
+Convolution WithOneLayout(Convolution p) {
+  if (p.x.layout == p.w.layout && p.x.layout == p.y.layout) return p;
+  for (const Layout layout : {Layout::kNchw, Layout::kNhwc, Layout::kChwn}) {
+    if (LiesAlike(p.x.layout, layout, p.n, p.c, p.in.volume()) &&
+        LiesAlike(p.w.layout, layout, p.k, p.c / p.groups, p.filter.volume()) &&
+        LiesAlike(p.y.layout, layout, p.n, p.k, p.out.volume())) {
+      p.x.layout = p.w.layout = p.y.layout = layout;
+      break;
+    }
+  }
+  return p;
 }
 
 }  // namespace
@@ -124,7 +156,9 @@ double Flops(const Problem& problem) {
 
 double TensorBytes(const Problem& problem) {
   if (const auto* g = std::get_if<Gemm>(&problem)) {
-    return Real(g->batch * SizeOf(g->type)) * (Real(g->m * g->k) + Real(g->k * g->n) + Real(g->m * g->n));
+    const GemmTypes types = g->types();
+    return Real(g->batch) * (Real(g->m * g->k * SizeOf(types.a)) + Real(g->k * g->n * SizeOf(types.b)) +
+                             Real(g->m * g->n * SizeOf(types.c)));
   }
   const auto& p = std::get<Convolution>(problem);
   return Real(p.n * p.c * p.in.volume() * SizeOf(p.x.type)) + Real(p.n * p.k * p.out.volume() * SizeOf(p.y.type)) +
@@ -138,14 +172,19 @@ DataType InputType(const Problem& problem) {
 
 uint64_t Hash(const Problem& problem) {
   if (const auto* g = std::get_if<Gemm>(&problem)) {
-    const int64_t kind = static_cast<int64_t>(g->type) * 4 + (g->transpose_a ? 2 : 0) + (g->transpose_b ? 1 : 0);
-    return Mix(g->m, g->n, 1) + Mix(g->k, g->batch, 3) + Mix(kind, 0, 5);
+    const auto [a, b, c, accumulator] = g->types();
+    return Mix(g->m, g->n, 1) + Mix(g->k, g->batch, 3) +
+           Mix(Pack(a, b, c, accumulator), Pack(g->transpose_a, g->transpose_b, g->column_major), 5);
   }
   const auto& p = std::get<Convolution>(problem);
-  const int64_t kind = static_cast<int64_t>(p.x.type) << 24 | static_cast<int64_t>(p.x.layout) << 16 |
-                       static_cast<int64_t>(p.direction) << 8 | p.dims << 1 | (p.tf32 ? 1 : 0);
   return Mix(p.n, p.c, 1) + Mix(p.k, p.groups, 3) + Mix(Fold(p.in), Fold(p.filter), 5) +
-         Mix(Fold(p.pad), Fold(p.stride), 7) + Mix(Fold(p.dilation), kind, 9);
+         Mix(Fold(p.pad), Fold(p.stride), 7) + Mix(Fold(p.dilation), Fold(p.out), 9) +
+         Mix(Fold(p.x) << 24 | Fold(p.w), Fold(p.y) << 32 | Pack(p.direction, p.dims, p.tf32, p.bias), 11);
+}
+
+Problem Canonical(const Problem& problem) {
+  if (const auto* const gemm = std::get_if<Gemm>(&problem)) return RowMajor(*gemm);
+  return WithOneLayout(std::get<Convolution>(problem));
 }
 
 }  // namespace firstpick

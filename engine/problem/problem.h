@@ -67,23 +67,51 @@ struct Convolution {
   bool operator==(const Convolution&) const = default;
 };
 
-// `batch` products of an m-by-k and a k-by-n matrix.
+// What products of this type are summed in, unless a GEMM says otherwise.
+constexpr DataType UsualAccumulator(DataType type) {
+  if (type == DataType::kFp64 || type == DataType::kInt64) return type;
+  return type == DataType::kInt8 || type == DataType::kInt32 ? DataType::kInt32 : DataType::kFp32;
+}
+
+struct GemmTypes {
+  DataType a;
+  DataType b;
+  DataType c;
+  DataType accumulator;
+
+  bool operator==(const GemmTypes&) const = default;
+};
+
+// `batch` products C = A B, of an m-by-k and a k-by-n matrix.
 struct Gemm {
+  constexpr GemmTypes types() const {
+    return {type, b_type.value_or(type), c_type.value_or(type), accumulator.value_or(UsualAccumulator(type))};
+  }
+  constexpr bool HasMixedTypes() const { return types() != Gemm{.type = type}.types(); }
+  // A type that is left unset equals the one that it stands for.
+  constexpr bool operator==(const Gemm& other) const {
+    return m == other.m && n == other.n && k == other.k && batch == other.batch && types() == other.types() &&
+           transpose_a == other.transpose_a && transpose_b == other.transpose_b && column_major == other.column_major;
+  }
+
   int64_t m = 1;
   int64_t n = 1;
   int64_t k = 1;
   int64_t batch = 1;
-  DataType type = DataType::kFp32;
+  DataType type = DataType::kFp32;  // of A, and of B and C unless they have their own
   bool transpose_a = false;
   bool transpose_b = false;
   bool column_major = false;
-
-  bool operator==(const Gemm&) const = default;
+  std::optional<DataType> b_type = std::nullopt;
+  std::optional<DataType> c_type = std::nullopt;
+  std::optional<DataType> accumulator = std::nullopt;
 };
 
-// The same product on row-major matrices. A column-major y = x w is the row-major y = w x, so x and w change places.
+// The same product on row-major matrices. A column-major C = A B is the row-major C = B A, so A and B change places.
 constexpr Gemm RowMajor(const Gemm& p) {
-  return p.column_major ? Gemm{p.n, p.m, p.k, p.batch, p.type, p.transpose_b, p.transpose_a, false} : p;
+  if (!p.column_major) return p;
+  const auto [a, b, c, accumulator] = p.types();
+  return {p.n, p.m, p.k, p.batch, b, p.transpose_b, p.transpose_a, false, a, c, accumulator};
 }
 
 using Problem = std::variant<Convolution, Gemm>;
@@ -98,7 +126,12 @@ std::optional<Extent> OutputExtent(const Convolution& convolution);
 double Flops(const Problem& problem);  // two for each multiply-add
 double TensorBytes(const Problem& problem);
 DataType InputType(const Problem& problem);
-uint64_t Hash(const Problem& problem);
+uint64_t Hash(const Problem& problem);  // of every field
+
+// The one form of all the ways to state the same computation on the same bytes. A GEMM is row-major. A convolution
+// whose tensors name different layouts has the first layout that fits all three, if there is one, as in MIOpen: a
+// dimension of size 1 can stand anywhere.
+Problem Canonical(const Problem& problem);
 
 inline Operation OperationOf(const Problem& problem) { return static_cast<Operation>(problem.index()); }
 

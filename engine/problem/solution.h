@@ -27,15 +27,20 @@ constexpr std::string_view NameOf(Algorithm algorithm) { return kAlgorithmNames[
 constexpr std::string_view NameOf(Source source) { return kSourceNames[static_cast<size_t>(source)]; }
 constexpr bool IsMeasured(Source source) { return source <= Source::kSystemDb; }
 
-// What a catalogue says of a solver, apart from its expressions. docs/rules.md describes the fields.
+// What a catalogue says of a solver in one configuration, apart from its expressions. A solver with parameters has one
+// of these for each choice of their values. docs/rules.md describes the fields.
 struct Solver {
+  // What records and tables call it: "Tiled[64,2]", or the name alone.
+  std::string Label() const { return config.empty() ? name : name + '[' + config + ']'; }
+  // By its name, which stands for every configuration, or by a label that it has or had.
+  bool IsCalled(std::string_view text) const { return name == text || std::ranges::count(aliases, text) > 0; }
   bool IsIn(Version version) const { return (!since || *since <= version) && (!until || version <= *until); }
   bool IsOn(std::string_view architecture) const {
     return architectures.empty() || std::ranges::count(architectures, architecture) > 0;
   }
 
   std::string name;                  // in the chosen version
-  std::vector<std::string> aliases;  // every name that it has had, the newest first
+  std::vector<std::string> aliases;  // every label that it has had, the newest first
   int64_t id = 0;
   Algorithm algorithm = Algorithm::kDirect;
   Operation operation = Operation::kConvolution;
@@ -48,7 +53,10 @@ struct Solver {
   std::string enabled_by;
   std::string timed_as;
   std::string undecided;
-  std::string defined_at;  // "file:line"
+  std::string defined_at;   // "file:line"
+  std::string config = {};  // the values of its parameters, as in "64,2"
+  // A check of its results vouches for one problem, or else for all of that type, direction and layout.
+  bool checked_per_problem = true;
 };
 
 struct Solution {
@@ -61,6 +69,9 @@ struct Solution {
   Source source = Source::kRule;
   bool deterministic = true;
   std::string_view borrowed_from = {};  // the device whose model or database gave the time, if that is another
+  std::string_view config = {};         // empty for a solver that has none
+  // The measured solver that it follows in the list, although its estimate is the shorter time.
+  const Solver* held_behind = nullptr;
 
   bool operator==(const Solution&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "engine/rank/confidence.h"
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 
@@ -11,41 +12,56 @@ namespace {
 constexpr double kScalePerWidth = 0.455;
 constexpr double kGainWorthTiming = 0.02;
 
+// How a rival stands against the pick, in logarithms.
+struct Contest {
+  double lead = 0;   // the pick's
+  double scale = 0;  // of the doubt about that; 0 between two measurements
+};
+
+// Takes a list's rivals in order.
+class Contests {
+ public:
+  explicit Contests(const Solution& pick)
+      : pick_ms_(pick.time_ms), pick_side_(std::log(pick.time_high_ms / pick.time_ms)), slowest_ms_(pick.time_ms) {}
+
+  Contest Next(const Solution& rival) {
+    // That a record omits a solver tells against it, so one that is held back counts as a tie with those before it.
+    slowest_ms_ = std::max(slowest_ms_, rival.time_ms);
+    const double rival_ms = rival.held_behind != nullptr ? slowest_ms_ : rival.time_ms;
+    const double rival_side = std::log(rival_ms / rival.time_low_ms);
+    return {std::log(rival_ms / pick_ms_),
+            kScalePerWidth * std::sqrt(pick_side_ * pick_side_ + rival_side * rival_side)};
+  }
+
+ private:
+  double pick_ms_;
+  double pick_side_;
+  double slowest_ms_;
+};
+
 std::span<const Solution> Rivals(const Ranking& ranking) { return {ranking.data() + 1, ranking.size() - 1}; }
-
-double Lead(const Solution& pick, const Solution& rival) { return std::log(rival.time_ms / pick.time_ms); }
-
-// Of the sides of the two intervals that face each other; 0 between two measurements.
-double JointWidth(double pick_side, const Solution& rival) {
-  const double rival_side = std::log(rival.time_ms / rival.time_low_ms);
-  return std::sqrt(pick_side * pick_side + rival_side * rival_side);
-}
-
-double SlowSide(const Solution& pick) { return std::log(pick.time_high_ms / pick.time_ms); }
 
 }  // namespace
 
 double PickConfidence(const Ranking& ranking) {
   if (ranking.empty()) return 0;
-  const Solution& pick = ranking.front();
-  const double pick_side = SlowSide(pick);
+  Contests contests(ranking.front());
   double odds_against = 0;
   for (const Solution& rival : Rivals(ranking)) {
-    const double scale = kScalePerWidth * JointWidth(pick_side, rival);
-    if (scale > 0) odds_against += std::exp(-(Lead(pick, rival) + std::log(kNearBest)) / scale);
+    const auto [lead, scale] = contests.Next(rival);
+    if (scale > 0) odds_against += std::exp(-(lead + std::log(kNearBest)) / scale);
   }
   return 1 / (1 + odds_against);
 }
 
 Ranking Shortlist(const Ranking& ranking) {
   if (ranking.empty()) return {};
-  const Solution& pick = ranking.front();
-  const double pick_side = SlowSide(pick);
-  Ranking shortlist = {pick};
+  Contests contests(ranking.front());
+  Ranking shortlist = {ranking.front()};
   double gained = 0;  // a later rival must beat the best of the list so far
   for (const Solution& rival : Rivals(ranking)) {
-    const double scale = kScalePerWidth * JointWidth(pick_side, rival);
-    const double gain = scale > 0 ? scale * std::log1p(std::exp(-(Lead(pick, rival) + gained) / scale)) : 0;
+    const auto [lead, scale] = contests.Next(rival);
+    const double gain = scale > 0 ? scale * std::log1p(std::exp(-(lead + gained) / scale)) : 0;
     if (gain < kGainWorthTiming) continue;
     shortlist.push_back(rival);
     gained += gain;

@@ -46,9 +46,8 @@ struct SolverTrace {
   double rule_estimate_ms = 0;
   std::optional<Prediction> prediction;
   std::string model_provenance;
-  // The measured solver that it would have gone ahead of, had the estimate been confident.
-  const Solver* held_behind = nullptr;
-  Drivers drivers = {};  // of `prediction`, where that gave the time
+  const Solver* held_behind = nullptr;  // as in `solution`
+  Drivers drivers = {};                 // of `prediction`, where that gave the time
 };
 
 struct LimitCost {

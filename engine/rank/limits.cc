@@ -13,7 +13,7 @@ bool Limits::Forbids(Limit limit, const Solution& solution) const {
     case Limit::kNoCompile:
       return no_compile && solution.solver->needs_compile;
     case Limit::kExclude:
-      return std::ranges::find_first_of(excluded, solution.solver->aliases) != excluded.end();
+      return std::ranges::any_of(excluded, [&](const std::string& name) { return solution.solver->IsCalled(name); });
     case Limit::kMeasuredOnly:
       return measured_only && !IsMeasured(solution.source);
   }

@@ -26,7 +26,7 @@ struct Limits {
   std::optional<int64_t> max_workspace_bytes = std::nullopt;
   bool deterministic = false;
   bool no_compile = false;
-  std::vector<std::string> excluded = {};  // present or former names
+  std::vector<std::string> excluded = {};  // present or former names, or labels of single configurations
   bool measured_only = false;
   size_t max_solutions = SIZE_MAX;
 };

@@ -15,25 +15,31 @@ bool ReducesArithmetic(const Solver& solver) {
   return solver.algorithm == Algorithm::kWinograd || solver.algorithm == Algorithm::kFft;
 }
 
-bool IsBefore(const Solution& a, const Solution& b) {
-  return std::tie(a.time_ms, a.workspace_bytes, a.solver->name) <
-         std::tie(b.time_ms, b.workspace_bytes, b.solver->name);
+void SortByTime(std::span<Solution> solutions) {
+  std::sort(solutions.begin(), solutions.end(), [](const Solution& a, const Solution& b) {
+    return std::tie(a.time_ms, a.workspace_bytes, a.solver->name, a.solver->config) <
+           std::tie(b.time_ms, b.workspace_bytes, b.solver->name, b.solver->config);
+  });
 }
 
-// Moves an estimate behind the slowest measured solver that it does not confidently beat, and returns that solver.
-// Only a model is ever confident: when even the top of its interval is below the measurement.
-const Solver* HoldBehindMeasured(std::span<const Solution> measured, Solution& estimate) {
-  const Solution* slowest = nullptr;
-  for (const Solution& rival : measured) {
-    const bool confident = estimate.source == Source::kModel && estimate.time_high_ms < rival.time_ms;
-    if (confident || estimate.time_ms > rival.time_ms) continue;
-    if (slowest == nullptr || rival.time_ms > slowest->time_ms) slowest = &rival;
+// Only a model's estimate can, when even the top of its interval is below the measurement.
+bool SurelyBeats(const Solution& estimate, const Solution& measured) {
+  return estimate.source == Source::kModel && estimate.time_high_ms < measured.time_ms;
+}
+
+// Moves each estimate of a sorted list behind the last measurement that it does not surely beat. Its times stay.
+void HoldBehindMeasurements(std::span<Solution> sorted) {
+  // From the back, so that estimates behind one measurement keep their order.
+  for (size_t place = sorted.size(); place-- > 0;) {
+    if (IsMeasured(sorted[place].source)) continue;
+    for (size_t rival = sorted.size() - 1; rival > place; --rival) {
+      if (!IsMeasured(sorted[rival].source) || SurelyBeats(sorted[place], sorted[rival])) continue;
+      sorted[place].held_behind = sorted[rival].solver;
+      const std::span<Solution> passed = sorted.subspan(place, rival + 1 - place);
+      std::ranges::rotate(passed, passed.begin() + 1);
+      break;
+    }
   }
-  if (slowest == nullptr) return nullptr;
-  // Enough to show in six digits, and held solvers keep their own order.
-  estimate.time_ms = slowest->time_ms + 0.001 * (slowest->time_ms + estimate.time_ms);
-  estimate.time_high_ms = std::max(estimate.time_high_ms, estimate.time_ms);
-  return slowest->solver;
 }
 
 }  // namespace
@@ -55,7 +61,8 @@ Merger::Merger(Layers layers) : layers_(std::move(layers)), solvers_(layers_.rul
   }
 }
 
-void Merger::Merge(const Problem& problem, Ranking& ranking, std::span<SolverTrace> traces) const {
+void Merger::Merge(const Problem& stated, Ranking& ranking, std::span<SolverTrace> traces) const {
+  const Problem problem = Canonical(stated);
   Candidates unmeasured;
   layers_.rules->Admit(problem, unmeasured);
   if (!traces.empty()) TraceEstimates(problem, unmeasured, traces);
@@ -64,11 +71,8 @@ void Merger::Merge(const Problem& problem, Ranking& ranking, std::span<SolverTra
   }
   const size_t measured = ranking.size();
   if (!unmeasured.empty()) AddEstimates(problem, unmeasured, ranking);
-  for (size_t i = measured; measured > 0 && i < ranking.size(); ++i) {
-    const Solver* const rival = HoldBehindMeasured({ranking.data(), measured}, ranking[i]);
-    if (!traces.empty()) traces[static_cast<size_t>(ranking[i].solver - solvers_.data())].held_behind = rival;
-  }
-  std::sort(ranking.begin(), ranking.end(), [](const Solution& a, const Solution& b) { return IsBefore(a, b); });
+  SortByTime({ranking.data(), ranking.size()});
+  if (measured > 0) HoldBehindMeasurements({ranking.data(), ranking.size()});
 }
 
 void Merger::TakeMeasurements(size_t database, const Problem& problem, Candidates& unmeasured, Ranking& ranking,
@@ -95,7 +99,7 @@ void Merger::TakeMeasurements(size_t database, const Problem& problem, Candidate
       const bool has_formula = candidate->workspace_bytes != kWorkspaceFromRecord;
       ranking.push_back({&solver, time, time / spread, time * spread,
                          has_formula ? candidate->workspace_bytes : entry.workspace_bytes, source,
-                         candidate->deterministic, indices_[database].borrowed_from});
+                         candidate->deterministic, indices_[database].borrowed_from, solver.config});
       unmeasured.erase(candidate);
     }
     if (traces.empty()) continue;
@@ -124,7 +128,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
         guess.low_ms < least_ms ? LeastEstimateMs(problem, layers_.device, ReducesArithmetic(solver)) : 0;
     const double time = std::max(guess.time_ms, floor);
     ranking.push_back({&solver, time, std::max(guess.low_ms, floor), guess.high_ms * (time / guess.time_ms),
-                       candidate.workspace_bytes, source, candidate.deterministic, guess.borrowed_from});
+                       candidate.workspace_bytes, source, candidate.deterministic, guess.borrowed_from, solver.config});
   }
 }
 

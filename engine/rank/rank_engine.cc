@@ -63,8 +63,9 @@ absl::StatusOr<Ranking> RankEngine::Rank(const Problem& problem, const Limits& l
   return result;
 }
 
-absl::StatusOr<Explanation> RankEngine::Explain(const Problem& problem, const Limits& limits) const {
-  FP_RETURN_IF_ERROR(Validate(problem));
+absl::StatusOr<Explanation> RankEngine::Explain(const Problem& stated, const Limits& limits) const {
+  FP_RETURN_IF_ERROR(Validate(stated));
+  const Problem problem = Canonical(stated);
   const std::span<const Solver> all = solvers();
   std::vector<SolverTrace> traces(all.size());
   Explanation explanation;
@@ -78,6 +79,7 @@ absl::StatusOr<Explanation> RankEngine::Explain(const Problem& problem, const Li
     if (solution.source == Source::kModel) trace.drivers = model()->DriversOf(problem, index);
     trace.solver = solution.solver;
     trace.solution = solution;
+    trace.held_behind = solution.held_behind;
     trace.removed_by = LimitsAgainst(solution, limits);
     if (trace.removed_by.empty() && listed < limits.max_solutions) trace.rank = ++listed;
     explanation.solvers.push_back(trace);

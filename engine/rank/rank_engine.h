@@ -11,14 +11,14 @@
 
 namespace firstpick {
 
-// Safe to call from many threads. What it returns points into it.
+// Safe to call from many threads, and in a child that one of them forks. What it returns points into it.
 class RankEngine {
  public:
   RankEngine(Layers layers, size_t cache_entries);
 
   // Best first; empty when nothing applies. Fails only for a problem that is not valid.
   absl::StatusOr<Ranking> Rank(const Problem& problem, const Limits& limits = {}) const;
-  absl::StatusOr<Explanation> Explain(const Problem& problem, const Limits& limits = {}) const;
+  absl::StatusOr<Explanation> Explain(const Problem& stated, const Limits& limits = {}) const;
 
   const Device& device() const { return merger_.layers().device; }
   std::span<const Database> databases() const { return merger_.layers().databases; }

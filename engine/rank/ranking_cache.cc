@@ -1,10 +1,9 @@
 #include "engine/rank/ranking_cache.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <bit>
-#include <thread>
+#include <mutex>
+#include <tuple>
 
 namespace firstpick {
 namespace {
@@ -12,39 +11,31 @@ namespace {
 constexpr size_t kMostShards = 64;
 // Small shards would fill unevenly, and evict while others have room.
 constexpr size_t kLeastShardCapacity = 64;
-// Each makes a store dearer, so many cores share.
-constexpr size_t kMostLocks = 16;
 
 }  // namespace
-
-void RankingCache::Shard::lock() {
-  for (Lock& each : locks) each.mutex.lock();
-}
-
-void RankingCache::Shard::unlock() {
-  for (Lock& each : locks) each.mutex.unlock();
-}
-
-// Any of them keeps writers out, so it does no harm if the thread moves to another core.
-std::mutex& RankingCache::Shard::ReadersMutex() {
-  return locks[static_cast<size_t>(sched_getcpu()) & (locks.size() - 1)].mutex;
-}
 
 RankingCache::RankingCache(size_t capacity)
     : shards_(std::bit_floor(std::clamp<size_t>(capacity / kLeastShardCapacity, 1, kMostShards))),
       shard_capacity_(capacity / shards_.size()) {
-  const size_t locks = std::bit_ceil(std::min<size_t>(std::thread::hardware_concurrency(), kMostLocks));
-  for (Shard& shard : shards_) shard.locks = std::vector<Lock>(locks);
+  for (std::unique_ptr<Shard>& shard : shards_) shard = std::make_unique<Shard>();
+}
+
+RankingCache::~RankingCache() {
+  for (std::unique_ptr<Shard>& shard : shards_) {
+    // It is still locked only if a fork cut a writer short, and freeing half-written entries could crash.
+    if (!std::shared_lock(shard->mutex, std::try_to_lock)) std::ignore = shard.release();
+  }
 }
 
 bool RankingCache::Find(const Problem& problem, Ranking& ranking) const {
   if (shard_capacity_ == 0) return false;
   const uint64_t hash = Hash(problem);
   Shard& shard = ShardOf(hash);
-  const std::scoped_lock lock(shard.ReadersMutex());
+  const std::shared_lock lock(shard.mutex, std::try_to_lock);
+  if (!lock) return false;
   const auto found = shard.entries.find(hash);
-  if (found == shard.entries.end() || found->second->problem != problem) return false;
-  ranking = found->second->ranking;
+  if (found == shard.entries.end() || found->second.first != problem) return false;
+  ranking = found->second.second;
   return true;
 }
 
@@ -52,27 +43,21 @@ void RankingCache::Store(const Problem& problem, const Ranking& ranking) {
   if (shard_capacity_ == 0) return;
   const uint64_t hash = Hash(problem);
   Shard& shard = ShardOf(hash);
-  const std::scoped_lock lock(shard);
-  std::unique_ptr<Entry>& entry = shard.entries[hash];
-  if (entry == nullptr) {
-    shard.oldest_first.push_back(hash);
-    if (shard.oldest_first.size() <= shard_capacity_) {
-      entry = std::make_unique<Entry>();
-    } else {
-      // Erasing moves no other element, so `entry` stays valid.
-      entry = std::move(shard.entries.extract(shard.oldest_first.front()).mapped());
-      shard.oldest_first.pop_front();
-    }
+  const std::unique_lock lock(shard.mutex, std::try_to_lock);
+  if (!lock || shard.entries.contains(hash)) return;
+  if (shard.oldest_first.size() == shard_capacity_) {
+    shard.entries.erase(shard.oldest_first.front());
+    shard.oldest_first.pop_front();
   }
-  entry->problem = problem;
-  entry->ranking = ranking;
+  // In this order, since a hash without an entry does no harm.
+  shard.oldest_first.push_back(hash);
+  shard.entries.try_emplace(hash, problem, ranking);
 }
 
 size_t RankingCache::size() const {
   size_t count = 0;
-  for (Shard& shard : shards_) {
-    const std::scoped_lock lock(shard.ReadersMutex());
-    count += shard.entries.size();
+  for (const std::unique_ptr<Shard>& shard : shards_) {
+    if (const std::shared_lock lock{shard->mutex, std::try_to_lock}) count += shard->entries.size();
   }
   return count;
 }

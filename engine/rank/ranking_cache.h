@@ -1,16 +1,16 @@
 // A bounded cache of rankings for many threads. When it is full, the oldest entry goes.
 //
-// Taking even a free lock writes to it, so readers that shared one would pass its cache line from core to core. Each
-// shard therefore has several: a reader takes that of its core, and a writer takes them all.
+// No thread ever waits for it: a shard that is busy counts as a miss. A forked child therefore works, although the
+// thread that held a lock is gone.
 #pragma once
 
 #include <cstdint>
 #include <deque>
 #include <memory>
-#include <mutex>
+#include <shared_mutex>
+#include <unordered_map>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "engine/problem/problem.h"
 #include "engine/problem/solution.h"
 
@@ -20,33 +20,24 @@ class RankingCache {
  public:
   // With a capacity of 0 it keeps nothing.
   explicit RankingCache(size_t capacity);
+  ~RankingCache();
 
   bool Find(const Problem& problem, Ranking& ranking) const;
+  // The cache stays sound if an allocation throws.
   void Store(const Problem& problem, const Ranking& ranking);
   size_t size() const;
 
  private:
-  struct Entry {
-    Problem problem;
-    Ranking ranking;
-  };
-  struct alignas(64) Lock {
-    std::mutex mutex;
-  };
   struct alignas(64) Shard {
-    // The writer's.
-    void lock();
-    void unlock();
-    std::mutex& ReadersMutex();
-
-    std::vector<Lock> locks;
-    absl::flat_hash_map<uint64_t, std::unique_ptr<Entry>> entries;  // by the problem's hash
+    std::shared_mutex mutex;
+    // By the problem's hash. Abseil's table is left broken if it cannot grow.
+    std::unordered_map<uint64_t, std::pair<Problem, Ranking>> entries;
     std::deque<uint64_t> oldest_first;
   };
 
-  Shard& ShardOf(uint64_t hash) const { return shards_[hash >> 32 & (shards_.size() - 1)]; }
+  Shard& ShardOf(uint64_t hash) const { return *shards_[hash >> 32 & (shards_.size() - 1)]; }
 
-  mutable std::vector<Shard> shards_;
+  std::vector<std::unique_ptr<Shard>> shards_;
   size_t shard_capacity_ = 0;
 };
 

@@ -16,7 +16,7 @@ namespace firstpick {
 // The workspace of a solver that has no formula.
 inline constexpr int64_t kWorkspaceFromRecord = -1;
 
-// A solver that the rules admit.
+// A solver in one configuration, which the rules admit.
 struct Candidate {
   uint32_t solver = 0;  // into Rules::solvers()
   bool deterministic = true;
@@ -58,7 +58,7 @@ class Rules {
   virtual std::vector<std::optional<Rejection>> Judge(const Problem& problem) const = 0;
 };
 
-// The index of the solver that has or had this name.
+// The index of the solver that has or had this label.
 std::optional<uint32_t> FindSolver(std::span<const Solver> solvers, std::string_view name);
 
 }  // namespace firstpick

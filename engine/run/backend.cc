@@ -20,7 +20,10 @@ absl::Status CheckRunnable(const Problem& problem) {
     return BadInput("backends run fp32, fp16 and bf16, not %s", kDataTypeNames[static_cast<size_t>(type)]);
   }
   const auto* const p = std::get_if<Convolution>(&problem);
-  if (p == nullptr) return absl::OkStatus();
+  if (p == nullptr) {
+    return std::get<Gemm>(problem).HasMixedTypes() ? BadInput("backends run only GEMMs of one type, summed in fp32")
+                                                   : absl::OkStatus();
+  }
   for (const Tensor& tensor : {p->x, p->w, p->y}) {
     if (tensor.type != type || tensor.cast) return BadInput("backends run only tensors of one type, without casts");
     if (tensor.layout != Layout::kNchw && tensor.layout != Layout::kNhwc) {

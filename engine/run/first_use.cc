@@ -10,9 +10,9 @@
 namespace firstpick {
 namespace {
 
-// What one check vouches for. MIOpen compiles for each problem, and may refuse one only when it is run.
-std::string ScopeOf(const Problem& problem, const std::string& catalogue) {
-  if (catalogue != "native") return FormatKey(problem);
+// What one check vouches for.
+std::string ScopeOf(const Problem& problem, const Solver& solver) {
+  if (solver.checked_per_problem) return FormatKey(problem);
   if (const auto* const p = std::get_if<Convolution>(&problem)) {
     return absl::StrFormat("%d %d %d %d %d %d", p->x.type, p->direction, p->dims, p->x.layout, p->w.layout,
                            p->y.layout);
@@ -50,7 +50,7 @@ absl::StatusOr<std::unique_ptr<Plan>> FirstUse::PrepareChecked(const Problem& pr
                                                                const Solution& solution) {
   const BackendInfo& info = backend_->info();
   const std::string key = absl::StrFormat("%s|%s|%s|%s|%s", info.build, info.runtime, catalogue, solution.solver->name,
-                                          ScopeOf(problem, catalogue));
+                                          ScopeOf(Canonical(problem), *solution.solver));
   const auto known = verdicts_.find(key);
   if (known != verdicts_.end()) FP_RETURN_IF_ERROR(known->second);
   FP_ASSIGN_OR_RETURN(std::unique_ptr<Plan> plan, backend_->Prepare(problem, catalogue, solution));

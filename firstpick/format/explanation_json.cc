@@ -9,6 +9,7 @@ std::string_view NameOf(Limit limit) { return kLimitNames[static_cast<size_t>(li
 void WriteRejection(JsonWriter& json, const SolverTrace& trace) {
   const Rejection& rejection = *trace.rejection;
   json.Field("solver", trace.solver->name);
+  if (!trace.solver->config.empty()) json.Field("config", trace.solver->config);
   json.Field("id", trace.solver->id);
   json.Field("status", "rejected");
   json.Field("clause", rejection.clause);
@@ -40,7 +41,7 @@ void WriteNearest(JsonWriter& json, const MeasuredProblem& measured) {
   json.Field("source", NameOf(measured.source));
   json.Field("distance", measured.distance);
   json.Key("times").Objects(measured.timings, [&](const MeasuredProblem::Timing& timing) {
-    json.Field("solver", timing.solver->name);
+    json.Field("solver", timing.solver->Label());
     json.Field("time_ms", timing.time_ms);
   });
 }
@@ -57,7 +58,6 @@ void WriteApplicable(JsonWriter& json, const SolverTrace& trace) {
     json.Field("model", trace.model_provenance);
   }
   if (!trace.drivers.costs_ms.empty()) json.Key("drivers").Object([&] { WriteDrivers(json, trace.drivers); });
-  if (trace.held_behind != nullptr) json.Field("held_behind", trace.held_behind->name);
   if (!trace.solver->undecided.empty()) json.Field("undecided", trace.solver->undecided);
 }
 

@@ -78,18 +78,16 @@ void AddTime(std::string& out, const SolverTrace& trace, const Measurement* used
   AddDetail(out, NameOf(solution.source), origin);
   AddDrivers(out, trace.drivers);
   if (trace.held_behind != nullptr) {
-    const double estimate_ms = trace.prediction ? trace.prediction->time_ms : trace.rule_estimate_ms;
-    AddDetail(out, "held back",
-              absl::StrFormat("estimated at %s, but not surely faster than the measured %s",
-                              FormatMilliseconds(estimate_ms), trace.held_behind->name));
+    AddDetail(out, "held back", "not surely faster than the measured " + trace.held_behind->Label());
   }
 }
 
 void AddApplicable(std::string& out, const SolverTrace& trace) {
   const Solver& solver = *trace.solver;
   const Solution& solution = *trace.solution;
-  absl::StrAppendFormat(&out, "%2s  %s (id %d, %s%s)\n", trace.rank > 0 ? std::to_string(trace.rank) : "-", solver.name,
-                        solver.id, NameOf(solver.algorithm), solver.needs_compile ? ", compiles for each problem" : "");
+  absl::StrAppendFormat(&out, "%2s  %s (id %d, %s%s)\n", trace.rank > 0 ? std::to_string(trace.rank) : "-",
+                        solver.Label(), solver.id, NameOf(solver.algorithm),
+                        solver.needs_compile ? ", compiles for each problem" : "");
   if (trace.rank == 0) {
     std::vector<std::string> limits;
     std::ranges::transform(trace.removed_by, std::back_inserter(limits), DescribeLimit);
@@ -115,7 +113,7 @@ void AddNearest(std::string& out, std::span<const MeasuredProblem> nearest) {
     absl::StrAppendFormat(&out, "    %s, %.1f doublings away (%s:%d)\n", FormatKey(measured.problem), measured.distance,
                           measured.file, measured.line);
     for (const auto& [solver, time_ms] : measured.timings) {
-      absl::StrAppendFormat(&out, "    %12s  %s\n", FormatMilliseconds(time_ms), solver->name);
+      absl::StrAppendFormat(&out, "    %12s  %s\n", FormatMilliseconds(time_ms), solver->Label());
     }
   }
 }
@@ -124,7 +122,7 @@ void AddCosts(std::string& out, const Explanation& explanation) {
   if (explanation.costs.empty()) return;
   out += "\nWhat the limits cost\n";
   const auto compare = [&](const Solution& lost) {
-    std::string text = absl::StrFormat("%s at %s", lost.solver->name, FormatMilliseconds(lost.time_ms));
+    std::string text = absl::StrFormat("%s at %s", lost.solver->Label(), FormatMilliseconds(lost.time_ms));
     if (explanation.ranking.empty()) return text;
     return absl::StrFormat("%s, %.2f times as fast", text, explanation.ranking.front().time_ms / lost.time_ms);
   };
@@ -145,11 +143,11 @@ void AddRejected(std::string& out, std::span<const SolverTrace> rejected) {
     const Rejection& rejection = *trace.rejection;
     if (IsRoutine(trace)) {
       absl::StrAppendFormat(
-          &routine, "    %s fails %s: needs %s\n", trace.solver->name, rejection.clause,
+          &routine, "    %s fails %s: needs %s\n", trace.solver->Label(), rejection.clause,
           rejection.values.size() == 2 ? "direction " + rejection.values[1].value : rejection.condition);
       continue;
     }
-    absl::StrAppendFormat(&near, " x  %s fails %s%s\n", trace.solver->name, rejection.clause,
+    absl::StrAppendFormat(&near, " x  %s fails %s%s\n", trace.solver->Label(), rejection.clause,
                           DescribeValues(rejection));
     AddDetail(near, "needs", absl::StrFormat("%s (%s)", rejection.condition, rejection.place));
     AddUnusedMeasurements(near, trace);

@@ -6,7 +6,6 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "engine/io/table.h"
-#include "firstpick/catalogues.h"
 
 namespace firstpick {
 
@@ -14,8 +13,9 @@ std::string DescribeSetting(const Ranker& ranker, Operation operation) {
   const Device& device = ranker.device();
   std::string text = device.Name();
   if (!device.product.empty()) absl::StrAppendFormat(&text, " (%s)", device.product);
-  if (ranker.catalog(operation) == kMiopenCatalogue) return text + ", MIOpen " + FormatVersion(ranker.miopen_version());
-  return absl::StrFormat("%s, %s catalogue", text, ranker.catalog(operation));
+  const CatalogueInfo& catalogue = ranker.catalogue_info(operation);
+  if (!catalogue.IsVersioned()) return absl::StrFormat("%s, %s catalogue", text, catalogue.name);
+  return absl::StrFormat("%s, %s %s", text, catalogue.library, FormatVersion(ranker.miopen_version()));
 }
 
 void AppendRankingTable(std::string& out, const Ranking& ranking) {
@@ -25,8 +25,9 @@ void AppendRankingTable(std::string& out, const Ranking& ranking) {
   for (const Solution& solution : ranking) {
     source = NameOf(solution.source);
     if (!solution.borrowed_from.empty()) source.append(", borrowed from ").append(solution.borrowed_from);
+    if (solution.held_behind != nullptr) source.append(", held behind a measurement");
     const bool exact = solution.time_low_ms == solution.time_high_ms;
-    table.AddRow({std::to_string(++rank), solution.solver->name, std::to_string(solution.solver->id),
+    table.AddRow({std::to_string(++rank), solution.solver->Label(), std::to_string(solution.solver->id),
                   FormatMilliseconds(solution.time_ms), exact ? "" : FormatMilliseconds(solution.time_low_ms),
                   exact ? "" : FormatMilliseconds(solution.time_high_ms), FormatBytes(solution.workspace_bytes),
                   source});
@@ -42,6 +43,7 @@ std::string DescribeConfidence(double confidence) {
 
 void WriteSolutionFields(JsonWriter& json, const Solution& solution) {
   json.Field("solver", solution.solver->name);
+  if (!solution.config.empty()) json.Field("config", solution.config);
   json.Field("id", solution.solver->id);
   json.Field("algorithm", NameOf(solution.solver->algorithm));
   json.Field("time_ms", solution.time_ms);
@@ -51,6 +53,7 @@ void WriteSolutionFields(JsonWriter& json, const Solution& solution) {
   json.Field("needs_compile", solution.solver->needs_compile);
   json.Field("source", NameOf(solution.source));
   if (!solution.borrowed_from.empty()) json.Field("borrowed_from", solution.borrowed_from);
+  if (solution.held_behind != nullptr) json.Field("held_behind", solution.held_behind->Label());
 }
 
 void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking,

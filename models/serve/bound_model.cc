@@ -39,7 +39,7 @@ struct BoundSolver {
 
 float Bounded(float log_time) { return log_time > -kLargestLog ? std::min(log_time, kLargestLog) : -kLargestLog; }
 
-BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, Version version) {
+BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, const Release& release) {
   BoundSolver bound{*lent.solver, {}, {}};
   const SolverModel& model = bound.model;
   const bool inherited = model.learned_on != lent.device->architecture;
@@ -49,14 +49,14 @@ BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, V
     const float doubt = model.learned_on != device.architecture ? kOtherArchitecture : kOtherPart;
     bound.doubt_squared = doubt * doubt;
   }
-  const bool versioned = lent.device->catalog == "miopen";
-  if (versioned && model.version != version) bound.doubt_squared += kOtherVersion * kOtherVersion;
+  const bool versioned = !release.library.empty();
+  if (versioned && model.version != release.version) bound.doubt_squared += kOtherVersion * kOtherVersion;
 
   bound.provenance = absl::StrFormat("%slearned from %s", bound.borrowed_from.empty() ? "" : "borrowed; ",
                                      Counted(model.measurements, "measurement", "measurements"));
   if (model.solver != solver.aliases.front()) absl::StrAppendFormat(&bound.provenance, " of %s", model.solver);
   absl::StrAppendFormat(&bound.provenance, " on %s", source);
-  if (versioned) absl::StrAppendFormat(&bound.provenance, " with MIOpen %s", FormatVersion(model.version));
+  if (versioned) absl::StrAppendFormat(&bound.provenance, " with %s %s", release.library, FormatVersion(model.version));
   if (model.family_measurements > 0) {
     absl::StrAppendFormat(&bound.provenance, ", scaled by %s of its family on %s",
                           Counted(model.family_measurements, "measurement", "measurements"), lent.device->architecture);
@@ -176,12 +176,13 @@ Lent FindSolverModel(std::span<const DeviceModel* const> nearest, const Solver& 
 }
 
 std::unique_ptr<const TimeModel> BindModel(std::span<const DeviceModel* const> nearest, const Device& device,
-                                           Version version, std::span<const Solver> solvers, ForestEvaluator evaluate) {
+                                           const Release& release, std::span<const Solver> solvers,
+                                           ForestEvaluator evaluate) {
   std::vector<std::optional<BoundSolver>> bound(solvers.size());
   for (size_t i = 0; i < solvers.size(); ++i) {
     const Lent lent = FindSolverModel(nearest, solvers[i]);
     if (lent.solver == nullptr) continue;
-    BoundSolver& one = bound[i].emplace(Bind(lent, solvers[i], device, version));
+    BoundSolver& one = bound[i].emplace(Bind(lent, solvers[i], device, release));
     if (lent.device->architecture != device.architecture) AddSecondOpinions(nearest, solvers[i], one);
   }
   return std::make_unique<const BoundModel>(device, std::move(bound), evaluate);

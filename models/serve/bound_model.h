@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 
 #include "engine/problem/solution.h"
 #include "engine/rank/time_model.h"
@@ -18,9 +19,15 @@ struct Lent {
 // The first of `nearest` that knows the solver, or the one that it is timed as; nulls if none does.
 Lent FindSolverModel(std::span<const DeviceModel* const> nearest, const Solver& solver);
 
+// The release whose times are asked for. A model of another is less sure.
+struct Release {
+  std::string library;  // empty for kernels that have no releases
+  Version version;
+};
+
 // `nearest` is as NearestModels gives it, and need not outlive the result.
 std::unique_ptr<const TimeModel> BindModel(std::span<const DeviceModel* const> nearest, const Device& device,
-                                           Version version, std::span<const Solver> solvers,
+                                           const Release& release, std::span<const Solver> solvers,
                                            ForestEvaluator evaluate = FastestEvaluator());
 
 }  // namespace firstpick::models

@@ -143,7 +143,7 @@ TEST(Model, IntervalsWidenWithDoubt) {
   solvers[2].aliases = {"Other"};
   std::string borrowed_from;
   const auto width = [&](const char* device, Version version, const char* command) {
-    const auto bound = BindModel(std::array{&model}, DeviceNamed(device), version, solvers);
+    const auto bound = BindModel(std::array{&model}, DeviceNamed(device), {"MIOpen", version}, solvers);
     std::array<Prediction, 3> predictions;
     bound->Predict(Parse(command), std::to_array<Candidate>({{0}, {1}, {2}}), predictions);
     EXPECT_NEAR(predictions[0].time_ms, 0.005, 1e-8);
@@ -170,7 +170,7 @@ TEST(Model, ABorrowedOneIsAveragedWithOtherArchitectures) {
   solvers[0].aliases = {"S"};
   const auto time_ms = [&](const char* name, const char* provenance) {
     const Device device = DeviceNamed(name);
-    const auto bound = BindModel(NearestModels(models, "miopen", device, {3, 5}), device, {3, 5}, solvers);
+    const auto bound = BindModel(NearestModels(models, "miopen", device, {3, 5}), device, {"MIOpen", {3, 5}}, solvers);
     std::array<Prediction, 1> prediction;
     bound->Predict(Parse("conv"), std::array{Candidate{}}, prediction);
     EXPECT_THAT(bound->Provenance(0), ::testing::EndsWith(provenance));
@@ -191,7 +191,7 @@ TEST(Model, DriversNameTheTermAndTheFeatureAtWork) {
   const DeviceModel model = ModelOf("gfx942", {3, 5}, solver);
   std::vector<Solver> solvers(1);
   solvers[0].aliases = {"S"};
-  const auto bound = BindModel(std::array{&model}, DeviceNamed("mi300x"), {3, 5}, solvers);
+  const auto bound = BindModel(std::array{&model}, DeviceNamed("mi300x"), {"MIOpen", {3, 5}}, solvers);
 
   const Drivers drivers = bound->DriversOf(Parse("conv -n 4"), 0);
   ASSERT_EQ(drivers.costs_ms.size(), 2);

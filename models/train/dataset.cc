@@ -45,7 +45,7 @@ void AddExamples(const TrainingSource& source, std::span<const TrainingSource> l
   const bool one_per_algorithm = KeepsOnePerAlgorithm(*source.records, solvers);
   for (size_t i = 0; i < source.records->size(); ++i) {
     const FindDb::Record record = (*source.records)[i];
-    const Problem problem = record.problem();
+    const Problem problem = Canonical(record.problem());
     if (holdout && holdout->Contains(problem)) continue;
     Example example{
         Describe(problem, source.device), LayerHash(problem), WeightOf(problem, source.device, later), {}, {}};

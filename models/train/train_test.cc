@@ -97,7 +97,7 @@ class Training : public ::testing::Test {
 
   Score ScoreOnUnseenLayers(const DeviceModel& model, const Database& data) const {
     Layers layers = FakeLayers(solvers_);
-    layers.model = BindModel(std::array{&model}, layers.device, model.version, layers.rules->solvers());
+    layers.model = BindModel(std::array{&model}, layers.device, {"MIOpen", model.version}, layers.rules->solvers());
     return ScoreRanker(RankEngine(std::move(layers), 0), *data.records, holdout_);
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <mutex>
 
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
@@ -11,10 +10,6 @@
 
 namespace firstpick::rules {
 namespace {
-
-constexpr std::array<std::string_view, kAlgorithmNames.size()> kAlgorithmSwitches = {
-    "MIOPEN_DEBUG_CONV_GEMM", "MIOPEN_DEBUG_CONV_DIRECT", "MIOPEN_DEBUG_CONV_FFT", "MIOPEN_DEBUG_CONV_WINOGRAD",
-    "MIOPEN_DEBUG_CONV_IMPLICIT_GEMM"};
 
 // The usual convolutions, whose tensors agree, have a program for each kind. Other convolutions share one more,
 // and GEMMs the last.
@@ -60,12 +55,12 @@ std::optional<Rejection> CheckAvailable(const Solver& solver, const Setting& set
   return std::nullopt;
 }
 
-std::optional<Rejection> CheckSwitches(const Solver& solver, const Switches& switches) {
+std::optional<Rejection> CheckSwitches(const Solver& solver, const CatalogueInfo& catalogue, const Switches& switches) {
   if (!solver.enabled_by.empty() && !switches.contains(solver.enabled_by)) {
     return Implied(solver, "enabled", solver.enabled_by + " is 1", {solver.enabled_by, "unset"});
   }
   if (switches.empty()) return std::nullopt;
-  for (const std::string& name : SwitchesOf(solver)) {
+  for (const std::string& name : SwitchesOf(solver, catalogue)) {
     const auto found = switches.find(name);
     if (found != switches.end() && !found->second) return Implied(solver, "enabled", name + " is not 0", {name, "0"});
   }
@@ -89,8 +84,13 @@ class BoundRules final : public Rules {
     for (const SolverRule& rule : catalogue_->rules()) {
       Solver& solver = solvers_.emplace_back(rule.solver);
       solver.name = rule.NameIn(version);
-      offered_.push_back(solver.IsIn(version) && solver.IsOn(device.architecture) && !CheckSwitches(solver, switches_));
+      offered_.push_back(solver.IsIn(version) && solver.IsOn(device.architecture) &&
+                         !CheckSwitches(solver, catalogue_->info(), switches_));
     }
+  }
+
+  ~BoundRules() override {
+    for (const std::atomic<const Programs*>& programs : programs_) delete programs.load();
   }
 
   std::span<const Solver> solvers() const override { return solvers_; }
@@ -121,20 +121,14 @@ class BoundRules final : public Rules {
     Program admit;
     std::vector<std::optional<Program>> estimates;  // by solver
   };
-  struct LazyPrograms {
-    std::once_flag once;
-    std::atomic<const Programs*> ready = nullptr;  // spares later calls the cost of call_once
-    std::unique_ptr<const Programs> programs;
-  };
 
+  // Threads that race each build their own, and the first to finish wins. Waiting instead could hang a forked child.
   const Programs& ProgramsFor(const Problem& problem) const {
-    LazyPrograms& lazy = programs_[KindOf(problem)];
-    if (const Programs* const ready = lazy.ready.load(std::memory_order_acquire)) return *ready;
-    std::call_once(lazy.once, [&] {
-      lazy.programs = BuildPrograms(problem);
-      lazy.ready.store(lazy.programs.get(), std::memory_order_release);
-    });
-    return *lazy.programs;
+    std::atomic<const Programs*>& kept = programs_[KindOf(problem)];
+    const Programs* ready = kept.load(std::memory_order_acquire);
+    if (ready != nullptr) return *ready;
+    std::unique_ptr<const Programs> built = BuildPrograms(problem);
+    return kept.compare_exchange_strong(ready, built.get()) ? *built.release() : *ready;
   }
 
   static Value ValueOf(NodeId node, Specialiser& folder) { return folder.graph()[folder.Copy(node)].value; }
@@ -170,7 +164,7 @@ class BoundRules final : public Rules {
       rejection.condition = absl::StrFormat("(%s) >= 0", rejection.condition);
       return rejection;
     }
-    return CheckSwitches(solver, switches_);
+    return CheckSwitches(solver, catalogue_->info(), switches_);
   }
 
   // Nothing if the solver runs no problem of the specialiser's kind.
@@ -213,17 +207,16 @@ class BoundRules final : public Rules {
   Switches switches_;
   std::vector<Solver> solvers_;
   std::vector<bool> offered_;  // in this version, on this architecture, and not switched off
-  mutable std::array<LazyPrograms, kUsualKinds + 2> programs_;
+  mutable std::array<std::atomic<const Programs*>, kUsualKinds + 2> programs_{};  // owned
 };
 
 }  // namespace
 
-std::vector<std::string> SwitchesOf(const Solver& solver) {
+std::vector<std::string> SwitchesOf(const Solver& solver, const CatalogueInfo& catalogue) {
   std::vector<std::string> names = solver.disabled_by;
   if (!solver.enabled_by.empty()) names.push_back(solver.enabled_by);
-  if (solver.operation == Operation::kConvolution) {
-    names.emplace_back(kAlgorithmSwitches[static_cast<size_t>(solver.algorithm)]);
-  }
+  const std::string& of_algorithm = catalogue.variables.algorithms[static_cast<size_t>(solver.algorithm)];
+  if (!of_algorithm.empty() && catalogue.Serves(solver.operation)) names.push_back(of_algorithm);
   return names;
 }
 

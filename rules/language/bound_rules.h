@@ -14,11 +14,11 @@
 
 namespace firstpick::rules {
 
-// MIOpen's on-off variables that are set, by name.
+// The on-off variables that are set, by name.
 using Switches = std::map<std::string, bool, std::less<>>;
 
 // The variables that can turn the solver on or off: its own, and its algorithm's.
-std::vector<std::string> SwitchesOf(const Solver& solver);
+std::vector<std::string> SwitchesOf(const Solver& solver, const CatalogueInfo& catalogue);
 
 // The device's architecture must be one of the catalogue's.
 std::unique_ptr<const Rules> BindRules(std::shared_ptr<const Catalogue> catalogue, const Device& device,

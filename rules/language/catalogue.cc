@@ -5,17 +5,19 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "rules/language/description.h"
 
 namespace firstpick::rules {
 namespace {
 
 bool ShareAName(const Solver& a, const Solver& b) {
-  return std::ranges::find_first_of(a.aliases, b.aliases) != a.aliases.end();
+  return a.name == b.name || std::ranges::find_first_of(a.aliases, b.aliases) != a.aliases.end();
 }
 
 absl::Status CheckUnique(std::span<const SolverRule> earlier, const Solver& solver) {
   for (const SolverRule& rule : earlier) {
     const Solver& other = rule.solver;
+    if (other.config != solver.config && other.name == solver.name && other.defined_at == solver.defined_at) continue;
     if (ShareAName(other, solver)) {
       return BadInput("%s: %s is already defined at %s", solver.defined_at, solver.name, other.defined_at);
     }
@@ -30,13 +32,13 @@ absl::Status CheckUnique(std::span<const SolverRule> earlier, const Solver& solv
 absl::Status CheckTimedAs(std::span<const SolverRule> rules, const Solver& solver) {
   if (solver.timed_as.empty()) return absl::OkStatus();
   std::vector<std::string_view> names;
-  for (const SolverRule& rule : rules) names.push_back(rule.solver.name);
+  for (const SolverRule& rule : rules) names.push_back(rule.solver.aliases.front());
   if (std::ranges::count(names, solver.timed_as) > 0) return absl::OkStatus();
   return BadInput("%s: timed_as: %s", solver.defined_at, UnknownName("solver", solver.timed_as, names));
 }
 
 absl::Status ReadDefinitions(const Document& document, Compiler& compiler) {
-  constexpr auto kFields = std::to_array<std::string_view>({"format", "define", "solvers"});
+  constexpr auto kFields = std::to_array<std::string_view>({"format", "catalogue", "define", "solvers"});
   FP_RETURN_IF_ERROR(document.CheckFields(document.root, kFields));
   FP_RETURN_IF_ERROR(document.CheckFormat(kFormat));
   FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> fields, document.Map(document.root.Find("define")));
@@ -60,8 +62,10 @@ absl::StatusOr<std::vector<SolverRule>> ReadSolvers(std::span<const Document> do
 
 absl::StatusOr<std::shared_ptr<const Catalogue>> Catalogue::Compile(std::vector<Document> documents,
                                                                     std::vector<Document> additions,
-                                                                    std::span<const std::string> architectures) {
+                                                                    std::span<const std::string> architectures,
+                                                                    CatalogueInfo info) {
   auto catalogue = std::make_shared<Catalogue>();
+  catalogue->info_ = std::move(info);
   const size_t first_addition = documents.size();
   catalogue->documents_ = std::move(documents);
   std::ranges::move(additions, std::back_inserter(catalogue->documents_));
@@ -73,7 +77,10 @@ absl::StatusOr<std::shared_ptr<const Catalogue>> Catalogue::Compile(std::vector<
 absl::Status Catalogue::CompileDocuments(size_t first_addition) {
   Compiler compiler(graph_, architectures_);
   const std::span<const Document> documents = documents_;
-  for (const Document& document : documents) FP_RETURN_IF_ERROR(ReadDefinitions(document, compiler));
+  for (const Document& document : documents) {
+    FP_RETURN_IF_ERROR(ReadDefinitions(document, compiler));
+    FP_RETURN_IF_ERROR(ReadDescription(document, info_));
+  }
   FP_ASSIGN_OR_RETURN(rules_, ReadSolvers(documents.first(first_addition), architectures_, compiler));
   FP_ASSIGN_OR_RETURN(std::vector<SolverRule> added,
                       ReadSolvers(documents.subspan(first_addition), architectures_, compiler));
@@ -85,7 +92,8 @@ absl::Status Catalogue::CompileDocuments(size_t first_addition) {
   std::ranges::move(added, std::back_inserter(rules_));
   for (size_t i = 0; i < rules_.size(); ++i) FP_RETURN_IF_ERROR(CheckUnique(rules().first(i), rules_[i].solver));
   for (const SolverRule& rule : rules_) FP_RETURN_IF_ERROR(CheckTimedAs(rules_, rule.solver));
-  std::ranges::sort(rules_, {}, [](const SolverRule& rule) { return rule.solver.id; });
+  for (SolverRule& rule : rules_) rule.solver.checked_per_problem = info_.checked_per_problem;
+  std::ranges::stable_sort(rules_, {}, [](const SolverRule& rule) { return rule.solver.id; });
   return absl::OkStatus();
 }
 

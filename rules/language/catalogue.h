@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/base/document.h"
+#include "engine/rank/catalogue_info.h"
 #include "rules/language/graph.h"
 #include "rules/language/solver_entry.h"
 
@@ -19,10 +20,13 @@ inline constexpr int kFormat = 1;
 class Catalogue {
  public:
   // Errors read "file:line:column: cause". A solver in `additions` replaces one of its name in `documents`.
+  // What a file says under `catalogue` amends `info`.
   static absl::StatusOr<std::shared_ptr<const Catalogue>> Compile(std::vector<Document> documents,
                                                                   std::vector<Document> additions,
-                                                                  std::span<const std::string> architectures);
+                                                                  std::span<const std::string> architectures,
+                                                                  CatalogueInfo info = {});
 
+  const CatalogueInfo& info() const { return info_; }
   const Graph& graph() const { return graph_; }
   std::span<const SolverRule> rules() const { return rules_; }  // by id
   std::span<const std::string> architectures() const { return architectures_; }
@@ -30,6 +34,7 @@ class Catalogue {
  private:
   absl::Status CompileDocuments(size_t first_addition);
 
+  CatalogueInfo info_;
   // The rules point into these.
   std::vector<Document> documents_;
   std::vector<std::string> architectures_;

@@ -199,8 +199,8 @@ TEST_F(Language, FieldsImplyClauses) {
   EXPECT_EQ(clause("enabled_by: ON"), "enabled");
   EXPECT_EQ(clause("enabled_by: ON", {3, 5}, {{"ON", true}}), "kept");
   EXPECT_EQ(clause("disabled_by: [OFF]", {3, 5}, {{"OFF", false}}), "enabled");
-  EXPECT_EQ(clause("", {3, 5}, {{"MIOPEN_DEBUG_CONV_DIRECT", false}}), "enabled");
-  EXPECT_EQ(clause("", {3, 5}, {{"MIOPEN_DEBUG_CONV_GEMM", false}}), "kept");
+  EXPECT_EQ(clause("\ncatalogue: {variables: {Direct: OFF}}", {3, 5}, {{"OFF", false}}), "enabled");
+  EXPECT_EQ(clause("\ncatalogue: {variables: {GEMM: OFF}}", {3, 5}, {{"OFF", false}}), "kept");
 }
 
 TEST_F(Language, ASolverHasTheNameOfTheVersion) {

@@ -14,7 +14,7 @@ constexpr auto kFields = std::to_array<std::string_view>(
     {"name",          "id",          "algorithm",     "operation",     "since",       "until",
      "architectures", "former_name", "needs_compile", "deterministic", "disabled_by", "enabled_by",
      "workspace",     "estimate",    "timed_as",      "undecided",     "tunable",     "with",
-     "require",       "variants"});
+     "parameters",    "require",     "variants"});
 constexpr auto kImpliedClauses =
     std::to_array<std::string_view>({"operation", "version", "architecture", "enabled", "workspace"});
 
@@ -27,11 +27,46 @@ absl::Status CheckLength(const Document& document, std::span<const YamlNode> ite
   return document.ErrorAt(items[kMaxItems].position, absl::StrFormat("more than the limit of 1,000 %s", what));
 }
 
-// Reads one solver: a variant's fields over those of its entry.
+struct Choice {
+  std::string_view parameter;
+  const YamlNode* value;
+};
+using Configuration = std::vector<Choice>;
+
+// Every choice of one value for each parameter. With no parameters that is one empty configuration.
+absl::StatusOr<std::vector<Configuration>> ReadConfigurations(const Document& document, const YamlNode* parameters) {
+  FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> lists, document.Map(parameters));
+  FP_RETURN_IF_ERROR(CheckLength(document, lists, "parameters"));
+  std::vector<Configuration> configurations(1);
+  for (const YamlNode& list : lists) {
+    FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> values, document.List(&list));
+    if (values.empty()) return document.ErrorAt(list.key_position, "a parameter needs a value");
+    if (configurations.size() * values.size() > kMaxItems) {
+      return document.ErrorAt(list.key_position, "more than the limit of 1,000 configurations");
+    }
+    for (const YamlNode& value : values) {
+      if (!IsIdentifier(value.text) && !ParseNumber<int64_t>(value.text)) {
+        return document.ErrorAt(value.position, "a parameter's value is an integer or a name");
+      }
+      if (std::ranges::count(values, value.text, &YamlNode::text) > 1) {
+        return document.ErrorAt(value.position, "the parameter has this value twice");
+      }
+    }
+    std::vector<Configuration> longer;
+    for (const Configuration& start : configurations) {
+      for (const YamlNode& value : values) longer.emplace_back(start).push_back({list.key, &value});
+    }
+    configurations = std::move(longer);
+  }
+  return configurations;
+}
+
+// Reads one solver in one configuration: a variant's fields over those of its entry.
 class SolverReader {
  public:
-  SolverReader(const Document& document, const YamlNode& entry, const YamlNode& variant)
-      : document_(document), entry_(entry), variant_(variant) {}
+  SolverReader(const Document& document, const YamlNode& entry, const YamlNode& variant,
+               const Configuration& configuration)
+      : document_(document), entry_(entry), variant_(variant), configuration_(configuration) {}
 
   absl::StatusOr<SolverRule> Read(std::span<const std::string> architectures, Compiler& compiler) const {
     for (const std::string_view field : {"name", "id", "algorithm", "needs_compile", "require", "estimate"}) {
@@ -75,7 +110,9 @@ class SolverReader {
   absl::Status ReadIdentity(SolverRule& rule) const {
     Solver& solver = rule.solver;
     FP_ASSIGN_OR_RETURN(solver.name, ReadName(*Find("name")));
-    solver.aliases = {solver.name};
+    for (const Choice& choice : configuration_)
+      solver.config += (solver.config.empty() ? "" : ",") + choice.value->text;
+    solver.aliases = {solver.Label()};
     solver.defined_at = absl::StrFormat("%s:%d", document_.path, Find("name")->position.line);
     FP_ASSIGN_OR_RETURN(solver.id, document_.Integer(*Find("id")));
     FP_ASSIGN_OR_RETURN(const size_t algorithm, document_.Choice(*Find("algorithm"), "algorithm", kAlgorithmNames));
@@ -92,6 +129,8 @@ class SolverReader {
     FP_ASSIGN_OR_RETURN(const std::string undecided, OptionalText("undecided"));
     solver.undecided = Trim(undecided);
     if (const YamlNode* const former = Find("former_name")) {
+      if (!configuration_.empty())
+        return document_.ErrorAt(former->key_position, "a solver with parameters has one name");
       FP_RETURN_IF_ERROR(document_.CheckFields(*former, std::to_array<std::string_view>({"name", "until"})));
       FP_ASSIGN_OR_RETURN(const YamlNode* const name, document_.Require(*former, "name"));
       FP_ASSIGN_OR_RETURN(const YamlNode* const until, document_.Require(*former, "until"));
@@ -127,6 +166,9 @@ class SolverReader {
       for (const YamlNode& binding : bindings) {
         FP_RETURN_IF_ERROR(compiler.DefineLocal(binding.key, {&document_, &binding}));
       }
+    }
+    for (const auto& [parameter, value] : configuration_) {
+      FP_RETURN_IF_ERROR(compiler.DefineLocal(parameter, {&document_, value}));
     }
     const YamlNode* const workspace = Find("workspace");
     if (workspace == nullptr) {
@@ -169,6 +211,7 @@ class SolverReader {
   const Document& document_;
   const YamlNode& entry_;
   const YamlNode& variant_;
+  const Configuration& configuration_;
 };
 
 }  // namespace
@@ -182,9 +225,16 @@ absl::Status CompileSolverEntry(const Document& document, const YamlNode& entry,
     FP_RETURN_IF_ERROR(document.CheckFields(variant, std::span(kFields).first(kFields.size() - 2)));
   }
   for (const YamlNode& variant : variants.empty() ? std::span(&entry, 1) : variants) {
-    if (rules.size() == kMaxSolvers) return document.ErrorAt(variant.position, "more than the limit of 10,000 solvers");
-    FP_ASSIGN_OR_RETURN(SolverRule rule, SolverReader(document, entry, variant).Read(architectures, compiler));
-    rules.push_back(std::move(rule));
+    const YamlNode* const own = variant.Find("parameters");
+    FP_ASSIGN_OR_RETURN(const std::vector<Configuration> configurations,
+                        ReadConfigurations(document, own != nullptr ? own : entry.Find("parameters")));
+    for (const Configuration& configuration : configurations) {
+      if (rules.size() == kMaxSolvers)
+        return document.ErrorAt(variant.position, "more than the limit of 10,000 solvers");
+      FP_ASSIGN_OR_RETURN(SolverRule rule,
+                          SolverReader(document, entry, variant, configuration).Read(architectures, compiler));
+      rules.push_back(std::move(rule));
+    }
   }
   return absl::OkStatus();
 }

@@ -32,7 +32,7 @@ struct SolverRule {
   NodeId deterministic = kOne;
 };
 
-// Appends the entry's solver, or one for each of its variants. They point into `document`.
+// Appends the entry's solver, or one for each of its variants, in each configuration. They point into `document`.
 absl::Status CompileSolverEntry(const Document& document, const YamlNode& entry,
                                 std::span<const std::string> architectures, Compiler& compiler,
                                 std::vector<SolverRule>& rules);

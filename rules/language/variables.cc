@@ -13,7 +13,8 @@ struct Facts {
   const Gemm gemm;
   const Setting& setting;
 
-  DataType TypeOf(const Tensor& tensor) const { return gemm.batch > 0 ? gemm.type : tensor.type; }
+  const GemmTypes types = gemm.batch > 0 ? gemm.types()
+                                         : GemmTypes{conv.x.type, conv.w.type, conv.y.type, DataType::kFp32};
 };
 
 // One list gives the table and the loader, so that they cannot disagree. Each row: name, type, stage, value.
@@ -36,12 +37,12 @@ struct Facts {
   ROW("x_layout", kLayout, kKind, f.conv.x.layout)                                     \
   ROW("w_layout", kLayout, kKind, f.conv.w.layout)                                     \
   ROW("y_layout", kLayout, kKind, f.conv.y.layout)                                     \
-  ROW("x_type", kDataType, kKind, f.TypeOf(f.conv.x))                                  \
-  ROW("w_type", kDataType, kKind, f.TypeOf(f.conv.w))                                  \
-  ROW("y_type", kDataType, kKind, f.TypeOf(f.conv.y))                                  \
-  ROW("x_size", kInteger, kKind, SizeOf(f.TypeOf(f.conv.x)))                           \
-  ROW("w_size", kInteger, kKind, SizeOf(f.TypeOf(f.conv.w)))                           \
-  ROW("y_size", kInteger, kKind, SizeOf(f.TypeOf(f.conv.y)))                           \
+  ROW("x_type", kDataType, kKind, f.types.a)                                           \
+  ROW("w_type", kDataType, kKind, f.types.b)                                           \
+  ROW("y_type", kDataType, kKind, f.types.c)                                           \
+  ROW("x_size", kInteger, kKind, SizeOf(f.types.a))                                    \
+  ROW("w_size", kInteger, kKind, SizeOf(f.types.b))                                    \
+  ROW("y_size", kInteger, kKind, SizeOf(f.types.c))                                    \
   ROW("flops", kReal, kSize, FromReal(Flops(f.problem)))                               \
   ROW("tensor_bytes", kReal, kSize, FromReal(TensorBytes(f.problem)))                  \
   ROW("n", kInteger, kSize, f.conv.n)                                                  \
@@ -58,6 +59,7 @@ struct Facts {
   ROW("gemm_n", kInteger, kSize, f.gemm.n)                                             \
   ROW("gemm_k", kInteger, kSize, f.gemm.k)                                             \
   ROW("gemm_batch", kInteger, kSize, f.gemm.batch)                                     \
+  ROW("gemm_accumulator", kDataType, kKind, f.types.accumulator)                       \
   ROW("trans_a", kBoolean, kSize, f.gemm.transpose_a)                                  \
   ROW("trans_b", kBoolean, kSize, f.gemm.transpose_b)
 

@@ -57,7 +57,7 @@ struct Setting {
   Value architecture = 0;  // its index among the known architectures
 };
 
-inline constexpr size_t kVariableCount = 54;
+inline constexpr size_t kVariableCount = 55;
 // `has` reads this one: the device's features, one bit each.
 inline constexpr size_t kFeatureBitsVariable = 0;
 using VariableValues = std::span<Value, kVariableCount>;

@@ -5,7 +5,7 @@ define:
   plain_layout(layout): layout in [nchw, nhwc]
   plain_layouts: plain_layout(x_layout) and plain_layout(w_layout) and plain_layout(y_layout)
   supported: float_type and no_cast and no_bias and plain_layouts
-  gemm_type: x_type in [fp32, fp16, bf16]
+  gemm_type: x_type in [fp32, fp16, bf16] and w_type == x_type and y_type == x_type and gemm_accumulator == fp32
   sixteen_bit: x_type in [fp16, bf16]
 
   # All but the direct kernels index with 32 bits, and keep a little room past the end for whole tiles.
