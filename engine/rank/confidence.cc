@@ -54,6 +54,16 @@ double PickConfidence(const Ranking& ranking) {
   return 1 / (1 + odds_against);
 }
 
+bool IsConfident(std::span<const Solution> solutions, const Device& device) {
+  if (solutions.size() < 2) return !solutions.empty();
+  const Solution& pick = solutions.front();
+  const bool foreign = !pick.borrowed_from.empty() && !pick.borrowed_from.starts_with(device.architecture + ":");
+  if (pick.source == Source::kRule || foreign) return false;
+  return std::ranges::all_of(solutions.subspan(1), [&](const Solution& rival) {
+    return pick.time_high_ms < rival.time_ms && pick.time_ms < rival.time_low_ms;
+  });
+}
+
 Ranking Shortlist(const Ranking& ranking) {
   if (ranking.empty()) return {};
   Contests contests(ranking.front());

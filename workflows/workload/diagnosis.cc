@@ -126,16 +126,6 @@ void AddChanges(const Ranker& ranker, const Limits& limits, Diagnosis& diagnosis
 
 }  // namespace
 
-bool IsConfident(std::span<const Solution> solutions, const Device& device) {
-  if (solutions.size() < 2) return !solutions.empty();
-  const Solution& pick = solutions.front();
-  const bool foreign = !pick.borrowed_from.empty() && !pick.borrowed_from.starts_with(device.architecture + ":");
-  if (pick.source == Source::kRule || foreign) return false;
-  return std::ranges::all_of(solutions.subspan(1), [&](const Solution& rival) {
-    return pick.time_high_ms < rival.time_ms && pick.time_ms < rival.time_low_ms;
-  });
-}
-
 bool IgnoresRecords(std::string_view find_mode) { return ToUpper(find_mode) == "NORMAL" || find_mode == "1"; }
 
 absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const Limits& limits,

@@ -71,10 +71,6 @@ struct Diagnosis {
 absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const Limits& limits,
                                    std::string_view find_mode);
 
-// Whether the pick comes from this architecture's model or measurements, and each rival is clearly slower: the
-// interval of neither holds the other's time. With no rival there is nothing to get wrong.
-bool IsConfident(std::span<const Solution> solutions, const Device& device);
-
 // Whether the mode searches even where there is a record.
 bool IgnoresRecords(std::string_view find_mode);
 
