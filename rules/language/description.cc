@@ -69,7 +69,8 @@ absl::Status ReadField(const Document& document, const YamlNode& field, Catalogu
   } else if (field.key == "checked_per") {
     FP_ASSIGN_OR_RETURN(info.checked_per_problem, ReadEither(document, field, "kind", "problem"));
   } else {
-    FP_ASSIGN_OR_RETURN(field.key == "model" ? info.model : info.library, document.Text(field));
+    std::string& text = field.key == "model" ? info.model : info.library;
+    FP_ASSIGN_OR_RETURN(text, document.Text(field));
   }
   return absl::OkStatus();
 }
