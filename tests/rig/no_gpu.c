@@ -1,23 +1,35 @@
 // Stands in for the HIP runtime, rocBLAS and rocRAND under a real libMIOpen. Kernels are loaded but compute nothing.
-//   RIG_ARCH, RIG_UNITS, RIG_GIB   the device: gcnArchName, HIP's multiprocessor count, memory
-//   RIG_MS=naive=50,Fury=0.2       what a launch adds to the device's clock, by part of the kernel's name; else 0.1 ms
-//   RIG_TRACE=1                    names each launch on standard error
 #define __HIP_PLATFORM_AMD__
 #include <hip/hip_runtime_api.h>
 #include <malloc.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-static const char* Setting(const char* name, const char* usual) { return getenv(name) ? getenv(name) : usual; }
-static const char* Arch(void) { return Setting("RIG_ARCH", "gfx942:sramecc+:xnack-"); }
-static int Units(void) { return atoi(Setting("RIG_UNITS", "304")); }
-static size_t Bytes(void) { return (size_t)atoi(Setting("RIG_GIB", "192")) << 30; }
-static int Wave(void) { return strncmp(Arch(), "gfx1", 4) == 0 ? 32 : 64; }
+#include "settings.h"
 
-static double clock_ms;
+static __thread int current_device;
+static __thread double clock_ms;
+
+// A variable that describes devices has a comma-separated value for each. Its last value serves the remaining ones.
+static const char* OfDevice(const char* variable, const char* usual, int device) {
+  const char* value = Setting(variable, usual);
+  for (; device > 0 && strchr(value, ','); --device) value = strchr(value, ',') + 1;
+  return value;
+}
+static const char* Arch(int device) { return OfDevice("RIG_ARCH", "gfx942:sramecc+:xnack-", device); }
+static int Units(int device) { return atoi(OfDevice("RIG_UNITS", "304", device)); }
+static size_t Bytes(int device) { return (size_t)atoi(OfDevice("RIG_GIB", "192", device)) << 30; }
+static int Wave(int device) { return strncmp(Arch(device), "gfx1", 4) == 0 ? 32 : 64; }
+
+static int IsCapturing(void) { return getenv("RIG_CAPTURE") != NULL; }
+
+// A real runtime discards the graph that it was capturing.
+static hipError_t Wait(void) {
+  if (!IsCapturing()) return hipSuccess;
+  fputs("rig: waited for the device during a stream capture\n", stderr);
+  abort();
+}
 
 static int Launch(const char* kernel) {
+  if (IsListed("RIG_FAIL_LAUNCH", kernel)) return Trace("refuse", kernel), hipErrorInvalidConfiguration;
   double ms = 0.1, listed;
   char part[64];
   int used;
@@ -25,7 +37,7 @@ static int Launch(const char* kernel) {
        p += used + (p[used] == ',')) {
     if (strstr(kernel, part)) ms = listed;
   }
-  if (getenv("RIG_TRACE")) fprintf(stderr, "launch %s\n", kernel);
+  Trace("launch", kernel);
   clock_ms += ms;
   return 0;
 }
@@ -33,13 +45,17 @@ static int Launch(const char* kernel) {
 hipError_t hipInit(unsigned flags) { return hipSuccess; }
 hipError_t hipGetDeviceCount(int* count) {
   *count = 1;
+  for (const char* p = Arch(0); *p; ++p) *count += *p == ',';
   return hipSuccess;
 }
 hipError_t hipGetDevice(int* device) {
-  *device = 0;
+  *device = current_device;
   return hipSuccess;
 }
-hipError_t hipSetDevice(int device) { return hipSuccess; }
+hipError_t hipSetDevice(int device) {
+  current_device = device;
+  return hipSuccess;
+}
 hipError_t hipRuntimeGetVersion(int* version) {
   *version = HIP_VERSION;
   return hipSuccess;
@@ -50,31 +66,33 @@ hipError_t hipDeviceGetName(char* name, int size, hipDevice_t device) {
   return hipSuccess;
 }
 hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
-  *bytes = Bytes();
+  *bytes = Bytes(device);
   return hipSuccess;
 }
 hipError_t hipMemGetInfo(size_t* available, size_t* total) {
-  *available = *total = Bytes();
+  *available = *total = Bytes(current_device);
   return hipSuccess;
 }
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* p, int device) {
-  *p = (hipDeviceProp_t){
-      .multiProcessorCount = Units(), .totalGlobalMem = Bytes(), .warpSize = Wave(), .sharedMemPerBlock = 65536};
-  strcpy(p->gcnArchName, Arch());
+  *p = (hipDeviceProp_t){.multiProcessorCount = Units(device),
+                         .totalGlobalMem = Bytes(device),
+                         .warpSize = Wave(device),
+                         .sharedMemPerBlock = 65536};
+  sscanf(Arch(device), "%255[^,]", p->gcnArchName);
   return hipSuccess;
 }
 
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
   switch (attribute) {
     case hipDeviceAttributeMultiprocessorCount:
-      *value = Units();
+      *value = Units(device);
       break;
     case hipDeviceAttributeMaxSharedMemoryPerBlock:
       *value = 65536;
       break;
     case hipDeviceAttributeWarpSize:
-      *value = Wave();
+      *value = Wave(device);
       break;
     case hipDeviceAttributeMaxGridDimX:
       *value = 2147483647;
@@ -106,7 +124,7 @@ hipError_t hipMemsetAsync(void* p, int value, size_t n, hipStream_t s) {
   return hipSuccess;
 }
 
-hipError_t hipDeviceSynchronize(void) { return hipSuccess; }
+hipError_t hipDeviceSynchronize(void) { return Wait(); }
 hipError_t hipStreamCreate(hipStream_t* s) {
   *s = malloc(1);
   return hipSuccess;
@@ -116,9 +134,9 @@ hipError_t hipStreamDestroy(hipStream_t s) {
   free(s);
   return hipSuccess;
 }
-hipError_t hipStreamSynchronize(hipStream_t s) { return hipSuccess; }
+hipError_t hipStreamSynchronize(hipStream_t s) { return Wait(); }
 hipError_t hipStreamIsCapturing(hipStream_t s, hipStreamCaptureStatus* status) {
-  *status = hipStreamCaptureStatusNone;
+  *status = IsCapturing() ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
   return hipSuccess;
 }
 
@@ -136,7 +154,7 @@ hipError_t hipEventRecord(hipEvent_t e, hipStream_t s) {
   return hipSuccess;
 }
 hipError_t hipEventQuery(hipEvent_t e) { return hipSuccess; }
-hipError_t hipEventSynchronize(hipEvent_t e) { return hipSuccess; }
+hipError_t hipEventSynchronize(hipEvent_t e) { return Wait(); }
 hipError_t hipEventElapsedTime(float* ms, hipEvent_t a, hipEvent_t b) {
   *ms = *(double*)b - *(double*)a;
   return hipSuccess;
@@ -155,6 +173,7 @@ hipError_t hipModuleUnload(hipModule_t m) {
   return hipSuccess;
 }
 hipError_t hipModuleGetFunction(hipFunction_t* f, hipModule_t m, const char* name) {
+  if (IsListed("RIG_FAIL_LOAD", name)) return Trace("refuse", name), hipErrorNotFound;
   *f = (hipFunction_t)strdup(name);
   return hipSuccess;
 }
@@ -162,7 +181,8 @@ hipError_t hipExtModuleLaunchKernel(hipFunction_t f, unsigned gx, unsigned gy, u
                                     unsigned lz, size_t shared, hipStream_t s, void** arguments, void** extra,
                                     hipEvent_t start, hipEvent_t stop, unsigned flags) {
   if (start) hipEventRecord(start, s);
-  Launch((const char*)f);
+  const hipError_t error = Launch((const char*)f);
+  if (error) return error;
   return stop ? hipEventRecord(stop, s) : hipSuccess;
 }
 hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t f, unsigned gx, unsigned gy, unsigned gz, unsigned lx,
