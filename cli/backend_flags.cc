@@ -14,14 +14,6 @@ std::string Variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-std::vector<std::string> PluginPath(std::vector<std::string> folders) {
-  const std::string variable = Variable("FIRSTPICK_PLUGIN_PATH");
-  for (std::string_view rest = variable; !rest.empty();) {
-    if (const std::string_view folder = TakeUntil(rest, ':'); !folder.empty()) folders.emplace_back(folder);
-  }
-  return folders;
-}
-
 std::string UsualCache() {
   for (const auto& [name, suffix] :
        {std::pair("FIRSTPICK_CACHE", ""), {"XDG_CACHE_HOME", "/firstpick"}, {"HOME", "/.cache/firstpick"}}) {
@@ -46,27 +38,28 @@ void BackendFlags::AddAll(Command& command) {
   AddPluginPath(command);
 }
 
-absl::StatusOr<Runner> BackendFlags::OpenRunner(const Options& options) const {
+std::vector<std::string> BackendFlags::PluginPath() const {
+  std::vector<std::string> folders = plugin_path;
+  const std::string variable = Variable("FIRSTPICK_PLUGIN_PATH");
+  for (std::string_view rest = variable; !rest.empty();) {
+    if (const std::string_view folder = TakeUntil(rest, ':'); !folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+absl::StatusOr<Runner> BackendFlags::OpenRunner(const workflows::Choices& choices) const {
   const int index = ordinal.empty() ? 0 : ParseNumber<int>(ordinal).value_or(-1);
   if (index < 0) return BadInput("--gpu: %s is not a number from 0", Quoted(ordinal));
   const BackendOptions backend{.name = name,
-                               .plugin_path = PluginPath(plugin_path),
+                               .plugin_path = PluginPath(),
                                .ordinal = index,
                                .cache_folder = no_cache        ? ""
                                                : cache.empty() ? UsualCache()
                                                                : cache};
-  FP_ASSIGN_OR_RETURN(Runner runner, Runner::Create(backend, options, PrintWarning));
+  FP_ASSIGN_OR_RETURN(Runner runner, Runner::Create(backend, choices.options, PrintWarning));
   for (const std::string& note : runner.ranker().notes()) PrintNote(note);
+  FP_RETURN_IF_ERROR(workflows::CheckLimits(choices.limits, runner.ranker()));
   return runner;
-}
-
-std::vector<ProbedBackend> ProbeBackends(const BackendFlags& flags) {
-  std::vector<ProbedBackend> probed;
-  probed.reserve(kBackendNames.size());
-  for (const std::string_view name : kBackendNames) {
-    probed.push_back({name, OpenBackend({.name = std::string(name), .plugin_path = PluginPath(flags.plugin_path)})});
-  }
-  return probed;
 }
 
 absl::StatusOr<Exit> ReportRunFailure(const absl::Status& status) {

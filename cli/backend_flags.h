@@ -1,14 +1,13 @@
-// The flags of the commands that use a backend, and what is present on this machine.
+// The flags of the commands that use a backend.
 #pragma once
 
-#include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "cli/command.h"
 #include "firstpick/runner.h"
+#include "workflows/choices.h"
 
 namespace firstpick::cli {
 
@@ -17,8 +16,10 @@ struct BackendFlags {
   void AddPluginPath(Command& command);
   void AddAll(Command& command);
 
-  // Creates the runner and prints its notes.
-  absl::StatusOr<Runner> OpenRunner(const Options& options) const;
+  // The folders of the flag, then those of FIRSTPICK_PLUGIN_PATH.
+  std::vector<std::string> PluginPath() const;
+  // Creates the runner, prints its notes and checks the limits.
+  absl::StatusOr<Runner> OpenRunner(const workflows::Choices& choices) const;
 
   std::string name;
   std::string ordinal;
@@ -26,14 +27,6 @@ struct BackendFlags {
   std::string cache;
   bool no_cache = false;
 };
-
-struct ProbedBackend {
-  std::string_view name;
-  absl::StatusOr<std::unique_ptr<Backend>> backend;
-};
-
-// Tries to open the first device of each shipped backend.
-std::vector<ProbedBackend> ProbeBackends(const BackendFlags& flags);
 
 // Prints an error that is neither the input's fault nor a missing backend, and gives kFindings for it.
 absl::StatusOr<Exit> ReportRunFailure(const absl::Status& status);

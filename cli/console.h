@@ -1,7 +1,8 @@
-// Results go to standard output; messages and progress go to standard error.
+// Results go to standard output; messages and progress go to standard error. All of it passes through here, where a
+// control character is spelled out as in JSON, so that no file, name or log can give the terminal a command.
 #pragma once
 
-#include <string>
+#include <functional>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -16,20 +17,7 @@ void PrintNote(std::string_view message);
 void PrintWarning(std::string_view message);
 void PrintError(std::string_view message);
 
-// A bar on a terminal; elsewhere, a line for each quarter.
-class ProgressBar {
- public:
-  explicit ProgressBar(std::string label);
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
-
-  void Update(double fraction_done);
-
- private:
-  std::string label_;
-  bool on_terminal_;
-  int shown_percent_ = -1;
-};
+// Shows each step as a bar on a terminal, and elsewhere as a line for each quarter.
+std::function<void(std::string_view step, double done)> ProgressBars();
 
 }  // namespace firstpick::cli

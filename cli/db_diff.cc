@@ -14,6 +14,8 @@
 namespace firstpick::cli {
 namespace {
 
+using output::Html, output::HtmlFigures, output::HtmlPage, output::HtmlTable;
+
 constexpr size_t kShownAsText = 10;
 constexpr size_t kShownOnPage = 500;
 

@@ -53,7 +53,7 @@ absl::StatusOr<Auditing> OpenTarget(const MergeFlags& flags, std::span<const DbF
   options.environment = std::nullopt;
   options.use_model = false;
   Auditing target;
-  FP_ASSIGN_OR_RETURN(target.ranker, OpenRanker(options));
+  FP_ASSIGN_OR_RETURN(target.ranker, workflows::OpenRanker(options, PrintNote));
   if (version) target.version = target.ranker->miopen_version();
   return target;
 }

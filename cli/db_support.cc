@@ -5,18 +5,18 @@
 #include <set>
 
 #include "cli/console.h"
-#include "cli/measured_file.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "engine/miopen/db_files.h"
 #include "firstpick/catalogues.h"
+#include "workflows/measured_file.h"
 
 namespace firstpick::cli {
 namespace {
 
 // The version under which a sample of the records has the fewest faults fits best.
-VersionFit FitOf(const DbDocument& document) {
+workflows::VersionFit FitOf(const DbDocument& document) {
   return [&document](const Ranker& ranker) {
     constexpr size_t kSample = 4000;
     DbDocument sample;
@@ -96,8 +96,9 @@ absl::StatusOr<Auditing> AuditFlags::Open(const DbDocument& document, FindingKin
     FP_ASSIGN_OR_RETURN(auditing,
                         CatalogueAlone(shared, shared.miopen_version.empty() ? name.version : options.miopen_version));
   } else {
-    FP_ASSIGN_OR_RETURN(const Options options, OptionsForFile(document.path, shared, FitOf(document)));
-    FP_ASSIGN_OR_RETURN(auditing.ranker, OpenRanker(options));
+    FP_ASSIGN_OR_RETURN(const workflows::Choices choices, shared.ToChoices());
+    FP_ASSIGN_OR_RETURN(const Options options, OptionsForFile(document.path, choices, FitOf(document), PrintNote));
+    FP_ASSIGN_OR_RETURN(auditing.ranker, workflows::OpenRanker(options, PrintNote));
     auditing.version = auditing.ranker->miopen_version();
   }
   if (no_perf_db || !kinds.Has(FindingKind::kMissingTuning)) return auditing;

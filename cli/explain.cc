@@ -4,7 +4,7 @@
 #include "cli/console.h"
 #include "cli/shared_flags.h"
 #include "engine/base/status.h"
-#include "firstpick/format/explanation_output.h"
+#include "output/answers.h"
 
 namespace firstpick::cli {
 namespace {
@@ -16,24 +16,15 @@ struct ExplainFlags {
 
 absl::StatusOr<Exit> Explain(const ExplainFlags& flags) {
   FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, ParseProblems(flags.problem));
-  FP_ASSIGN_OR_RETURN(const Options options, flags.shared.ToOptions());
-  FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRanker(options));
-  FP_ASSIGN_OR_RETURN(const Limits limits, flags.shared.ToLimits(ranker));
-
+  FP_ASSIGN_OR_RETURN(const workflows::Choices choices, flags.shared.ToChoices());
+  FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRankerForBatch(choices, "", PrintNote));
   Exit exit = Exit::kFine;
-  std::string out;
+  std::vector<workflows::Explained> all;
   for (const Problem& problem : problems) {
-    FP_ASSIGN_OR_RETURN(const Explanation explanation, ranker.Explain(problem, limits));
-    if (explanation.ranking.empty()) exit = Exit::kFindings;
-    const std::vector<MeasuredProblem> nearest = ranker.NearestRecords(problem, kNearestShown);
-    if (flags.shared.json) {
-      JsonWriter json(out);
-      json.Object([&] { WriteExplanationFields(json, ranker, problem, explanation, nearest); });
-    } else {
-      out.append(out.empty() ? "" : "\n").append(FormatExplanation(ranker, problem, explanation, nearest));
-    }
+    FP_ASSIGN_OR_RETURN(all.emplace_back(), workflows::Explain(ranker, problem, choices.limits));
+    if (all.back().explanation.ranking.empty()) exit = Exit::kFindings;
   }
-  Print(out);
+  Print(flags.shared.json ? output::ExplanationsAsJson(ranker, all) : output::ExplanationsAsText(ranker, all));
   return exit;
 }
 

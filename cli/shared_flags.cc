@@ -1,6 +1,5 @@
 #include "cli/shared_flags.h"
 
-#include "cli/console.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 
@@ -60,7 +59,8 @@ absl::StatusOr<Options> SharedFlags::ToOptions() const {
   return options;
 }
 
-absl::StatusOr<Limits> SharedFlags::ToLimits(const Ranker& ranker) const {
+absl::StatusOr<workflows::Choices> SharedFlags::ToChoices() const {
+  FP_ASSIGN_OR_RETURN(Options options, ToOptions());
   Limits limits{.deterministic = deterministic, .no_compile = no_compile, .excluded = excluded};
   if (!max.empty()) {
     FP_ASSIGN_OR_RETURN(const int64_t count, ParsePositive("--max", max));
@@ -71,22 +71,20 @@ absl::StatusOr<Limits> SharedFlags::ToLimits(const Ranker& ranker) const {
     if (!bytes.ok()) return WithContext("--max-workspace", bytes.status());
     limits.max_workspace_bytes = *bytes;
   }
-  for (const std::string& name : excluded) {
-    if (const absl::Status known = ranker.CheckSolverName(name); !known.ok()) return WithContext("--exclude", known);
-  }
-  return limits;
-}
-
-absl::StatusOr<Ranker> OpenRanker(const Options& options) {
-  FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
-  for (const std::string& note : ranker.notes()) PrintNote(note);
-  return ranker;
+  return workflows::Choices{std::move(options), std::move(limits), !miopen_version.empty()};
 }
 
 absl::StatusOr<int64_t> ParsePositive(std::string_view flag, std::string_view text) {
   const int64_t value = ParseNumber<int64_t>(text).value_or(0);
   if (value < 1) return BadInput("%s: %s is not a positive integer", flag, Quoted(text));
   return value;
+}
+
+absl::StatusOr<std::optional<Holdout>> ParseOptionalHoldout(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  const absl::StatusOr<Holdout> holdout = ParseHoldout(text);
+  if (!holdout.ok()) return WithContext("--holdout", holdout.status());
+  return *holdout;
 }
 
 }  // namespace firstpick::cli

@@ -2,13 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "cli/command.h"
-#include "firstpick/firstpick.h"
+#include "engine/eval/holdout.h"
+#include "workflows/choices.h"
 
 namespace firstpick::cli {
 
@@ -21,7 +23,7 @@ struct SharedFlags {
 
   // With this process's environment.
   absl::StatusOr<Options> ToOptions() const;
-  absl::StatusOr<Limits> ToLimits(const Ranker& ranker) const;
+  absl::StatusOr<workflows::Choices> ToChoices() const;
 
   bool json = false;
   std::string device;
@@ -39,9 +41,8 @@ struct SharedFlags {
   std::vector<std::string> excluded;
 };
 
-// Creates the ranker and prints its notes.
-absl::StatusOr<Ranker> OpenRanker(const Options& options);
-
 absl::StatusOr<int64_t> ParsePositive(std::string_view flag, std::string_view text);
+// The value of --holdout, which may be absent.
+absl::StatusOr<std::optional<Holdout>> ParseOptionalHoldout(std::string_view text);
 
 }  // namespace firstpick::cli

@@ -8,7 +8,7 @@
 #include "output/page_css.h"
 #include "output/page_js.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
 
 Html Html::Text(std::string_view text) {
   constexpr std::string_view kSpecial = "&<>\"'";
@@ -117,4 +117,4 @@ std::string HtmlPage(std::string_view title, const Html& body) {
                          Html::Text(title).markup(), PageCss(), body.markup(), PageJs());
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace firstpick::cli {
+namespace firstpick::output {
 
 class Html {
  public:
@@ -61,4 +61,4 @@ void AddSvgLabel(Html& svg, std::string_view text, double x, double y, const cha
 // The whole document, with `title` as its heading, and page.css and page.js within it. It loads nothing.
 std::string HtmlPage(std::string_view title, const Html& body);
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

@@ -6,10 +6,12 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "output/html.h"
-#include "output/score_output.h"
+#include "output/scores.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
 namespace {
+
+using workflows::FileScore;
 
 // Both axes run from 1 us to 100 s. Lengths are in the SVG's own units.
 constexpr int kLeastPowerOfMs = -3;
@@ -88,4 +90,4 @@ std::string ScoresAsPlot(std::span<const FileScore> files) {
   return Html::Element("svg", svg, frame).markup() + "\n";
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

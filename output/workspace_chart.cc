@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
 namespace {
 
 // In the SVG's own units.
@@ -90,4 +90,4 @@ Html WorkspaceChart(std::span<const ChartPoint> points) {
       {{"viewBox", absl::StrFormat("0 0 %g %g", kWidth, kHeight)}, {"aria-label", "Time against workspace"}});
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

@@ -7,7 +7,7 @@
 #include "engine/problem/solution.h"
 #include "output/html.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
 
 struct ChartPoint {
   const Solution* solution = nullptr;
@@ -20,4 +20,4 @@ struct ChartPoint {
 // Empty if there are no points.
 Html WorkspaceChart(std::span<const ChartPoint> points);
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

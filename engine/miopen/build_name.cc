@@ -23,18 +23,28 @@ bool IsNamePart(char c) {
 
 }  // namespace
 
-std::optional<Build> ParseBuild(std::string_view text) {
+std::optional<Build> TakeBuild(std::string_view& rest) {
+  std::array<std::string_view, 3> parts;
   std::array<int, 3> numbers{};
+  const bool dotted = rest.find('.') < rest.find('_');
   bool goes_on = false;
-  for (int& number : numbers) {
-    const std::optional<uint16_t> part = ParseNumber<uint16_t>(TakeWhile(text, IsDigit));
-    if (!part) return std::nullopt;
-    number = *part;
-    goes_on = ConsumePrefix(text, ".") || ConsumePrefix(text, "_");
+  for (size_t i = 0; i < parts.size(); ++i) {
+    parts[i] = TakeWhile(rest, IsDigit);
+    const std::optional<uint16_t> number = ParseNumber<uint16_t>(parts[i]);
+    if (!number) return std::nullopt;
+    numbers[i] = *number;
+    goes_on = ConsumePrefix(rest, ".") || ConsumePrefix(rest, "_");
   }
-  Build build{{numbers[0], numbers[1]}, absl::StrFormat("%d_%d_%d", numbers[0], numbers[1], numbers[2]), goes_on};
-  if (goes_on) build.suffix.append("_").append(TakeWhile(text, IsNamePart));
+  // The release that prints its version as 3.0.0 calls itself 3.00.0 in its build files, and so in its files' names.
+  if (dotted && numbers[0] == 3 && numbers[1] == 0) parts[1] = "00";
+  Build build{{numbers[0], numbers[1]}, absl::StrFormat("%s_%s_%s", parts[0], parts[1], parts[2]), goes_on};
+  if (goes_on) build.suffix.append("_").append(TakeWhile(rest, IsNamePart));
   return build;
+}
+
+std::optional<Build> ParseBuild(std::string_view text) {
+  std::optional<Build> build = TakeBuild(text);
+  return text.empty() ? build : std::nullopt;
 }
 
 std::optional<FileName> ParseFileName(std::string_view text) {

@@ -17,7 +17,9 @@ struct Build {
   bool operator==(const Build&) const = default;
 };
 
-// Reads "3.5.1.0a1b2c3d" or "3_5_1_0a1b2c3d" from the start of `text`.
+// Takes "3.5.1.0a1b2c3d" or "3_5_1_0a1b2c3d" from the start of `rest`.
+std::optional<Build> TakeBuild(std::string_view& rest);
+// The same, if that is all of `text`.
 std::optional<Build> ParseBuild(std::string_view text);
 
 // What the name of one of MIOpen's own files says.

@@ -196,7 +196,7 @@ class LogReader {
       if (log_.device.empty()) log_.device = name;
       if (log_.other_device.empty() && LeadingName(name) != LeadingName(log_.device)) log_.other_device = name;
     }
-    if (std::string_view rest = text; !log_.build && SkipPast(rest, "MIOpen version ")) log_.build = ParseBuild(rest);
+    if (std::string_view rest = text; !log_.build && SkipPast(rest, "MIOpen version ")) log_.build = TakeBuild(rest);
     if (std::string_view rest = text; log_.find_mode.empty() && SkipPast(rest, "MIOPEN_FIND_MODE = ")) {
       log_.find_mode = LeadingName(rest, "_");
     }

@@ -44,6 +44,8 @@ struct Log {
   std::string find_mode;     // "DYNAMIC_HYBRID"
   std::string other_device;  // of another architecture than `device`
 
+  bool ran_on_picks = false;  // under `firstpick exec`, which spared it every search
+
   int64_t other_commands = 0;  // batch normalisation, pooling and so on
   LineTally unreadable;
   std::string first_fault;  // of the unreadable lines

@@ -115,6 +115,7 @@ DeviceModel Label(const TrainingJob& job) {
 }  // namespace
 
 absl::StatusOr<DeviceModel> Train(const TrainingJob& job) {
+  job.report_progress(0);
   std::vector<Example> examples = MakeExamples(job.sources, job.holdout);
   Examples all;
   for (Example& example : examples) {

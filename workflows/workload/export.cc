@@ -9,9 +9,15 @@
 #include "engine/db/entry.h"
 #include "engine/db/locked_db.h"
 #include "engine/db/predictions.h"
+#include "engine/io/file.h"
+#include "firstpick/catalogues.h"
 
 namespace firstpick::workload {
 namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kTuneFile = "firstpick-tune.txt";
 
 // Removes a line from `rest`, and returns it with its ending.
 std::string_view TakeLine(std::string_view& rest) {
@@ -46,8 +52,6 @@ Outcome Decide(const ProblemDiagnosis& problem, bool all, bool in_file) {
   if (problem.solutions.empty()) return Outcome::kNoSolver;
   return all || problem.confident ? Outcome::kExported : Outcome::kToTune;
 }
-
-}  // namespace
 
 absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Diagnosis& diagnosis, bool all,
                                                        const std::string& db_path) {
@@ -101,6 +105,90 @@ absl::StatusOr<int64_t> RemovePredictions(const std::string& db_path) {
   std::error_code error;
   std::filesystem::remove(side_file, error);
   if (error) return BadInput("%s: cannot remove: %s", side_file, error.message());
+  return removed;
+}
+
+// A driver command that times the problem's solvers and so leaves a record; a comment if there is none.
+std::string TuningCommand(const Problem& problem) {
+  const absl::StatusOr<std::string> command = FormatDriverCommand(problem);
+  return command.ok() ? absl::StrFormat("MIOpenDriver %s -t 1 -V 0", *command)
+                      : absl::StrFormat("# %s", command.status().message());
+}
+
+absl::Status WriteTuneFile(const Diagnosis& diagnosis, const Exported& exported) {
+  if (exported.Count(Outcome::kToTune) == 0) {
+    std::error_code ignored;
+    fs::remove(exported.tune_path, ignored);
+    return absl::OkStatus();
+  }
+  std::string text =
+      "# Problems whose pick is not sure, those with the most time first. Each command leaves a record.\n";
+  for (size_t i = 0; i < exported.outcomes.size(); ++i) {
+    if (exported.outcomes[i] == Outcome::kToTune) text += TuningCommand(diagnosis.problems[i].logged->problem) + "\n";
+  }
+  return WriteFileAtomically(exported.tune_path, text);
+}
+
+void NoteRisks(const Exported& exported, const workflows::Notify& notify) {
+  const Workload& work = *exported.work;
+  if (!work.HasDatabase(Source::kSystemDb) && exported.Count(Outcome::kExported) > 0) {
+    notify("no system find-db was read, so a prediction may hide one of its records; name its folder with --db");
+  }
+  for (const Database& database : work.ranker.engine(Operation::kConvolution).databases()) {
+    const std::string& path = database.records->path();
+    if (std::error_code ignored; database.source != Source::kUserDb || database.records->size() == 0 ||
+                                 fs::equivalent(path, exported.db_path, ignored)) {
+      continue;
+    }
+    notify(absl::StrFormat("MIOpen reads one user find-db, and will not see %s; `db merge` can add it to %s", path,
+                           exported.db_path));
+  }
+  if (IgnoresRecords(work.find_mode)) {
+    notify("MIOPEN_FIND_MODE=NORMAL searches in spite of a record; unset it");
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, const workflows::Notify& notify) {
+  // A program fails if its record's solver does not compile: MIOpen tries no other. Its default search compiles every
+  // dynamic solver and no other, so with these alone a record fails only where the search would have.
+  request.choices.limits.no_compile = true;
+  Exported exported;
+  FP_ASSIGN_OR_RETURN(exported.work, OpenWorkload(std::move(log), request, notify));
+  const Workload& work = *exported.work;
+  if (!work.ranker.catalogue_info(Operation::kConvolution).has_miopen_files) {
+    return BadInput("MIOpen can run only the solvers of the miopen catalogue, on an AMD device");
+  }
+  FP_ASSIGN_OR_RETURN(const Build build, work.build);
+  if (build.version < kMiopenVersions.front()) {
+    return BadInput("cannot export for MIOpen %s: the oldest known is %s", FormatVersion(build.version),
+                    FormatVersion(kMiopenVersions.front()));
+  }
+  std::error_code error;
+  fs::create_directories(request.export_folder, error);
+  const fs::path folder = error ? fs::path() : fs::canonical(request.export_folder, error);
+  if (error) return BadInput("%s: cannot make the folder: %s", request.export_folder, error.message());
+  exported.folder = folder;
+  exported.db_path = folder / UserFindDbName(work.file_base, build);
+  exported.tune_path = folder / kTuneFile;
+
+  FP_ASSIGN_OR_RETURN(exported.outcomes, ExportPredictions(work.diagnosis, all, exported.db_path));
+  FP_RETURN_IF_ERROR(WriteTuneFile(work.diagnosis, exported));
+  NoteRisks(exported, notify);
+  return exported;
+}
+
+absl::StatusOr<int64_t> UndoExport(const std::string& folder) {
+  FP_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ListFolder(folder));
+  int64_t removed = 0;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    if (BaseName(path) == kTuneFile) fs::remove(path, ignored);
+    if (!path.ends_with(".ufdb.txt") || !fs::exists(Predictions::PathFor(path), ignored)) continue;
+    FP_ASSIGN_OR_RETURN(const int64_t count, RemovePredictions(path));
+    removed += count;
+  }
   return removed;
 }
 

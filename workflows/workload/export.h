@@ -4,14 +4,16 @@
 // MIOpen to fall back on, and no line that firstpick did not write is ever changed.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "workflows/workload/diagnosis.h"
+#include "workflows/workload/workload.h"
 
 namespace firstpick::workload {
 
@@ -19,12 +21,21 @@ enum class Outcome : uint8_t { kExported, kToTune, kHasRecord, kNoSolver, kNotCo
 inline constexpr std::array<std::string_view, 5> kOutcomeNames = {"exported", "to-tune", "has-record", "no-solver",
                                                                   "not-a-convolution"};
 
-// Gives the outcome of each of the diagnosis's problems. Their earlier predictions in the file are replaced.
-// `all` exports the picks that are not confident too.
-absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Diagnosis& diagnosis, bool all,
-                                                       const std::string& db_path);
+struct Exported {
+  int64_t Count(Outcome outcome) const { return std::ranges::count(outcomes, outcome); }
 
-// Removes the file's predictions and its side file, and gives the number of records that had any.
-absl::StatusOr<int64_t> RemovePredictions(const std::string& db_path);
+  std::unique_ptr<const Workload> work;
+  std::string folder = {};
+  std::string db_path = {};
+  std::string tune_path = {};          // driver commands for the picks that are not confident
+  std::vector<Outcome> outcomes = {};  // one for each of the diagnosis's problems
+};
+
+// Writes to the request's `export_folder`, where earlier predictions of the log's problems are replaced.
+// `all` exports the picks that are not confident too.
+absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, const workflows::Notify& notify);
+
+// Removes the folder's predictions and its commands to tune. Gives the number of records that had a prediction.
+absl::StatusOr<int64_t> UndoExport(const std::string& folder);
 
 }  // namespace firstpick::workload

@@ -1,7 +1,8 @@
 #include "engine/base/testing.h"
+#include "engine/io/file.h"
 #include "engine/miopen/key.h"
 #include "engine/miopen/log.h"
-#include "workflows/workload/diagnosis.h"
+#include "workflows/workload/export.h"
 
 namespace firstpick::workload {
 namespace {
@@ -81,6 +82,9 @@ TEST(Log, ReadsTheSetting) {
   EXPECT_EQ(log.find_mode, "FAST");
   EXPECT_EQ(UserFindDbName(log.file_base, log.build.value()), "gfx90a68.HIP.3_5_1_0a1b-dirty.ufdb.txt");
   EXPECT_EQ(Read(R"(MIOpen(HIP): file "C:\\db\\gfx1201_32.HIP.3_4_0_.ufdb.txt")").build.value().suffix, "3_4_0_");
+  for (const std::string_view line : {"MIOpen version 3.0.0.", "MIOpen: /db/gfx90a68.HIP.3_00_0_.ufdb.txt"}) {
+    EXPECT_EQ(Read(line).build.value().suffix, "3_00_0_");
+  }
   EXPECT_EQ(Read("MIOpen version 3.5.1.a/../../b").build.value().suffix, "3_5_1_a");
 }
 
@@ -95,6 +99,43 @@ TEST(Log, GathersRepeatedWarnings) {
   EXPECT_EQ(log.warnings[0].provided_bytes, 64);
   EXPECT_EQ(log.warnings[0].count, 2);
   EXPECT_THAT(log.warnings[0].after, ElementsAre(0));
+}
+
+void Ignore(std::string_view /*note*/) {}
+
+constexpr std::string_view kSetting =
+    "MIOpen(HIP): Info [Prefetch] File is unreadable: gfx906_60.HIP.3_5_1_a.ufdb.txt\n";
+
+Exported ExportTo(const std::string& folder, std::string_view text, bool all, const Options& options = {}) {
+  return Unwrap(
+      Export(Read(std::string(kSetting).append(text)), {.choices = {options}, .export_folder = folder}, all, Ignore));
+}
+
+TEST(Workload, TheRequestCountsBeforeTheLog) {
+  const Log log = Read(std::string(kSetting) + "@");
+  const auto logged = Unwrap(OpenWorkload(log, {}, Ignore));
+  EXPECT_EQ(logged->ranker.device().Name(), "gfx906:60");
+  EXPECT_EQ(logged->ranker.miopen_version(), (Version{3, 5}));
+  EXPECT_TRUE(logged->diagnosis.problems.at(0).searches);
+  const auto chosen = Unwrap(OpenWorkload(log, {{{.device = "mi300x", .miopen_version = {3, 4}}, {}, true}}, Ignore));
+  EXPECT_EQ(chosen->file_base, "gfx942130");
+  EXPECT_EQ(chosen->ranker.miopen_version(), (Version{3, 4}));
+  EXPECT_FALSE(chosen->build.ok());
+}
+
+TEST(Export, WritesNoSolverThatTheDefaultSearchWouldNotCompile) {
+  const std::string folder = std::string(::testing::TempDir()) + "/dynamic";
+  constexpr std::string_view kPointwise = "conv -n 64 -c 256 -H 56 -W 56 -k 64 -y 1 -x 1 -F 1";
+  const Exported exported = ExportTo(folder, kPointwise, true);
+  const std::string text = Unwrap(ReadFile(exported.db_path, 1 << 20));
+  int left_out = 0;
+  for (const Solution& solution : Unwrap(exported.work->ranker.Rank(Unwrap(ParseProblems(kPointwise)).front()))) {
+    EXPECT_EQ(text.find(solution.solver->name + ":") == std::string::npos, solution.solver->needs_compile)
+        << solution.solver->name;
+    left_out += solution.solver->needs_compile ? 1 : 0;
+  }
+  EXPECT_GT(left_out, 0);
+  EXPECT_EQ(Unwrap(UndoExport(folder)), 1);
 }
 
 Solution Estimate(double low, double time, double high, std::string_view borrowed_from = {}) {

@@ -1,13 +1,15 @@
-#include "output/score_output.h"
+#include "output/scores.h"
 
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
-#include "engine/io/json.h"
 #include "engine/io/table.h"
+#include "output/words.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
 namespace {
+
+using workflows::FileScore;
 
 Score Total(std::span<const FileScore> files) {
   Score total;
@@ -34,10 +36,22 @@ void WriteScoreFields(JsonWriter& json, const Score& score) {
   json.Field("shortlist_regret", score.ShortlistRegret());
 }
 
-}  // namespace
+void WriteCheck(JsonWriter& json, const workflows::AdaptationCheck& check) {
+  for (const auto& [name, score] : {std::pair("before", &check.before), std::pair("after", &check.after)}) {
+    json.Key(name).Object([&json, score = score] {
+      json.Field("records", score->records);
+      json.Field("regret", score->Regret());
+      json.Field("top1", score->Top1());
+      json.Field("time_error", score->TimeError());
+    });
+  }
+  json.Field("worse", check.Objection().has_value());
+}
 
 std::string FormatRegret(std::optional<double> regret) { return regret ? absl::StrFormat("%.4f", *regret) : "-"; }
-std::string FormatShare(std::optional<double> share) { return share ? absl::StrFormat("%.2f%%", 100 * *share) : "-"; }
+std::string FormatShare(std::optional<double> share) { return FormatPercent(share, 2); }
+
+}  // namespace
 
 std::string ScoresAsTables(std::span<const FileScore> files) {
   Table picks({"file", "device", "MIOpen", ">records", ">regret", ">least", ">top-1", ">over 2x", ">unlisted",
@@ -65,9 +79,7 @@ std::string ScoresAsTables(std::span<const FileScore> files) {
 }
 
 std::string ScoresAsJson(std::span<const FileScore> files) {
-  std::string out;
-  JsonWriter json(out);
-  json.Object([&] {
+  return JsonLine([&](JsonWriter& json) {
     WriteScoreFields(json, Total(files));
     json.Key("files").Objects(files, [&](const FileScore& file) {
       json.Field("file", file.path);
@@ -80,7 +92,44 @@ std::string ScoresAsJson(std::span<const FileScore> files) {
       });
     });
   });
+}
+
+std::string AsJson(const workflows::TrainResult& result) {
+  return JsonLine([&](JsonWriter& json) {
+    json.Field("file", result.bytes ? std::optional(result.file) : std::nullopt);
+    json.Field("bytes", result.bytes);
+    json.Key("models").Objects(result.models, [&](const workflows::TrainedModel& model) {
+      json.Field("device", model.device);
+      json.Field("miopen_version", FormatVersion(model.version));
+      json.Field("records", model.records);
+      json.Field("solvers", model.solvers);
+      json.Field("trees", model.trees);
+      if (model.check) WriteCheck(json, *model.check);
+    });
+  });
+}
+
+std::string AsText(const workflows::TrainResult& result) {
+  Table models({"device", "MIOpen", ">records", ">solvers", ">trees"});
+  Table checks({"on unseen layers", "", ">records", ">regret", ">top-1", ">time error"});
+  bool checked = false;
+  for (const workflows::TrainedModel& model : result.models) {
+    models.AddRow({model.device, FormatVersion(model.version), GroupDigits(model.records), GroupDigits(model.solvers),
+                   GroupDigits(model.trees)});
+    if (!model.check) continue;
+    checked = true;
+    for (const auto& [name, score] :
+         {std::pair("before", &model.check->before), std::pair("after", &model.check->after)}) {
+      checks.AddRow({model.device, name, GroupDigits(score->records), FormatRegret(score->Regret()),
+                     FormatShare(score->Top1()), FormatShare(score->TimeError())});
+    }
+  }
+  std::string out;
+  models.AppendTo(out);
+  if (checked) checks.AppendTo(out += '\n');
+  if (result.bytes)
+    absl::StrAppendFormat(&out, "Wrote %s (%s). Use it with --model.\n", result.file, FormatBytes(*result.bytes));
   return out;
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

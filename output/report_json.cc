@@ -1,13 +1,12 @@
-#include "cli/console.h"
-#include "cli/report_findings.h"
-#include "cli/report_output.h"
 #include "engine/io/json.h"
 #include "firstpick/format/ranking_output.h"
+#include "output/report.h"
+#include "output/report_findings.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
 namespace {
 
-void WriteProblemFields(JsonWriter& json, const LoggedWorkload& work, const workload::ProblemDiagnosis& problem) {
+void WriteProblemFields(JsonWriter& json, const Workload& work, const workload::ProblemDiagnosis& problem) {
   const workload::LoggedProblem& logged = *problem.logged;
   json.Field("problem", FormatKey(logged.problem));
   json.Field("calls", logged.calls);
@@ -49,7 +48,7 @@ void WriteWarningFields(JsonWriter& json, const workload::WarningDiagnosis& judg
 
 }  // namespace
 
-void PrintReportJson(const LoggedWorkload& work) {
+void WriteReportAsJson(const Workload& work, const std::function<void(std::string_view)>& write) {
   const workload::Diagnosis& diagnosis = work.diagnosis;
   std::string out;
   JsonWriter json(out);
@@ -62,7 +61,7 @@ void PrintReportJson(const LoggedWorkload& work) {
     json.Field("unreadable_lines", work.log.unreadable.count);
     json.Key("problems").Objects(diagnosis.problems, [&](const workload::ProblemDiagnosis& problem) {
       WriteProblemFields(json, work, problem);
-      Print(out);  // a log may have very many
+      write(out);
       out.clear();
     });
     json.Key("workspace_warnings").Objects(diagnosis.warnings, [&](const auto& each) {
@@ -77,7 +76,7 @@ void PrintReportJson(const LoggedWorkload& work) {
       if (!step.command.empty()) json.Field("command", step.command);
     });
   });
-  Print(out);
+  write(out);
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

@@ -1,16 +1,17 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "cli/report_findings.h"
-#include "cli/report_output.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "firstpick/format/explanation_output.h"
 #include "firstpick/format/ranking_output.h"
 #include "output/html.h"
+#include "output/report.h"
+#include "output/report_findings.h"
+#include "output/words.h"
 #include "output/workspace_chart.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
 namespace {
 
 using workload::Diagnosis;
@@ -42,11 +43,11 @@ Html TimeBars(const Diagnosis& diagnosis) {
   size_t shown = 0;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
     if (shown == kBars || problem.solutions.empty()) break;
-    const std::string width = "width:" + FormatShare(problem.total_ms() / diagnosis.problems.front().total_ms());
+    const std::string width = "width:" + FormatPercent(problem.total_ms() / diagnosis.problems.front().total_ms());
     Html row = Html::Element("code", FormatKey(problem.logged->problem));
     row.Add("span", Html::Element("i", "", {{"class", ColourOf(problem)}, {"style", width}}));
     row.Add("span",
-            absl::StrFormat("%s, %s", FormatMilliseconds(problem.total_ms()), FormatShare(diagnosis.Share(problem))),
+            absl::StrFormat("%s, %s", FormatMilliseconds(problem.total_ms()), FormatPercent(diagnosis.Share(problem))),
             {{"class", "right"}});
     bars.Add("a", row, {{"href", "#" + RowId(shown++)}});
     rest -= diagnosis.Share(problem);
@@ -54,7 +55,7 @@ Html TimeBars(const Diagnosis& diagnosis) {
   if (shown == kBars && shown < diagnosis.problems.size()) {
     bars.Add(
         "p",
-        absl::StrFormat("The other %d take %s.", diagnosis.problems.size() - shown, FormatShare(std::max(rest, 0.0))),
+        absl::StrFormat("The other %d take %s.", diagnosis.problems.size() - shown, FormatPercent(std::max(rest, 0.0))),
         {{"class", "muted right"}});
   }
   return Html::Element("div", bars, {{"class", "bars"}});
@@ -70,7 +71,7 @@ Html PicksChart(const Diagnosis& diagnosis) {
   return WorkspaceChart(points);
 }
 
-Html Details(const LoggedWorkload& work, const ProblemDiagnosis& problem) {
+Html Details(const Workload& work, const ProblemDiagnosis& problem) {
   const Problem& asked = problem.logged->problem;
   std::vector<ChartPoint> points;
   for (const Solution& solution : problem.solutions) {
@@ -81,7 +82,7 @@ Html Details(const LoggedWorkload& work, const ProblemDiagnosis& problem) {
       "pre", FormatExplanation(work.ranker, asked, work.ranker.Explain(asked, work.limits).value()));
 }
 
-Html ProblemTable(const LoggedWorkload& work) {
+Html ProblemTable(const Workload& work) {
   const Diagnosis& diagnosis = work.diagnosis;
   HtmlTable table({"Problem", ">Calls", "Pick", ">Time", ">Share", ">Workspace", "Source", "Notes"});
   size_t index = 0;
@@ -93,7 +94,7 @@ Html ProblemTable(const LoggedWorkload& work) {
          {GroupDigits(problem.logged->calls), static_cast<double>(problem.logged->calls)},
          {pick ? pick->solver->name : ""},
          pick ? Cell{FormatMilliseconds(pick->time_ms), pick->time_ms} : Cell{},
-         {FormatShare(diagnosis.Share(problem)), diagnosis.Share(problem)},
+         {FormatPercent(diagnosis.Share(problem)), diagnosis.Share(problem)},
          pick ? Cell{FormatBytes(pick->workspace_bytes), static_cast<double>(pick->workspace_bytes)} : Cell{},
          {std::string(pick ? NameOf(pick->source) : "")},
          {DescribeTrouble(problem)}},
@@ -114,7 +115,7 @@ Html Findings(const FindingGroup& group) {
                                     .Add("pre", Join(items.subspan(shown), "\n")));
 }
 
-Html NextSteps(const LoggedWorkload& work) {
+Html NextSteps(const Workload& work) {
   Html list;
   for (const NextStep& step : ListNextSteps(work)) {
     Html item = Html::Text(step.text);
@@ -126,7 +127,7 @@ Html NextSteps(const LoggedWorkload& work) {
 
 }  // namespace
 
-std::string FormatReportPage(const LoggedWorkload& work) {
+std::string ReportAsPage(const Workload& work) {
   const Diagnosis& diagnosis = work.diagnosis;
   const auto count = [&](bool ProblemDiagnosis::* trait) {
     return GroupDigits(std::ranges::count(diagnosis.problems, true, trait));
@@ -150,4 +151,4 @@ std::string FormatReportPage(const LoggedWorkload& work) {
   return HtmlPage(absl::StrFormat("firstpick report: %s", BaseName(work.log.path)), body);
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

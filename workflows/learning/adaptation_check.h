@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "cli/training.h"
+#include "workflows/learning/training.h"
 
-namespace firstpick::cli {
+namespace firstpick::workflows {
 
 struct AdaptationCheck {
   // Why the adapted model is worse than its base; nothing if it is not.
@@ -22,4 +22,4 @@ struct AdaptationCheck {
 absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGroup& group, const Models& bases,
                                                                const std::function<void(double)>& report_progress);
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::workflows

@@ -1,9 +1,9 @@
-#include "cli/adaptation_check.h"
+#include "workflows/learning/adaptation_check.h"
 
 #include "absl/strings/str_format.h"
 #include "engine/base/status.h"
 
-namespace firstpick::cli {
+namespace firstpick::workflows {
 namespace {
 
 constexpr uint64_t kParts = 5;
@@ -62,7 +62,8 @@ absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGro
       check.after.Add(after);
     }
   }
+  report_progress(1);
   return check.after.admitted > 0 ? std::optional(std::move(check)) : std::nullopt;
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::workflows

@@ -1,14 +1,14 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "cli/console.h"
-#include "cli/report_findings.h"
-#include "cli/report_output.h"
 #include "engine/base/text.h"
 #include "engine/io/table.h"
 #include "firstpick/format/ranking_output.h"
+#include "output/report.h"
+#include "output/report_findings.h"
+#include "output/words.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
 namespace {
 
 constexpr size_t kItemsShown = 20;
@@ -17,7 +17,7 @@ void AppendProblems(std::string& out, const workload::Diagnosis& diagnosis) {
   Table table({">share", ">calls", ">time", "problem", "pick", "source", "notes"});
   for (const workload::ProblemDiagnosis& problem : diagnosis.problems) {
     const Solution* const pick = problem.solutions.empty() ? nullptr : &problem.solutions.front();
-    table.AddRow({FormatShare(diagnosis.Share(problem)), GroupDigits(problem.logged->calls),
+    table.AddRow({FormatPercent(diagnosis.Share(problem)), GroupDigits(problem.logged->calls),
                   pick ? FormatMilliseconds(pick->time_ms) : "-", FormatKey(problem.logged->problem),
                   pick ? pick->solver->name : "-", pick ? NameOf(pick->source) : "-", DescribeTrouble(problem)});
   }
@@ -26,7 +26,7 @@ void AppendProblems(std::string& out, const workload::Diagnosis& diagnosis) {
 
 }  // namespace
 
-void PrintReportText(const LoggedWorkload& work) {
+std::string ReportAsText(const Workload& work) {
   const workload::Diagnosis& diagnosis = work.diagnosis;
   std::string out = absl::StrFormat("%s on %s\n%s in %s, taking %s with the picks below.\n", work.log.path,
                                     DescribeSetting(work.ranker, Operation::kConvolution),
@@ -54,7 +54,7 @@ void PrintReportText(const LoggedWorkload& work) {
     absl::StrAppendFormat(&out, "  %d. %s\n", ++number, step.text);
     if (!step.command.empty()) absl::StrAppendFormat(&out, "       %s\n", step.command);
   }
-  Print(out);
+  return out;
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

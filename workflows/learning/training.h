@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/measured_file.h"
 #include "engine/eval/score.h"
 #include "models/train/train.h"
+#include "workflows/measured_file.h"
 
-namespace firstpick::cli {
+namespace firstpick::workflows {
 
 using Models = std::vector<models::DeviceModel>;
 
@@ -21,8 +21,8 @@ struct TrainingInput {
 };
 
 // A deque, since jobs point into it.
-absl::StatusOr<std::deque<TrainingInput>> OpenTrainingInputs(std::span<const std::string> paths,
-                                                             const SharedFlags& flags);
+absl::StatusOr<std::deque<TrainingInput>> OpenTrainingInputs(std::span<const std::string> paths, const Choices& choices,
+                                                             const Notify& notify);
 
 struct TrainingGroup {
   std::vector<const TrainingInput*> inputs;
@@ -36,7 +36,7 @@ std::vector<TrainingGroup> GroupForTraining(const std::deque<TrainingInput>& inp
 // That `path` can be written and is no input; to be asked before training takes minutes.
 absl::Status CheckOutputPath(std::string_view flag, const std::string& path, std::span<const std::string> inputs);
 
-// A file, or "builtin".
+// A file; the built-in models for "builtin" or no name.
 absl::StatusOr<Models> ReadModels(const std::string& name);
 
 // Takes the place of a model for the same catalogue, architecture and version.
@@ -44,4 +44,4 @@ void PutModel(Models& models, const models::DeviceModel& model);
 
 absl::StatusOr<Score> ScoreModels(const Models& models, const MeasuredFile& file, const ProblemFilter& wanted);
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::workflows

@@ -1,4 +1,4 @@
-#include "cli/training.h"
+#include "workflows/learning/training.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,16 +7,16 @@
 #include "engine/io/file.h"
 #include "models/serve/built_in.h"
 
-namespace firstpick::cli {
+namespace firstpick::workflows {
 
-absl::StatusOr<std::deque<TrainingInput>> OpenTrainingInputs(std::span<const std::string> paths,
-                                                             const SharedFlags& flags) {
+absl::StatusOr<std::deque<TrainingInput>> OpenTrainingInputs(std::span<const std::string> paths, const Choices& choices,
+                                                             const Notify& notify) {
   std::deque<TrainingInput> inputs;
   for (const std::string& path : paths) {
-    FP_ASSIGN_OR_RETURN(MeasuredFile file, OpenMeasuredFile(path, flags));
+    FP_ASSIGN_OR_RETURN(MeasuredFile file, OpenMeasuredFile(path, choices, notify));
     Options without_model = file.options;
     without_model.use_model = false;
-    FP_ASSIGN_OR_RETURN(Ranker rules, OpenRanker(without_model));
+    FP_ASSIGN_OR_RETURN(Ranker rules, OpenRanker(without_model, notify));
     inputs.push_back({std::move(file), std::move(rules)});
   }
   return inputs;
@@ -34,7 +34,7 @@ std::vector<TrainingGroup> GroupForTraining(const std::deque<TrainingInput>& inp
     });
     if (group == groups.end()) {
       group = groups.emplace(group);
-      group->job.catalog = ranker.catalog(Operation::kConvolution);
+      group->job.catalog = ranker.catalogue_info(Operation::kConvolution).model;
       group->job.version = ranker.miopen_version();
     }
     group->inputs.push_back(&input);
@@ -56,7 +56,7 @@ absl::Status CheckOutputPath(std::string_view flag, const std::string& path, std
 }
 
 absl::StatusOr<Models> ReadModels(const std::string& name) {
-  return name == "builtin" ? models::BuiltInModels() : models::ReadModelFile(name);
+  return name.empty() || name == "builtin" ? models::BuiltInModels() : models::ReadModelFile(name);
 }
 
 void PutModel(Models& models, const models::DeviceModel& model) {
@@ -71,4 +71,4 @@ absl::StatusOr<Score> ScoreModels(const Models& models, const MeasuredFile& file
   return ScoreProblems(ranker.engine(Operation::kConvolution), file.records, wanted);
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::workflows

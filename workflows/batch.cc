@@ -1,11 +1,11 @@
-#include "cli/batch.h"
+#include "workflows/batch.h"
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/line_reader.h"
 #include "engine/miopen/driver_command.h"
 
-namespace firstpick::cli {
+namespace firstpick::workflows {
 
 absl::Status ForEachBatchLine(const std::string& path, const BatchVisitor& visit,
                               const std::function<void()>& before_waiting) {
@@ -32,4 +32,4 @@ absl::Status ForEachBatchLine(const std::string& path, const BatchVisitor& visit
   return joined.empty() ? absl::OkStatus() : visit(first_line, ParseProblems(joined));
 }
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::workflows

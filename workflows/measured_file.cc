@@ -1,16 +1,15 @@
-#include "cli/measured_file.h"
+#include "workflows/measured_file.h"
 
 #include <algorithm>
 #include <tuple>
 
-#include "cli/console.h"
 #include "engine/base/status.h"
 #include "engine/eval/score.h"
 #include "engine/miopen/db_files.h"
 #include "firstpick/catalogues.h"
 #include "models/serve/built_in.h"
 
-namespace firstpick::cli {
+namespace firstpick::workflows {
 namespace {
 
 absl::StatusOr<Ranker> RulesAlone(Options options) {
@@ -37,46 +36,39 @@ absl::StatusOr<Version> GuessVersion(const VersionFit& fit, Options options) {
 
 }  // namespace
 
-absl::StatusOr<Options> OptionsForFile(const std::string& path, const SharedFlags& flags, const VersionFit& fit) {
+absl::StatusOr<Options> OptionsForFile(const std::string& path, const Choices& choices, const VersionFit& fit,
+                                       const Notify& notify) {
   FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
   const DbFile name = DescribeDbFile(path, devices);
-  FP_ASSIGN_OR_RETURN(Options options, flags.ToOptions());
+  Options options = choices.options;
   options.environment = std::nullopt;
   options.databases.clear();
   options.cache_entries = 0;
   if (options.device.empty() && name.device) options.device = name.device->ExactName();
-  if (flags.miopen_version.empty() && name.version) options.miopen_version = *name.version;
+  if (!choices.version_is_given && name.version) options.miopen_version = *name.version;
 
   const absl::StatusOr<Ranker> ranker = RulesAlone(options);
   if (!ranker.ok()) return options.device.empty() ? WithContext(path, ranker.status()) : ranker.status();
-  if (flags.miopen_version.empty() && !name.version && ranker->catalogue_info(Operation::kConvolution).IsVersioned()) {
+  if (!choices.version_is_given && !name.version && ranker->catalogue_info(Operation::kConvolution).IsVersioned()) {
     FP_ASSIGN_OR_RETURN(options.miopen_version, GuessVersion(fit, options));
-    PrintNote(
-        absl::StrFormat("%s: taking it for MIOpen %s, whose rules fit its entries best; --miopen-version overrides",
-                        path, FormatVersion(options.miopen_version)));
+    notify(absl::StrFormat("%s: taking it for MIOpen %s, whose rules fit its entries best; --miopen-version overrides",
+                           path, FormatVersion(options.miopen_version)));
   }
   return options;
 }
 
-absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const SharedFlags& flags) {
+absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Choices& choices, const Notify& notify) {
   FP_ASSIGN_OR_RETURN(FindDb records, FindDb::Load(path));
   if (records.size() == 0) return BadInput("%s: the file has no usable record", path);
   const auto fit = [&](const Ranker& ranker) {
     return CountAgreement(ranker.engine(Operation::kConvolution).rules(), records);
   };
-  FP_ASSIGN_OR_RETURN(Options options, OptionsForFile(path, flags, fit));
+  FP_ASSIGN_OR_RETURN(Options options, OptionsForFile(path, choices, fit, notify));
   FP_ASSIGN_OR_RETURN(const Ranker ranker, RulesAlone(options));
   if (const auto damage = records.DescribeDamage([&](std::string_view solver) { return ranker.HasSolver(solver); })) {
-    PrintNote(*damage);
+    notify(*damage);
   }
   return MeasuredFile{std::move(records), std::move(options), ranker.device()};
 }
 
-absl::StatusOr<std::optional<Holdout>> ParseOptionalHoldout(std::string_view text) {
-  if (text.empty()) return std::nullopt;
-  const absl::StatusOr<Holdout> holdout = ParseHoldout(text);
-  if (!holdout.ok()) return WithContext("--holdout", holdout.status());
-  return *holdout;
-}
-
-}  // namespace firstpick::cli
+}  // namespace firstpick::workflows

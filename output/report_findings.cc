@@ -1,12 +1,13 @@
-#include "cli/report_findings.h"
+#include "output/report_findings.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "firstpick/format/explanation_output.h"
+#include "output/words.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
 namespace {
 
 using workload::Diagnosis;
@@ -26,7 +27,7 @@ std::string WithTime(const Solution& solution) {
   return absl::StrFormat("%s at %s", solution.solver->name, FormatMilliseconds(solution.time_ms));
 }
 
-FindingGroup Misses(const LoggedWorkload& work) {
+FindingGroup Misses(const Workload& work) {
   const std::vector<ProblemDiagnosis>& problems = work.diagnosis.problems;
   const int64_t missing = std::ranges::count_if(problems, LacksRecord);
   const int64_t searching = std::ranges::count(problems, true, &ProblemDiagnosis::searches);
@@ -48,7 +49,7 @@ FindingGroup Misses(const LoggedWorkload& work) {
   return group;
 }
 
-FindingGroup NaiveOnly(const LoggedWorkload& work) {
+FindingGroup NaiveOnly(const Workload& work) {
   FindingGroup group{"Only the naive kernel", ""};
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
     if (!problem.naive_only) continue;
@@ -66,7 +67,7 @@ FindingGroup NaiveOnly(const LoggedWorkload& work) {
   return group;
 }
 
-FindingGroup Unsolved(const LoggedWorkload& work) {
+FindingGroup Unsolved(const Workload& work) {
   FindingGroup group{"No solver", "No solver applies to these within the limits, and they add nothing to the total."};
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
     if (problem.solutions.empty()) group.items.push_back(FormatKey(problem.logged->problem));
@@ -120,13 +121,13 @@ FindingGroup Changes(const Diagnosis& diagnosis) {
   return group.items.empty() ? FindingGroup{} : group;
 }
 
-std::string ExplainCommandLine(const LoggedWorkload& work, const ProblemDiagnosis& problem) {
+std::string ExplainCommandLine(const Workload& work, const ProblemDiagnosis& problem) {
   return absl::StrFormat("firstpick explain --device %s --miopen-version %s %s", work.ranker.device().Name(),
                          FormatVersion(work.ranker.miopen_version()), FormatKey(problem.logged->problem));
 }
 
 // The flags that made this report what it is, so that the advised command sees the same.
-std::string ExportCommandLine(const LoggedWorkload& work) {
+std::string ExportCommandLine(const Workload& work) {
   std::string text = absl::StrFormat("firstpick export %s --out miopen-db --device %s",
                                      work.log.path == "-" ? "LOG" : ShellWord(work.log.path), work.file_base);
   for (const Database& database : work.ranker.engine(Operation::kConvolution).databases()) {
@@ -143,14 +144,14 @@ std::string ExportCommandLine(const LoggedWorkload& work) {
 
 }  // namespace
 
-std::vector<FindingGroup> ListFindings(const LoggedWorkload& work) {
+std::vector<FindingGroup> ListFindings(const Workload& work) {
   std::vector<FindingGroup> groups = {Misses(work), NaiveOnly(work), Unsolved(work), Warnings(work.diagnosis),
                                       Changes(work.diagnosis)};
   std::erase_if(groups, [](const FindingGroup& group) { return group.title.empty(); });
   return groups;
 }
 
-std::vector<NextStep> ListNextSteps(const LoggedWorkload& work) {
+std::vector<NextStep> ListNextSteps(const Workload& work) {
   const Diagnosis& diagnosis = work.diagnosis;
   std::vector<NextStep> steps;
   int64_t wanted_bytes = 0;
@@ -175,7 +176,7 @@ std::vector<NextStep> ListNextSteps(const LoggedWorkload& work) {
   if (naive != diagnosis.problems.end()) {
     steps.push_back(
         {absl::StrFormat("Reshape the layers that only the naive kernel takes. The costliest has %s of the time.",
-                         FormatShare(diagnosis.Share(*naive))),
+                         FormatPercent(diagnosis.Share(*naive))),
          ExplainCommandLine(work, *naive)});
   }
   // They take no time, and so come last.
@@ -185,7 +186,7 @@ std::vector<NextStep> ListNextSteps(const LoggedWorkload& work) {
   for (const workload::WholeChange& change : diagnosis.changes) {
     if (change.total_ms > kWorthAChange * diagnosis.total_ms) break;
     steps.push_back({absl::StrFormat("Try %s: an estimated %s less time in all.", change.name,
-                                     FormatShare(1 - change.total_ms / diagnosis.total_ms))});
+                                     FormatPercent(1 - change.total_ms / diagnosis.total_ms))});
   }
   if (std::ranges::count(diagnosis.problems, Record::kPredicted, &ProblemDiagnosis::record) > 0) {
     steps.emplace_back("Some records are predictions. When there is time for MIOpen to measure them, take them out.",
@@ -195,7 +196,7 @@ std::vector<NextStep> ListNextSteps(const LoggedWorkload& work) {
   return steps;
 }
 
-std::vector<SolverTrace> NearRejections(const LoggedWorkload& work, const Problem& problem) {
+std::vector<SolverTrace> NearRejections(const Workload& work, const Problem& problem) {
   // A log's problems are valid.
   std::vector<SolverTrace> traces = work.ranker.Explain(problem).value().solvers;
   std::erase_if(traces, [](const SolverTrace& trace) { return !trace.rejection || IsRoutine(trace); });
@@ -211,6 +212,4 @@ std::string DescribeTrouble(const ProblemDiagnosis& problem) {
   return Join(notes, ", ");
 }
 
-std::string FormatShare(double share) { return absl::StrFormat("%.1f%%", 100 * share); }
-
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "engine/problem/problem.h"
 
-namespace firstpick::cli {
+namespace firstpick::workflows {
 
 using BatchVisitor = std::function<absl::Status(int64_t line, const absl::StatusOr<std::vector<Problem>>& problems)>;
 
@@ -17,4 +17,4 @@ using BatchVisitor = std::function<absl::Status(int64_t line, const absl::Status
 absl::Status ForEachBatchLine(const std::string& path, const BatchVisitor& visit,
                               const std::function<void()>& before_waiting = {});
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::workflows

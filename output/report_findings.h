@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/logged_workload.h"
+#include "workflows/workload/workload.h"
 
-namespace firstpick::cli {
+namespace firstpick::output {
+
+using workload::Workload;
 
 struct FindingGroup {
   std::string title;
@@ -20,15 +22,14 @@ struct NextStep {
 };
 
 // Only the groups that have something to say.
-std::vector<FindingGroup> ListFindings(const LoggedWorkload& work);
+std::vector<FindingGroup> ListFindings(const Workload& work);
 // Never empty.
-std::vector<NextStep> ListNextSteps(const LoggedWorkload& work);
+std::vector<NextStep> ListNextSteps(const Workload& work);
 
 // The rejections that a change of shape, type or layout could lift.
-std::vector<SolverTrace> NearRejections(const LoggedWorkload& work, const Problem& problem);
+std::vector<SolverTrace> NearRejections(const Workload& work, const Problem& problem);
 
 // "search, naive only", or nothing.
 std::string DescribeTrouble(const workload::ProblemDiagnosis& problem);
-std::string FormatShare(double share);
 
-}  // namespace firstpick::cli
+}  // namespace firstpick::output

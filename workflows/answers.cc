@@ -1,0 +1,54 @@
+#include "workflows/answers.h"
+
+#include <algorithm>
+
+#include "engine/base/status.h"
+#include "engine/miopen/db_files.h"
+#include "firstpick/format/explanation_output.h"
+
+namespace firstpick::workflows {
+
+absl::StatusOr<Ranker> OpenRankerForBatch(const Choices& choices, const std::string& batch_path, const Notify& notify) {
+  Options options = choices.options;
+  // A larger cache of rankings would push the model out of the processor's cache.
+  options.cache_entries = 1024;
+  if (options.device.empty() && !batch_path.empty()) {
+    FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
+    if (const std::optional<Device> named = DescribeDbFile(batch_path, devices).device)
+      options.device = named->ExactName();
+  }
+  FP_ASSIGN_OR_RETURN(Ranker ranker, OpenRanker(options, notify));
+  FP_RETURN_IF_ERROR(CheckLimits(choices.limits, ranker));
+  return ranker;
+}
+
+Answerer::Answerer(const Ranker& ranker, Limits limits, bool shortlist)
+    : ranker_(ranker),
+      limits_(std::move(limits)),
+      most_listed_(std::exchange(limits_.max_solutions, SIZE_MAX)),
+      shortlist_(shortlist) {}
+
+absl::StatusOr<Answer> Answerer::Rank(const Problem& problem) const {
+  FP_ASSIGN_OR_RETURN(Ranking ranking, ranker_.Rank(problem, limits_));
+  const double confidence = PickConfidence(ranking);
+  if (shortlist_) ranking = Shortlist(ranking);
+  if (ranking.size() > most_listed_) ranking.resize(most_listed_);
+  return Answer{std::move(ranking), confidence};
+}
+
+std::string Answerer::WhyEmpty(const Problem& problem) const {
+  const Operation operation = OperationOf(problem);
+  if (std::ranges::count(ranker_.engine(operation).solvers(), operation, &Solver::operation) == 0) {
+    return absl::StrFormat("the %s catalogue has no solver for a %s", ranker_.catalog(operation),
+                           operation == Operation::kGemm ? "GEMM" : "convolution");
+  }
+  return ranker_.engine(operation).Rank(problem)->empty() ? "the rules reject every solver"
+                                                          : "the limits remove every solver that applies";
+}
+
+absl::StatusOr<Explained> Explain(const Ranker& ranker, const Problem& problem, const Limits& limits) {
+  FP_ASSIGN_OR_RETURN(Explanation explanation, ranker.Explain(problem, limits));
+  return Explained{problem, std::move(explanation), ranker.NearestRecords(problem, kNearestShown)};
+}
+
+}  // namespace firstpick::workflows

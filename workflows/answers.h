@@ -1,0 +1,46 @@
+// The answers of `rank` and `explain`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "workflows/choices.h"
+
+namespace firstpick::workflows {
+
+// As OpenRanker, with the limits checked. A batch that is named as a device's database gives the device, if none is
+// chosen. `batch_path` may be empty.
+absl::StatusOr<Ranker> OpenRankerForBatch(const Choices& choices, const std::string& batch_path, const Notify& notify);
+
+struct Answer {
+  Ranking ranking;
+  double confidence = 0;  // against every rival that the limits allow, listed or not
+};
+
+// The ranker must outlive it.
+class Answerer {
+ public:
+  Answerer(const Ranker& ranker, Limits limits, bool shortlist);
+
+  absl::StatusOr<Answer> Rank(const Problem& problem) const;
+  // For a problem that has no solution.
+  std::string WhyEmpty(const Problem& problem) const;
+  const Ranker& ranker() const { return ranker_; }
+
+ private:
+  const Ranker& ranker_;
+  Limits limits_;  // but for the length of the list
+  size_t most_listed_;
+  bool shortlist_;
+};
+
+struct Explained {
+  Problem problem;
+  Explanation explanation;
+  std::vector<MeasuredProblem> nearest;
+};
+
+absl::StatusOr<Explained> Explain(const Ranker& ranker, const Problem& problem, const Limits& limits);
+
+}  // namespace firstpick::workflows

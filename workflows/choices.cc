@@ -1,0 +1,20 @@
+#include "workflows/choices.h"
+
+#include "engine/base/status.h"
+
+namespace firstpick::workflows {
+
+absl::StatusOr<Ranker> OpenRanker(const Options& options, const Notify& notify) {
+  FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
+  for (const std::string& note : ranker.notes()) notify(note);
+  return ranker;
+}
+
+absl::Status CheckLimits(const Limits& limits, const Ranker& ranker) {
+  for (const std::string& name : limits.excluded) {
+    if (const absl::Status known = ranker.CheckSolverName(name); !known.ok()) return WithContext("--exclude", known);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace firstpick::workflows

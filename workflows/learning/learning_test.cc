@@ -1,0 +1,65 @@
+#include "absl/strings/str_format.h"
+#include "engine/base/testing.h"
+#include "workflows/learning/eval.h"
+#include "workflows/learning/train.h"
+
+namespace firstpick::workflows {
+namespace {
+
+using ::testing::HasSubstr;
+
+// A made-up GPU on which the naive solver always wins, against the rules' estimates.
+std::string NaiveWins(int layers) {
+  std::string text;
+  for (int c = 8; c < 8 + layers; ++c) {
+    absl::StrAppendFormat(&text,
+                          "%d-32-32-3x3-64-30-30-8-0x0-1x1-1x1-0-NCHW-BF16-F=ConvDirectNaiveConvFwd:%de-3,0,"
+                          "miopenConvolutionFwdAlgoDirect;GemmFwdRest:%de-3,%d,miopenConvolutionFwdAlgoGEMM\n",
+                          c, c, 4 * c, c * 16200);
+  }
+  return text;
+}
+
+void Unheard(std::string_view /*note*/) {}
+void Unseen(std::string_view /*step*/, double /*done*/) {}
+
+TEST(Learning, ATrainedModelScoresBetterOnLayersThatItDidNotSee) {
+  const ScratchFolder folder;
+  const std::string db = folder.Write("gfx942130.HIP.3_5_1_a.ufdb.txt", NaiveWins(40));
+  const Holdout holdout{1, 4};
+  const TrainResult trained =
+      Unwrap(TrainModels({.files = {db}, .out = folder.path() + "/my.fpm", .holdout = holdout}, Unheard, Unseen));
+  EXPECT_GT(trained.bytes.value(), 0);
+  EXPECT_EQ(trained.models.at(0).device, "gfx942:304");
+  EXPECT_EQ(trained.models[0].version, (Version{3, 5}));
+
+  EvalRequest request{.choices = {{.model_file = trained.file}}, .files = {db}, .holdout = holdout, .by_shape = true};
+  const FileScore learned = Unwrap(Evaluate(request, Unheard, Unseen)).at(0);
+  EXPECT_EQ(learned.score.Regret(), 1);
+  EXPECT_LT(learned.score.records, 20);
+  EXPECT_EQ(learned.groups.at(0).name, "3x3");
+  request.choices.options.use_model = false;
+  EXPECT_GT(Unwrap(Evaluate(request, Unheard, Unseen)).at(0).score.Regret(), 2);
+  request.train_on_past = true;
+  EXPECT_THAT(ErrorOf(Evaluate(request, Unheard, Unseen)), HasSubstr("only one of"));
+}
+
+TEST(Learning, AnAdaptedModelMayNotLoseMuchOrGainNothing) {
+  const auto objects = [](double regret, float time_error) {
+    AdaptationCheck check;
+    check.before.contested = check.after.contested = 1;
+    check.before.log_regret = std::log(1.05);
+    check.after.log_regret = std::log(regret);
+    check.before.time_errors = {0.1F};
+    check.after.time_errors = {time_error};
+    return check.Objection().has_value();
+  };
+  EXPECT_FALSE(objects(1.055, 0.09F));
+  EXPECT_FALSE(objects(1.04, 0.12F));
+  EXPECT_TRUE(objects(1.07, 0.01F));
+  EXPECT_TRUE(objects(1.01, 0.2F));
+  EXPECT_TRUE(objects(1.051, 0.11F));
+}
+
+}  // namespace
+}  // namespace firstpick::workflows

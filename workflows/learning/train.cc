@@ -1,0 +1,73 @@
+#include "workflows/learning/train.h"
+
+#include "engine/base/status.h"
+#include "engine/io/file.h"
+#include "models/serve/model_file.h"
+
+namespace firstpick::workflows {
+namespace {
+
+using models::DeviceModel;
+
+TrainedModel Summarise(const DeviceModel& model) {
+  TrainedModel summary{model.DeviceName(model.units.front()), model.version, 0, std::ssize(model.solvers), 0};
+  for (const models::TrainingFile& file : model.data) summary.records += file.records;
+  for (const models::SolverModel& solver : model.solvers) {
+    summary.trees +=
+        static_cast<int64_t>((solver.correction.blocks.size() + solver.spread.blocks.size()) * models::kTreesPerBlock);
+  }
+  return summary;
+}
+
+// Trains the group's model into `output`.
+absl::StatusOr<TrainedModel> TrainGroup(TrainingGroup& group, const Models& bases, Models& output, const Notify& notify,
+                                        const Progress& progress) {
+  models::TrainingJob& job = group.job;
+  const std::string device = job.sources.front().device.Name();
+  job.bases = models::NearestModels(bases, job.catalog, job.sources.front().device, job.version);
+  std::optional<AdaptationCheck> check;
+  if (!job.bases.empty()) {
+    FP_ASSIGN_OR_RETURN(check, CheckAdaptation(group, bases, std::bind_front(progress, "checking " + device)));
+    if (!check) notify(device + ": too few layers to check the adapted model on");
+  }
+  job.report_progress = std::bind_front(progress, "training " + device);
+  FP_ASSIGN_OR_RETURN(const DeviceModel model, models::Train(job));
+  PutModel(output, model);
+  TrainedModel summary = Summarise(model);
+  summary.check = std::move(check);
+  return summary;
+}
+
+}  // namespace
+
+absl::StatusOr<TrainResult> TrainModels(const TrainRequest& request, const Notify& notify, const Progress& progress) {
+  FP_RETURN_IF_ERROR(CheckOutputPath("--out", request.out, request.files));
+  FP_ASSIGN_OR_RETURN(const Models bases, request.base.empty() ? Models() : ReadModels(request.base));
+  Models output = bases;
+  for (const std::string& name : request.included) {
+    FP_ASSIGN_OR_RETURN(const Models included, ReadModels(name));
+    for (const DeviceModel& model : included) PutModel(output, model);
+  }
+  FP_ASSIGN_OR_RETURN(const std::deque<TrainingInput> inputs,
+                      OpenTrainingInputs(request.files, request.choices, notify));
+
+  TrainResult result{request.out};
+  for (TrainingGroup& group : GroupForTraining(inputs, [](const TrainingInput&) { return true; })) {
+    group.job.holdout = request.holdout;
+    group.job.omission_weight = request.omission_weight;
+    group.job.credit = request.credit;
+    FP_ASSIGN_OR_RETURN(TrainedModel model, TrainGroup(group, bases, output, notify, progress));
+    if (const auto objection = model.check ? model.check->Objection() : std::nullopt) {
+      result.objections.push_back(
+          absl::StrFormat("%s: the adapted model is worse than its base: %s", model.device, *objection));
+    }
+    result.models.push_back(std::move(model));
+  }
+  if (!result.objections.empty() && !request.force) return result;
+  const std::string bytes = models::SerializeModels(output);
+  FP_RETURN_IF_ERROR(WriteFileAtomically(request.out, bytes));
+  result.bytes = std::ssize(bytes);
+  return result;
+}
+
+}  // namespace firstpick::workflows

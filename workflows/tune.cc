@@ -1,0 +1,74 @@
+#include "workflows/tune.h"
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "workflows/answers.h"
+#include "workflows/batch.h"
+
+namespace firstpick::workflows {
+namespace {
+
+absl::StatusOr<Ranking> SolutionsToTime(const Ranker& ranker, const Problem& problem, const TuneRequest& request) {
+  FP_ASSIGN_OR_RETURN(Answer answer, Answerer(ranker, request.choices.limits, request.shortlist).Rank(problem));
+  return std::move(answer.ranking);
+}
+
+// Every job must come to the same split, so the costs rest on nothing that differs between nodes or between tries: no
+// database, no variable, and of the device only its architecture.
+absl::StatusOr<ShardWork> OwnShard(const Ranker& running, const Batch& batch, const TuneRequest& request) {
+  Options options = request.choices.options;
+  options.device = running.device().architecture;
+  if (running.catalog(Operation::kConvolution) == running.catalog(Operation::kGemm)) {
+    options.catalog = running.catalog(Operation::kGemm);
+  }
+  options.use_databases = false;
+  options.environment = std::nullopt;
+  FP_ASSIGN_OR_RETURN(const Ranker ranker, Ranker::Create(options));
+  // Without a model of its own, the CPU backend is taken for a small GPU, and is some hundred times slower.
+  const double slowdown = options.device == "cpu" && options.model_file.empty() ? 100 : 1;
+  const auto cost = [&](const Problem& problem) -> absl::StatusOr<double> {
+    FP_ASSIGN_OR_RETURN(Ranking ranked, SolutionsToTime(ranker, problem, request));
+    for (Solution& solution : ranked) solution.time_ms *= slowdown;
+    return ExpectedTuningMs(ranked, request.tuning);
+  };
+  return TakeShard(batch.problems, *request.shard, cost);
+}
+
+}  // namespace
+
+absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line) {
+  Batch batch;
+  FP_RETURN_IF_ERROR(ForEachBatchLine(path, [&](int64_t line, const absl::StatusOr<std::vector<Problem>>& problems) {
+    if (problems.ok()) {
+      batch.problems.insert(batch.problems.end(), problems->begin(), problems->end());
+    } else {
+      ++batch.bad_lines;
+      report_bad_line(absl::StrFormat("%s:%d: %s", path, line, problems.status().message()));
+    }
+    return absl::OkStatus();
+  }));
+  if (batch.problems.empty()) return BadInput("%s: no problem to tune", path);
+  return batch;
+}
+
+absl::StatusOr<TuneResult> TuneBatch(Runner& runner, const Batch& batch, const TuneRequest& request,
+                                     const Progress& progress) {
+  TuneResult result{&request, &runner.ranker(), batch.bad_lines, {batch.problems, 1, ""}};
+  if (request.shard) {
+    FP_ASSIGN_OR_RETURN(result.work, OwnShard(runner.ranker(), batch, request));
+  }
+  const std::vector<Problem>& problems = result.work.problems;
+  const std::string step = "tuning " + Counted(std::ssize(problems), "problem", "problems");
+  TuneOptions tuning = request.tuning;
+  tuning.rank = [&](const Problem& problem) { return SolutionsToTime(runner.ranker(), problem, request); };
+  tuning.catalogue = [&](const Problem& problem) { return runner.CatalogueOf(problem); };
+  tuning.progress = [&](int64_t done) {
+    progress(step, static_cast<double>(done) / static_cast<double>(problems.size()));
+    return !request.should_stop();
+  };
+  FP_ASSIGN_OR_RETURN(result.tally, Tune(runner.backend(), problems, tuning));
+  if (!result.tally.interrupted) progress(step, 1);
+  return result;
+}
+
+}  // namespace firstpick::workflows

@@ -1,0 +1,41 @@
+// A log with its diagnosis, by a ranker for the device and the MIOpen that wrote it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "workflows/choices.h"
+#include "workflows/workload/diagnosis.h"
+
+namespace firstpick::workload {
+
+struct Workload {
+  bool HasDatabase(Source source) const;
+
+  Log log;
+  Ranker ranker;
+  Limits limits;
+  std::string find_mode;  // the log's, else the environment's
+  // For the name of a user database.
+  std::string file_base;
+  absl::StatusOr<Build> build;
+
+  Diagnosis diagnosis = {};  // points into `log`
+};
+
+struct WorkloadRequest {
+  workflows::Choices choices = {};
+  std::optional<Build> build = {};
+  // The folder of user databases to export to, if any. Its files bear witness to the device and the build.
+  std::string export_folder = {};
+};
+
+// As ReadLog, but a log with no problem is an error.
+absl::StatusOr<Log> ReadWorkloadLog(const std::string& path, const workflows::Notify& notify);
+
+// The request counts first, then the log, then the names of existing databases. The log must have a problem.
+absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const WorkloadRequest& request,
+                                                             const workflows::Notify& notify);
+
+}  // namespace firstpick::workload
