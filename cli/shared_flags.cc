@@ -8,6 +8,31 @@ namespace {
 
 void Add(Command& command, std::initializer_list<Flag> flags) { command.flags.insert(command.flags.end(), flags); }
 
+absl::Status ReadLibraryFlags(const SharedFlags& flags, Options& options) {
+  if (!flags.rocm.empty()) {
+    const absl::StatusOr<MiopenRelease> release = MiopenOfRocm(flags.rocm);
+    if (!release.ok()) return WithContext("--rocm", release.status());
+    options.miopen_version = release->version;
+    options.miopen_build = release->build;
+  }
+  if (!flags.miopen_version.empty()) {
+    const absl::StatusOr<Version> version = ParseVersion(flags.miopen_version);
+    if (!version.ok()) return WithContext("--miopen-version", version.status());
+    if (!flags.rocm.empty() && *version != options.miopen_version) {
+      return BadInput("--rocm %s has MIOpen %s, not %s", flags.rocm, FormatVersion(options.miopen_version),
+                      FormatVersion(*version));
+    }
+    options.miopen_version = *version;
+    if (const std::optional<int> patch = ParsePatch(flags.miopen_version)) options.miopen_build.patch = patch;
+  }
+  for (const std::string& part : flags.without) {
+    if (const absl::Status known = LeaveOut(part, options.miopen_build); !known.ok()) {
+      return WithContext("--without", known);
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 void SharedFlags::AddCatalogueFlags(Command& command) {
@@ -16,7 +41,10 @@ void SharedFlags::AddCatalogueFlags(Command& command) {
        {"--device", "NAME",
         "mi300x, gfx942, gfx942:304 or gfx942130. Default: from the file's name, or the GPU present.", &device},
        {"--catalog", "NAME", "miopen or native. Default: miopen for a convolution on an AMD device.", &catalog},
-       {"--miopen-version", "X.Y", "2.20, or 3.0 to 3.6. Default: the newest.", &miopen_version},
+       {"--miopen-version", "X.Y", "2.20, or 3.0 to 3.6, best with its patch, as in 3.5.1. Default: the newest.",
+        &miopen_version},
+       {"--rocm", "X.Y", "The MIOpen of this ROCm release, such as 7.2.", &rocm},
+       {"--without", "PART", "That MIOpen was built without ck, mlir or hip-igemm. Repeatable.", &without},
        {"--rules", "DIR", "Add the YAML rule files of a folder. Repeatable.", &rules}});
 }
 
@@ -51,11 +79,7 @@ absl::StatusOr<Options> SharedFlags::ToOptions() const {
                   .model_file = model,
                   .use_model = !no_model,
                   .environment = Environment::OfThisProcess()};
-  if (!miopen_version.empty()) {
-    const absl::StatusOr<Version> version = ParseVersion(miopen_version);
-    if (!version.ok()) return WithContext("--miopen-version", version.status());
-    options.miopen_version = *version;
-  }
+  FP_RETURN_IF_ERROR(ReadLibraryFlags(*this, options));
   return options;
 }
 
@@ -71,7 +95,7 @@ absl::StatusOr<workflows::Choices> SharedFlags::ToChoices() const {
     if (!bytes.ok()) return WithContext("--max-workspace", bytes.status());
     limits.max_workspace_bytes = *bytes;
   }
-  return workflows::Choices{std::move(options), std::move(limits), !miopen_version.empty()};
+  return workflows::Choices{std::move(options), std::move(limits), version_is_given()};
 }
 
 absl::StatusOr<int64_t> ParsePositive(std::string_view flag, std::string_view text) {

@@ -16,11 +16,12 @@ namespace firstpick::cli {
 
 struct SharedFlags {
   // Each adds a group of flags, pointing into this object, to a command.
-  void AddCatalogueFlags(Command& command);  // --json, --device, --catalog, --miopen-version, --rules
+  void AddCatalogueFlags(Command& command);  // --json, --device, --catalog, --rules, and those that name the library
   void AddLayerFlags(Command& command);      // --db, --no-db, --model, --no-model
   void AddLimitFlags(Command& command);      // --max, --max-workspace, --deterministic, --no-compile, --exclude
   void AddAll(Command& command);
 
+  bool version_is_given() const { return !miopen_version.empty() || !rocm.empty(); }
   // With this process's environment.
   absl::StatusOr<Options> ToOptions() const;
   absl::StatusOr<workflows::Choices> ToChoices() const;
@@ -29,6 +30,8 @@ struct SharedFlags {
   std::string device;
   std::string catalog;
   std::string miopen_version;
+  std::string rocm;
+  std::vector<std::string> without;
   std::vector<std::string> rules;
   std::vector<std::string> databases;
   bool no_db = false;

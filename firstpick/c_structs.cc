@@ -67,6 +67,7 @@ absl::StatusOr<HandleOptions> FromC(const firstpick_options* options) {
   out.ranker.catalog = ReadText(in.catalog);
   if (in.miopen_version != nullptr) {
     FP_ASSIGN_OR_RETURN(out.ranker.miopen_version, ParseVersion(in.miopen_version));
+    out.ranker.miopen_build.patch = ParsePatch(in.miopen_version);
   }
   out.ranker.rule_folders = ReadTexts(in.rule_folders);
   out.ranker.databases = ReadTexts(in.databases);

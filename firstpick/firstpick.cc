@@ -91,7 +91,9 @@ class Ranker::Assembler {
       return BadInput("%s %s is not known; the versions are %s", catalogue.library, FormatVersion(asked),
                       Join(names, ", "));
     }
+    ranker_.build_ = options_.miopen_build;
     if (asked != ranker_.version_) {
+      ranker_.build_.patch.reset();
       notes().push_back(absl::StrFormat("%s %s is newer than the rules; using those of %s", catalogue.library,
                                         FormatVersion(asked), FormatVersion(ranker_.version_)));
     }
@@ -126,7 +128,8 @@ class Ranker::Assembler {
     FP_ASSIGN_OR_RETURN(const auto estimates, environment_.Switch(info.variables.estimates));
     FP_ASSIGN_OR_RETURN(const auto model, environment_.Switch(info.variables.model));
     FP_ASSIGN_OR_RETURN(const rules::Switches switches, ReadSolverSwitches(*catalogue));
-    Layers layers{device_, rules::BindRules(catalogue, device_, ranker_.version_, switches), {}, nullptr};
+    Layers layers{
+        device_, rules::BindRules(catalogue, device_, ranker_.version_, switches, ranker_.build_), {}, nullptr};
     for (const auto& [database, catalogues_served] : databases_) {
       if (std::ranges::count(catalogues_served, info.name) > 0) layers.databases.push_back(database);
     }

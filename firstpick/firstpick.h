@@ -49,6 +49,7 @@ class Ranker {
 
   const Device& device() const { return engine(Operation::kConvolution).device(); }
   Version miopen_version() const { return version_; }
+  const MiopenBuild& miopen_build() const { return build_; }
   std::string_view catalog(Operation operation) const { return catalogue_info(operation).name; }
   const CatalogueInfo& catalogue_info(Operation operation) const { return part(operation).catalogue; }
   const RankEngine& engine(Operation operation) const { return *part(operation).engine; }
@@ -73,6 +74,7 @@ class Ranker {
 
   std::array<Part, 2> parts_;  // by Operation
   Version version_;
+  MiopenBuild build_;
   std::vector<std::string> notes_;
 };
 

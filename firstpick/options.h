@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/miopen/environment.h"
+#include "engine/miopen/release.h"
 #include "engine/problem/version.h"
 
 namespace firstpick {
@@ -35,6 +36,9 @@ struct Options {
 
   // Rankings to keep, at about 1 KiB each; 0 turns the cache off.
   size_t cache_entries = 8192;
+
+  // The patch level of `miopen_version`, and what the library was built without.
+  MiopenBuild miopen_build = {};
 };
 
 }  // namespace firstpick

@@ -7,6 +7,28 @@
 #include "firstpick/catalogues.h"
 
 namespace firstpick {
+namespace {
+
+// Solvers run by id, and ids differ between versions, so the installed library's version overrules any other.
+absl::Status FollowLibrary(const std::string& installed, Options& options, const Warn& warn) {
+  if (installed.empty()) return absl::OkStatus();
+  FP_ASSIGN_OR_RETURN(const Version version, ParseVersion(installed));
+  const std::optional<int> patch = ParsePatch(installed);
+  MiopenBuild& build = options.miopen_build;
+  if (options.miopen_version != version || (build.patch && build.patch != patch)) {
+    const bool was_chosen = options.miopen_version != Options().miopen_version || build.patch;
+    if (was_chosen && warn) {
+      warn(absl::StrFormat("ranking for the installed library, which is %s, not %s", installed,
+                           FormatVersion(options.miopen_version, build)));
+    }
+    build.rocm.reset();
+  }
+  options.miopen_version = version;
+  build.patch = patch;
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 std::string DeviceNameOf(const BackendInfo& info, const DeviceTable& devices) {
   // Products can differ in nothing that the runtime reports but their names.
@@ -56,18 +78,22 @@ absl::StatusOr<Runner> Runner::Create(const BackendOptions& backend, Options opt
     if (options.catalog.empty()) options.catalog = DefaultCatalogue(Operation::kConvolution, Vendor::kAny).name;
     if (warn) warn(absl::StrFormat("ranking for %s, and running on %s", device.Name(), info.architecture));
   }
+  const std::string catalogue =
+      options.catalog.empty() ? DefaultCatalogue(Operation::kConvolution, device.vendor).name : options.catalog;
+  FP_RETURN_IF_ERROR(FollowLibrary(opened->LibraryVersion(catalogue), options, warn));
   FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
   return Runner(std::move(opened), std::move(ranker), CacheSubfolder(backend, "checked"), std::move(warn));
 }
 
 absl::StatusOr<Pick> Runner::Prepare(const Problem& problem, const Limits& limits) {
   FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker_.Rank(problem, limits));
-  return first_use_.Prepare(problem, CatalogueOf(problem), ranking);
+  return first_use_.Prepare(problem, CatalogueOf(problem), ranking, limits.max_workspace_bytes.value_or(INT64_MAX));
 }
 
 absl::StatusOr<Pick> Runner::PrepareSolver(const Problem& problem, std::string_view name, Limits limits) {
+  const int64_t max_workspace = limits.max_workspace_bytes.value_or(INT64_MAX);
   FP_ASSIGN_OR_RETURN(const Solution named, SolutionOf(ranker_, problem, name, std::move(limits)));
-  return first_use_.Prepare(problem, CatalogueOf(problem), {&named, 1});
+  return first_use_.Prepare(problem, CatalogueOf(problem), {&named, 1}, max_workspace);
 }
 
 }  // namespace firstpick

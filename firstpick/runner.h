@@ -28,6 +28,7 @@ absl::StatusOr<Solution> SolutionOf(const Ranker& ranker, const Problem& problem
 class Runner {
  public:
   // Ranks for the backend's device unless `options` names another, in which case the default catalogue is native.
+  // Where an installed library runs the catalogue, its version replaces that of `options`.
   // `warn` hears of each solver that is dropped. kUnavailable if the backend is.
   static absl::StatusOr<Runner> Create(const BackendOptions& backend, Options options = {}, Warn warn = {});
 

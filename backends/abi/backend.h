@@ -1,7 +1,7 @@
 // The interface between firstpick and a backend plugin, in C. docs/plugins.md describes it.
 //
 // A plugin exports one function, firstpick_backend. Structs start with their size and grow only at the end, so a
-// reader uses the fields that both sides know. Any other change raises FP_ABI_VERSION.
+// reader uses the fields that both sides know, and takes the rest for zero. Any other change raises FP_ABI_VERSION.
 #ifndef FIRSTPICK_BACKENDS_ABI_BACKEND_H_
 #define FIRSTPICK_BACKENDS_ABI_BACKEND_H_
 
@@ -61,7 +61,18 @@ typedef struct fp_solver {
   const char* name;
   int64_t id;
   int64_t workspace_bytes;  // what every run will be given; a solver that needs more is refused
+  // Later additions. An older host's struct ends before them.
+  const char* config;  // the values of its parameters, as in "64,2"; null or empty for none
 } fp_solver;
+
+// What the library behind a catalogue says of a solver on one problem. The host fills it with what the rules say.
+typedef struct fp_solver_info {
+  size_t size;
+  int64_t workspace_bytes;
+  // How it rounds beyond the problem's type, which verification allows for. 0 where it does not.
+  int32_t operand_bits;  // the significant bits that it keeps of each input
+  int64_t rounded_sums;  // how often it adds to a result that is already rounded to the problem's type
+} fp_solver_info;
 
 // Device addresses. A run writes y (forward, GEMM), x (backward data) or w (backward weights), and the workspace.
 typedef struct fp_buffers {
@@ -120,6 +131,15 @@ typedef struct fp_backend {
   // Runs `count` times, waits, and gives the device's time for each run.
   int32_t (*time)(fp_plan* plan, const fp_buffers* buffers, int32_t count, double* milliseconds, fp_error* error);
   int32_t (*wait)(fp_device* device, void* stream, fp_error* error);
+
+  // Later additions. Each may be null, and an older plugin's table ends before them.
+
+  // The version of the installed library that runs the catalogue, as in "3.5.1", or null if there is none. The text
+  // lives as long as the device.
+  int32_t (*library_version)(fp_device* device, const char* catalogue, const char** version, fp_error* error);
+  // FP_REFUSED if that library does not offer the solver for the problem. It compiles nothing.
+  int32_t (*examine)(fp_device* device, const fp_problem* problem, const fp_solver* solver, fp_solver_info* info,
+                     fp_error* error);
 } fp_backend;
 
 // NOLINTEND(modernize-use-using)

@@ -1,6 +1,8 @@
 #include "backends/abi/plugin.h"
 
+#include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <new>
 
 namespace firstpick::plugin {
@@ -8,6 +10,19 @@ namespace {
 
 Device& Unwrap(fp_device* device) { return *reinterpret_cast<Device*>(device); }
 Plan& Unwrap(fp_plan* plan) { return *reinterpret_cast<Plan*>(plan); }
+
+// The host's struct may be shorter or longer than ours. What it lacks is zero.
+template <typename Struct>
+Struct Read(const Struct* theirs) {
+  Struct ours{};
+  std::memcpy(&ours, theirs, std::min(theirs->size, sizeof ours));
+  return ours;
+}
+
+template <typename Struct>
+void Write(const Struct& ours, Struct* theirs) {
+  std::memcpy(theirs, &ours, std::min(theirs->size, sizeof ours));
+}
 
 // No exception may cross the C interface.
 template <typename Call>
@@ -30,13 +45,15 @@ int32_t Guarded(fp_error* error, const Call& call) {
 
 int32_t OpenDevice(const fp_options* options, fp_device** device, fp_device_info* info, fp_error* error) {
   return Guarded(error, [&] {
-    std::unique_ptr<Device> opened = Open(*options);
+    std::unique_ptr<Device> opened = Open(Read(options));
     const Description& description = opened->description();
-    info->architecture = description.architecture.c_str();
-    info->product = description.product.c_str();
-    info->runtime = description.runtime.c_str();
-    info->units = description.units;
-    info->memory_bytes = description.memory_bytes;
+    Write({.size = info->size,
+           .architecture = description.architecture.c_str(),
+           .product = description.product.c_str(),
+           .runtime = description.runtime.c_str(),
+           .units = description.units,
+           .memory_bytes = description.memory_bytes},
+          info);
     *device = reinterpret_cast<fp_device*>(opened.release());
   });
 }
@@ -63,22 +80,36 @@ int32_t Fill(fp_device* device, void* to, uint8_t value, size_t bytes, fp_error*
 
 int32_t Prepare(fp_device* device, const fp_problem* problem, const fp_solver* solver, fp_plan** plan,
                 fp_error* error) {
-  return Guarded(error,
-                 [&] { *plan = reinterpret_cast<fp_plan*>(Unwrap(device).Prepare(*problem, *solver).release()); });
+  return Guarded(error, [&] {
+    *plan = reinterpret_cast<fp_plan*>(Unwrap(device).Prepare(Read(problem), Read(solver)).release());
+  });
 }
 
 void Discard(fp_plan* plan) { delete &Unwrap(plan); }
 
 int32_t Run(fp_plan* plan, const fp_buffers* buffers, fp_error* error) {
-  return Guarded(error, [&] { Unwrap(plan).Run(*buffers); });
+  return Guarded(error, [&] { Unwrap(plan).Run(Read(buffers)); });
 }
 
 int32_t Time(fp_plan* plan, const fp_buffers* buffers, int32_t count, double* milliseconds, fp_error* error) {
-  return Guarded(error, [&] { Unwrap(plan).Time(*buffers, {milliseconds, static_cast<size_t>(count)}); });
+  return Guarded(error, [&] { Unwrap(plan).Time(Read(buffers), {milliseconds, static_cast<size_t>(count)}); });
 }
 
 int32_t Wait(fp_device* device, void* stream, fp_error* error) {
   return Guarded(error, [&] { Unwrap(device).Wait(stream); });
+}
+
+int32_t LibraryVersion(fp_device* device, const char* catalogue, const char** version, fp_error* error) {
+  return Guarded(error, [&] { *version = Unwrap(device).LibraryVersion(catalogue); });
+}
+
+int32_t Examine(fp_device* device, const fp_problem* problem, const fp_solver* solver, fp_solver_info* info,
+                fp_error* error) {
+  return Guarded(error, [&] {
+    fp_solver_info ours = Read(info);
+    Unwrap(device).Examine(Read(problem), Read(solver), ours);
+    Write(ours, info);
+  });
 }
 
 constexpr fp_backend kTable = {.size = sizeof(fp_backend),
@@ -94,7 +125,9 @@ constexpr fp_backend kTable = {.size = sizeof(fp_backend),
                                .discard = Discard,
                                .run = Run,
                                .time = Time,
-                               .wait = Wait};
+                               .wait = Wait,
+                               .library_version = LibraryVersion,
+                               .examine = Examine};
 
 }  // namespace
 }  // namespace firstpick::plugin

@@ -52,6 +52,9 @@ class Device {
   virtual void Fill(void* to, uint8_t value, size_t bytes) = 0;
   virtual std::unique_ptr<Plan> Prepare(const fp_problem& problem, const fp_solver& solver) = 0;
   virtual void Wait(void* stream) = 0;
+  // For a catalogue that an installed library runs.
+  virtual const char* LibraryVersion(std::string_view /*catalogue*/) { return nullptr; }
+  virtual void Examine(const fp_problem& /*problem*/, const fp_solver& /*solver*/, fp_solver_info& /*info*/) {}
 };
 
 std::unique_ptr<Device> Open(const fp_options& options);

@@ -13,10 +13,9 @@ namespace {
 
 constexpr size_t kDigestLength = 16;
 
-// FNV-1a, in hexadecimal.
+// In hexadecimal. Another C++ library may hash otherwise, which costs only a compilation.
 std::string Digest(std::string_view bytes) {
-  uint64_t hash = 0xCBF29CE484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
+  const uint64_t hash = std::hash<std::string_view>()(bytes);
   char text[kDigestLength + 1];
   std::snprintf(text, sizeof text, "%016" PRIx64, hash);
   return text;

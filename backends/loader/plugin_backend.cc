@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "backends/abi/backend.h"
@@ -79,12 +80,22 @@ fp_problem ToAbi(const Problem& problem) {
   return out;
 }
 
+fp_solver ToAbi(const std::string& catalogue, const Solution& solution) {
+  return {.size = sizeof(fp_solver),
+          .catalogue = catalogue.c_str(),
+          .name = solution.solver->name.c_str(),
+          .id = solution.solver->id,
+          .workspace_bytes = solution.workspace_bytes,
+          .config = solution.solver->config.c_str()};
+}
+
 class PluginPlan final : public Plan {
  public:
-  PluginPlan(const fp_backend& table, fp_plan* plan, int64_t workspace_bytes, bool exchanges_inputs)
+  PluginPlan(const fp_backend& table, fp_plan* plan, int64_t workspace_bytes, Rounding rounding, bool exchanges_inputs)
       : table_(table),
         plan_(plan, table.discard),
         workspace_bytes_(workspace_bytes),
+        rounding_(rounding),
         exchanges_inputs_(exchanges_inputs) {}
 
   absl::Status Run(const Buffers& buffers) override {
@@ -96,6 +107,8 @@ class PluginPlan final : public Plan {
     FP_ASSIGN_OR_RETURN(const fp_buffers converted, Convert(buffers));
     return Call(table_.time, plan_.get(), &converted, static_cast<int32_t>(milliseconds.size()), milliseconds.data());
   }
+
+  Rounding rounding() const override { return rounding_; }
 
  private:
   absl::StatusOr<fp_buffers> Convert(const Buffers& buffers) const {
@@ -119,6 +132,7 @@ class PluginPlan final : public Plan {
   const fp_backend& table_;
   std::unique_ptr<fp_plan, void (*)(fp_plan*)> plan_;
   int64_t workspace_bytes_;
+  Rounding rounding_;
   bool exchanges_inputs_;  // see RowMajor
 };
 
@@ -154,23 +168,49 @@ class PluginBackend final : public Backend {
 
   absl::StatusOr<std::unique_ptr<Plan>> Prepare(const Problem& problem, const std::string& catalogue,
                                                 const Solution& solution) override {
-    FP_RETURN_IF_ERROR(CheckRunnable(problem));
+    FP_ASSIGN_OR_RETURN(const fp_solver_info found, Examine(problem, catalogue, solution));
     const fp_problem converted = ToAbi(Canonical(problem));
-    const fp_solver solver = {.size = sizeof solver,
-                              .catalogue = catalogue.c_str(),
-                              .name = solution.solver->name.c_str(),
-                              .id = solution.solver->id,
-                              .workspace_bytes = solution.workspace_bytes};
+    const fp_solver solver = ToAbi(catalogue, solution);
     fp_plan* plan = nullptr;
     FP_RETURN_IF_ERROR(Call(table_.prepare, device_.get(), &converted, &solver, &plan));
     const auto* const gemm = std::get_if<Gemm>(&problem);
-    return std::make_unique<PluginPlan>(table_, plan, solution.workspace_bytes, gemm != nullptr && gemm->column_major);
+    return std::make_unique<PluginPlan>(table_, plan, solution.workspace_bytes,
+                                        Rounding{found.operand_bits, found.rounded_sums},
+                                        gemm != nullptr && gemm->column_major);
   }
 
   absl::Status Wait(void* stream) override { return Call(table_.wait, device_.get(), stream); }
 
+  std::string LibraryVersion(const std::string& catalogue) override {
+    const char* version = nullptr;
+    // A library that does not load is reported by Offers.
+    const bool answered =
+        table_.library_version && Call(table_.library_version, device_.get(), catalogue.c_str(), &version).ok();
+    return answered && version != nullptr ? version : "";
+  }
+
+  absl::StatusOr<int64_t> Confirm(const Problem& problem, const std::string& catalogue,
+                                  const Solution& solution) override {
+    FP_ASSIGN_OR_RETURN(const fp_solver_info found, Examine(problem, catalogue, solution));
+    return found.workspace_bytes;
+  }
+
  private:
-  const fp_backend& table_;
+  absl::StatusOr<fp_solver_info> Examine(const Problem& problem, const std::string& catalogue,
+                                         const Solution& solution) {
+    FP_RETURN_IF_ERROR(CheckRunnable(problem));
+    fp_solver_info found = {
+        .size = sizeof found, .workspace_bytes = solution.workspace_bytes, .operand_bits = 0, .rounded_sums = 0};
+    if (!table_.examine) return found;
+    const fp_problem converted = ToAbi(Canonical(problem));
+    const fp_solver solver = ToAbi(catalogue, solution);
+    FP_RETURN_IF_ERROR(Call(table_.examine, device_.get(), &converted, &solver, &found));
+    if (found.workspace_bytes < 0 || found.rounded_sums < 0)
+      return absl::InternalError("the plugin gave a negative size");
+    return found;
+  }
+
+  const fp_backend table_;
   DeviceHandle device_;
   BackendInfo info_;
 };
@@ -183,20 +223,23 @@ bool IsCutShort(const FileDescriptor& file, off_t size) {
          header.e_shoff + uint64_t{header.e_shnum} * header.e_shentsize > static_cast<uint64_t>(size);
 }
 
-absl::StatusOr<const fp_backend*> LoadTable(const std::string& path) {
+// The plugin's table may be shorter or longer than ours. The functions that it lacks are null.
+absl::StatusOr<fp_backend> LoadTable(const std::string& path) {
   void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return Unavailable("cannot load its plugin: %s", dlerror());
   const auto entry = reinterpret_cast<decltype(&firstpick_backend)>(dlsym(library, "firstpick_backend"));
-  const fp_backend* const table = entry != nullptr ? entry() : nullptr;
-  if (table == nullptr) return Unavailable("%s is not a firstpick plugin", path);
-  if (table->size >= offsetof(fp_backend, open) && table->abi_version != FP_ABI_VERSION) {
-    const bool older = table->abi_version < FP_ABI_VERSION;
+  const fp_backend* const theirs = entry != nullptr ? entry() : nullptr;
+  if (theirs == nullptr) return Unavailable("%s is not a firstpick plugin", path);
+  fp_backend table{};
+  std::memcpy(&table, theirs, std::min(theirs->size, sizeof table));
+  if (table.size >= offsetof(fp_backend, open) && table.abi_version != FP_ABI_VERSION) {
+    const bool older = table.abi_version < FP_ABI_VERSION;
     return Unavailable("%s is %s than this program: it has interface version %d, not %d; update the %s", path,
-                       older ? "older" : "newer", table->abi_version, FP_ABI_VERSION, older ? "plugin" : "program");
+                       older ? "older" : "newer", table.abi_version, FP_ABI_VERSION, older ? "plugin" : "program");
   }
-  if (table->size < sizeof(fp_backend) || !table->open || !table->close || !table->offers || !table->allocate ||
-      !table->release || !table->copy || !table->fill || !table->prepare || !table->discard || !table->run ||
-      !table->time || !table->wait) {
+  if (table.size % alignof(fp_backend) != 0 || !table.open || !table.close || !table.offers || !table.allocate ||
+      !table.release || !table.copy || !table.fill || !table.prepare || !table.discard || !table.run || !table.time ||
+      !table.wait) {
     return Unavailable("%s is broken: its table lacks functions", path);
   }
   return table;
@@ -211,7 +254,7 @@ absl::StatusOr<std::unique_ptr<Backend>> OpenPlugin(const std::string& path, con
   if (fstat(file.get(), &facts) != 0 || IsCutShort(file, facts.st_size)) {
     return Unavailable("%s is broken: the file is cut short", path);
   }
-  FP_ASSIGN_OR_RETURN(const fp_backend* const table, LoadTable(path));
+  FP_ASSIGN_OR_RETURN(const fp_backend table, LoadTable(path));
 
   const fp_options converted = {.size = sizeof converted,
                                 .ordinal = options.ordinal,
@@ -221,8 +264,8 @@ absl::StatusOr<std::unique_ptr<Backend>> OpenPlugin(const std::string& path, con
   fp_device_info found{};
   found.size = sizeof found;
   fp_device* opened = nullptr;
-  FP_RETURN_IF_ERROR(Call(table->open, &converted, &opened, &found));
-  DeviceHandle device(opened, table->close);
+  FP_RETURN_IF_ERROR(Call(table.open, &converted, &opened, &found));
+  DeviceHandle device(opened, table.close);
   if (!found.architecture || !found.product || !found.runtime || found.units < 1) {
     return Unavailable("%s is broken: it does not describe its device", path);
   }
@@ -237,7 +280,7 @@ absl::StatusOr<std::unique_ptr<Backend>> OpenPlugin(const std::string& path, con
                       .runtime = found.runtime,
                       .plugin = path,
                       .build = absl::StrFormat("%d %d.%d", facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec)};
-  return std::make_unique<PluginBackend>(*table, std::move(device), std::move(info));
+  return std::make_unique<PluginBackend>(table, std::move(device), std::move(info));
 }
 
 }  // namespace firstpick

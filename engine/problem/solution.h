@@ -57,6 +57,8 @@ struct Solver {
   std::string config = {};  // the values of its parameters, as in "64,2"
   // A check of its results vouches for one problem, or else for all of that type, direction and layout.
   bool checked_per_problem = true;
+  // False where its kernel differs so much from those of other architectures that their models would mislead.
+  bool borrows_model = true;
 };
 
 struct Solution {

@@ -1,4 +1,4 @@
-// A MIOpen release. Patch releases share their rules and models.
+// A version of MIOpen or ROCm, without its patch level, which engine/miopen/release.h adds.
 #pragma once
 
 #include <array>

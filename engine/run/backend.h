@@ -28,6 +28,12 @@ struct Buffers {
   void* stream = nullptr;  // the runtime's own handle; null for the backend's
 };
 
+// How a correct solver rounds beyond the problem's type. 0 where it does not.
+struct Rounding {
+  int operand_bits = 0;      // the significant bits that it keeps of each input
+  int64_t rounded_sums = 0;  // how often it adds to a result that is already rounded to the problem's type
+};
+
 // A solver made ready for one problem. It must not outlive its backend.
 class Plan {
  public:
@@ -37,6 +43,7 @@ class Plan {
   virtual absl::Status Run(const Buffers& buffers) = 0;
   // Runs once for each element, waits, and gives the device's times.
   virtual absl::Status Time(const Buffers& buffers, std::span<double> milliseconds) = 0;
+  virtual Rounding rounding() const { return {}; }
 };
 
 struct BackendInfo {
@@ -74,6 +81,14 @@ class Backend {
   virtual absl::StatusOr<std::unique_ptr<Plan>> Prepare(const Problem& problem, const std::string& catalogue,
                                                         const Solution& solution) = 0;
   virtual absl::Status Wait(void* stream) = 0;
+
+  // The version of the installed library that runs the catalogue, as in "3.5.1". Empty if there is none.
+  virtual std::string LibraryVersion(const std::string& /*catalogue*/) { return ""; }
+  // The workspace that this library wants for the solution, or kFailedPrecondition if it does not offer it.
+  virtual absl::StatusOr<int64_t> Confirm(const Problem& /*problem*/, const std::string& /*catalogue*/,
+                                          const Solution& solution) {
+    return solution.workspace_bytes;
+  }
 };
 
 // That the problem is valid, and of the types and layouts that backends take.

@@ -1,6 +1,7 @@
 // Takes the best solution of a list that a backend accepts and that has proved itself on this architecture.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -21,17 +22,21 @@ struct Pick {
 };
 
 // A solver checks itself against the reference, on buffers of its own, at its first use for each type, direction and
-// layout. A pass is kept as an empty file, for that architecture, runtime and build of the plugin. A failure is kept
-// only by this object.
+// layout. A pass is kept as an empty file, for that architecture, runtime, library and build of the plugin. A failure
+// is kept only by this object.
 class FirstUse {
  public:
   // With no `folder`, passes too are kept only by this object. The backend must outlive it.
   FirstUse(Backend& backend, std::string folder, Warn warn);
 
-  // Warns of each solution that it passes over. kNotFound if none is left.
-  absl::StatusOr<Pick> Prepare(const Problem& problem, const std::string& catalogue, std::span<const Solution> ranked);
+  // Warns of each solution that it passes over. kNotFound if none is left. The pick has the workspace that the
+  // catalogue's library asks for, which is within `max_workspace`.
+  absl::StatusOr<Pick> Prepare(const Problem& problem, const std::string& catalogue, std::span<const Solution> ranked,
+                               int64_t max_workspace = INT64_MAX);
 
  private:
+  absl::StatusOr<Pick> Try(const Problem& problem, const std::string& catalogue, Solution solution,
+                           int64_t max_workspace);
   absl::StatusOr<std::unique_ptr<Plan>> PrepareChecked(const Problem& problem, const std::string& catalogue,
                                                        const Solution& solution);
 

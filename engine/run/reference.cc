@@ -12,7 +12,12 @@ namespace {
 constexpr std::array<uint64_t, 3> kPeriods = {32749, 32771, 32779};
 
 // With the leading one.
-int SignificantBits(DataType type) { return type == DataType::kFp32 ? 24 : type == DataType::kFp16 ? 11 : 8; }
+constexpr int kTf32Bits = 11;
+constexpr int kBf16Bits = 8;
+int SignificantBits(DataType type) { return type == DataType::kFp32 ? 24 : type == DataType::kFp16 ? 11 : kBf16Bits; }
+
+// Whatever a backend says of its rounding, a result that is unrelated to the true one must fail.
+constexpr double kLongestWalk = 0.25;
 
 // An element of x or y is (image, channel, place); one of w is (output channel, input channel of the group, tap).
 struct Element {
@@ -199,10 +204,13 @@ double Reference::BackwardWeightsOutput(const Convolution& p, int64_t index) con
   return sum;
 }
 
-double Reference::Tolerance(double expected, Algorithm algorithm) const {
+double Reference::Tolerance(double expected, Algorithm algorithm, const Rounding& rounding) const {
   const auto* const convolution = std::get_if<Convolution>(&problem_);
   const bool tf32 = convolution != nullptr && convolution->tf32;
-  const double roundoff = std::ldexp(1, tf32 ? -10 : -SignificantBits(InputType(problem_)));
+  const int own_bits = SignificantBits(InputType(problem_));
+  // Inputs that are narrowed may be truncated, which loses one bit more.
+  const int operand_bits = tf32 ? kTf32Bits : rounding.operand_bits;
+  const double roundoff = std::ldexp(1, operand_bits > 0 ? 1 - std::max(operand_bits, kBf16Bits) : -own_bits);
   const auto terms = static_cast<double>(terms_);
   const double typical_sum = std::sqrt(terms) / 3;
   // A solver may keep partial results in the problem's type, and a transform magnifies their errors.
@@ -211,7 +219,9 @@ double Reference::Tolerance(double expected, Algorithm algorithm) const {
   // Sums are in FP32. Rounding errors grow as the root of their length; those of matrix units, which truncate, in step
   // with it.
   const double accumulation = 0x1p-24 * ((transforms ? 256 : 8) * std::sqrt(terms) + std::min(terms, 0x1p19));
-  return 2 * roundoff * std::abs(expected) + (intermediates + accumulation) * typical_sum;
+  // Each rounding of a running sum moves it by a share of its size, and the moves add up as a random walk.
+  const double walk = std::min(std::ldexp(std::sqrt(rounding.rounded_sums), -own_bits), kLongestWalk);
+  return (2 * roundoff + 1.5 * walk) * std::abs(expected) + (intermediates + accumulation + 2.5 * walk) * typical_sum;
 }
 
 float DecodeElement(DataType type, const char* bytes) {

@@ -11,6 +11,7 @@
 
 #include "engine/problem/problem.h"
 #include "engine/problem/solution.h"
+#include "engine/run/backend.h"
 
 namespace firstpick {
 
@@ -30,7 +31,7 @@ class Reference {
   std::string Pattern(Operand input) const;
   double Output(int64_t index) const;
   // How far rounding can take a correct result from `expected`.
-  double Tolerance(double expected, Algorithm algorithm) const;
+  double Tolerance(double expected, Algorithm algorithm, const Rounding& rounding) const;
 
  private:
   template <Operand kInput>

@@ -142,7 +142,7 @@ absl::Status Testbed::CheckGuards(const Guarded& buffer, const char* name) {
   return absl::OkStatus();
 }
 
-absl::Status Testbed::CheckWindow(const Window& window, Algorithm algorithm) {
+absl::Status Testbed::CheckWindow(const Window& window, Algorithm algorithm, const Rounding& rounding) {
   const int64_t size = SizeOf(type_);
   std::string bytes(static_cast<size_t>(window.count * size), '\0');
   const char* const from = TensorOf(reference_.output()).data() + window.first * size;
@@ -153,7 +153,7 @@ absl::Status Testbed::CheckWindow(const Window& window, Algorithm algorithm) {
   if (bad < window.count) return Mismatch("element %d was not written, or is not finite", window.first + bad);
   for (const auto& [index, expected] : window.samples) {
     const double found = DecodeElement(type_, bytes.data() + (index - window.first) * size);
-    const double tolerance = reference_.Tolerance(expected, algorithm);
+    const double tolerance = reference_.Tolerance(expected, algorithm, rounding);
     if (std::abs(found - expected) > tolerance) {
       return Mismatch("element %d is %.7g, not %.7g within %.2g", index, found, expected, tolerance);
     }
@@ -172,7 +172,7 @@ absl::StatusOr<Verification> Testbed::Verify(Plan& plan, const Solution& solutio
   FP_RETURN_IF_ERROR(CheckGuards(workspace_, "workspace"));
   if (windows_.empty()) ChooseSamples();
   for (const Window& window : windows_) {
-    FP_RETURN_IF_ERROR(CheckWindow(window, solution.solver->algorithm));
+    FP_RETURN_IF_ERROR(CheckWindow(window, solution.solver->algorithm, plan.rounding()));
     result.compared += std::ssize(window.samples);
   }
   return result;

@@ -68,7 +68,7 @@ class Testbed {
   absl::Status FillInput(Operand input);
   void ChooseSamples();
   absl::Status CheckGuards(const Guarded& buffer, const char* name);
-  absl::Status CheckWindow(const Window& window, Algorithm algorithm);
+  absl::Status CheckWindow(const Window& window, Algorithm algorithm, const Rounding& rounding);
   const Guarded& TensorOf(Operand operand) const { return tensors_[static_cast<size_t>(operand)]; }
 
   Backend* backend_;

@@ -138,7 +138,8 @@ class Tuner {
     return measured;
   }
 
-  absl::StatusOr<double> Measure(Testbed& testbed, const Problem& problem, const Solution& solution) {
+  absl::StatusOr<double> Measure(Testbed& testbed, const Problem& problem, Solution& solution) {
+    FP_ASSIGN_OR_RETURN(solution.workspace_bytes, backend_.Confirm(problem, options_.catalogue(problem), solution));
     FP_ASSIGN_OR_RETURN(const std::unique_ptr<Plan> plan,
                         backend_.Prepare(problem, options_.catalogue(problem), solution));
     FP_ASSIGN_OR_RETURN(const Verification first, testbed.Verify(*plan, solution));

@@ -182,6 +182,7 @@ std::unique_ptr<const TimeModel> BindModel(std::span<const DeviceModel* const> n
   for (size_t i = 0; i < solvers.size(); ++i) {
     const Lent lent = FindSolverModel(nearest, solvers[i]);
     if (lent.solver == nullptr) continue;
+    if (!solvers[i].borrows_model && lent.solver->learned_on != device.architecture) continue;
     BoundSolver& one = bound[i].emplace(Bind(lent, solvers[i], device, release));
     if (lent.device->architecture != device.architecture) AddSecondOpinions(nearest, solvers[i], one);
   }

@@ -77,13 +77,18 @@ std::string OnOneLine(std::string_view text) {
 
 class BoundRules final : public Rules {
  public:
-  BoundRules(std::shared_ptr<const Catalogue> catalogue, const Device& device, Version version, Switches switches)
-      : catalogue_(std::move(catalogue)), setting_{device, version}, switches_(std::move(switches)) {
+  BoundRules(std::shared_ptr<const Catalogue> catalogue, const Device& device, Version version, Switches switches,
+             const MiopenBuild& build)
+      : catalogue_(std::move(catalogue)),
+        setting_{.device = device, .version = version, .build = build},
+        switches_(std::move(switches)) {
     const std::span<const std::string> architectures = catalogue_->architectures();
     setting_.architecture = std::ranges::find(architectures, device.architecture) - architectures.begin();
     for (const SolverRule& rule : catalogue_->rules()) {
       Solver& solver = solvers_.emplace_back(rule.solver);
       solver.name = rule.NameIn(version);
+      solver.id = rule.IdIn(version);
+      solver.borrows_model = std::ranges::count(rule.own_kernel_on, device.architecture) == 0;
       offered_.push_back(solver.IsIn(version) && solver.IsOn(device.architecture) &&
                          !CheckSwitches(solver, catalogue_->info(), switches_));
     }
@@ -221,8 +226,8 @@ std::vector<std::string> SwitchesOf(const Solver& solver, const CatalogueInfo& c
 }
 
 std::unique_ptr<const Rules> BindRules(std::shared_ptr<const Catalogue> catalogue, const Device& device,
-                                       Version version, const Switches& switches) {
-  return std::make_unique<const BoundRules>(std::move(catalogue), device, version, switches);
+                                       Version version, const Switches& switches, const MiopenBuild& build) {
+  return std::make_unique<const BoundRules>(std::move(catalogue), device, version, switches, build);
 }
 
 }  // namespace firstpick::rules

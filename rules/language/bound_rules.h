@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/device/device.h"
+#include "engine/miopen/release.h"
 #include "engine/problem/version.h"
 #include "engine/rank/rules.h"
 #include "rules/language/catalogue.h"
@@ -22,6 +23,6 @@ std::vector<std::string> SwitchesOf(const Solver& solver, const CatalogueInfo& c
 
 // The device's architecture must be one of the catalogue's.
 std::unique_ptr<const Rules> BindRules(std::shared_ptr<const Catalogue> catalogue, const Device& device,
-                                       Version version, const Switches& switches = {});
+                                       Version version, const Switches& switches = {}, const MiopenBuild& build = {});
 
 }  // namespace firstpick::rules

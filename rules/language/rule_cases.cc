@@ -24,6 +24,18 @@ struct Case {
     return problems.front();
   }
 
+  // `rocm` takes the place of `version`.
+  absl::StatusOr<MiopenRelease> ReadRelease() const {
+    MiopenRelease release{.version = {}, .build = {.patch = ParsePatch(Text("version"))}};
+    if (Text("rocm").empty()) {
+      FP_ASSIGN_OR_RETURN(release.version, ParseVersion(Text("version")));
+    } else {
+      FP_ASSIGN_OR_RETURN(release, MiopenOfRocm(Text("rocm")));
+    }
+    if (!Text("without").empty()) FP_RETURN_IF_ERROR(LeaveOut(Text("without"), release.build));
+    return release;
+  }
+
   const YamlNode& group;
   const YamlNode& item;
 };
@@ -56,8 +68,9 @@ CaseRunner::CaseRunner(std::shared_ptr<const Catalogue> catalogue, DeviceTable d
 absl::Status CaseRunner::Run(const Document& cases) {
   constexpr auto kGroupFields =
       std::to_array<std::string_view>({"solver", "device", "version", "command", "base", "accept", "reject"});
-  constexpr auto kCaseFields = std::to_array<std::string_view>(
-      {"solver", "device", "version", "command", "problem", "change", "clause", "workspace", "deterministic"});
+  constexpr auto kCaseFields =
+      std::to_array<std::string_view>({"solver", "device", "version", "rocm", "without", "command", "problem", "change",
+                                       "clause", "id", "workspace", "deterministic"});
   FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> groups, cases.List(&cases.root));
   for (const YamlNode& group : groups) {
     FP_RETURN_IF_ERROR(cases.CheckFields(group, kGroupFields));
@@ -78,9 +91,10 @@ absl::Status CaseRunner::Run(const Document& cases) {
 absl::Status CaseRunner::RunCase(const YamlNode& group, const YamlNode& item, bool accepting) {
   const Case expected{group, item};
   FP_ASSIGN_OR_RETURN(const Device device, devices_.Find(expected.Text("device")));
-  FP_ASSIGN_OR_RETURN(const Version version, ParseVersion(expected.Text("version")));
+  FP_ASSIGN_OR_RETURN(const MiopenRelease release, expected.ReadRelease());
   FP_ASSIGN_OR_RETURN(const Problem problem, expected.ReadProblem());
-  const std::unique_ptr<const Rules> rules = BindRules(catalogue_, device, version, all_enabled_);
+  const std::unique_ptr<const Rules> rules =
+      BindRules(catalogue_, device, release.version, all_enabled_, release.build);
   const std::optional<uint32_t> index = FindSolver(rules->solvers(), expected.Text("solver"));
   if (!index) return BadInput("no solver is named '%s'", expected.Text("solver"));
 
@@ -95,6 +109,8 @@ absl::Status CaseRunner::RunCase(const YamlNode& group, const YamlNode& item, bo
     accepted_.insert(rule.solver.name);
     // That is what stands in for an estimate that is undefined or not positive.
     if (rules->EstimateMs(problem, *index) == RooflineMs(problem, device)) return BadInput("the estimate is no time");
+    const int64_t id = rules->solvers()[*index].id;
+    if (!expected.Text("id").empty() && expected.Text("id") != std::to_string(id)) return BadInput("the id is %d", id);
     return CheckAccepted(expected, *candidate);
   }
   if (accepting || rejection->clause != expected.Text("clause")) return BadInput("%s", DescribeRejection(*rejection));

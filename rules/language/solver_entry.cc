@@ -11,10 +11,10 @@ namespace {
 
 // A variant may have all but the last two.
 constexpr auto kFields = std::to_array<std::string_view>(
-    {"name",          "id",          "algorithm",     "operation",     "since",       "until",
-     "architectures", "former_name", "needs_compile", "deterministic", "disabled_by", "enabled_by",
-     "workspace",     "estimate",    "timed_as",      "undecided",     "tunable",     "with",
-     "parameters",    "require",     "variants"});
+    {"name",          "id",          "algorithm",  "operation",     "since",         "until",
+     "architectures", "former_name", "former_id",  "own_kernel_on", "needs_compile", "deterministic",
+     "disabled_by",   "enabled_by",  "workspace",  "estimate",      "timed_as",      "undecided",
+     "tunable",       "with",        "parameters", "require",       "variants"});
 constexpr auto kImpliedClauses =
     std::to_array<std::string_view>({"operation", "version", "architecture", "enabled", "workspace"});
 
@@ -126,6 +126,7 @@ class SolverReader {
       FP_ASSIGN_OR_RETURN(solver.tunable, document_.Boolean(*tunable));
     }
     FP_ASSIGN_OR_RETURN(solver.timed_as, OptionalText("timed_as"));
+    FP_ASSIGN_OR_RETURN(rule.own_kernel_on, document_.TextList(Find("own_kernel_on")));
     FP_ASSIGN_OR_RETURN(const std::string undecided, OptionalText("undecided"));
     solver.undecided = Trim(undecided);
     if (const YamlNode* const former = Find("former_name")) {
@@ -136,6 +137,13 @@ class SolverReader {
       FP_ASSIGN_OR_RETURN(const YamlNode* const until, document_.Require(*former, "until"));
       FP_ASSIGN_OR_RETURN(solver.aliases.emplace_back(), ReadName(*name));
       FP_ASSIGN_OR_RETURN(rule.former_name_until, ReadVersion(until));
+    }
+    if (const YamlNode* const former = Find("former_id")) {
+      FP_RETURN_IF_ERROR(document_.CheckFields(*former, std::to_array<std::string_view>({"id", "until"})));
+      FP_ASSIGN_OR_RETURN(const YamlNode* const id, document_.Require(*former, "id"));
+      FP_ASSIGN_OR_RETURN(const YamlNode* const until, document_.Require(*former, "until"));
+      FP_ASSIGN_OR_RETURN(rule.former_id, document_.Integer(*id));
+      FP_ASSIGN_OR_RETURN(rule.former_id_until, ReadVersion(until));
     }
     return absl::OkStatus();
   }

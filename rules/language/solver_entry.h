@@ -23,9 +23,13 @@ struct SolverRule {
   const std::string& NameIn(Version version) const {
     return former_name_until && version <= *former_name_until ? solver.aliases.back() : solver.name;
   }
+  int64_t IdIn(Version version) const { return former_id_until && version <= *former_id_until ? former_id : solver.id; }
 
-  Solver solver;  // under its newest name
+  Solver solver;  // under its newest name and id
   std::optional<Version> former_name_until;
+  std::optional<Version> former_id_until;
+  int64_t former_id = 0;
+  std::vector<std::string> own_kernel_on;  // architectures where the models of others do not describe it
   std::vector<Clause> clauses;
   std::optional<Compiled> workspace;  // nothing when only a record can tell
   NodeId estimate = kZero;

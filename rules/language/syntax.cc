@@ -144,7 +144,7 @@ class Parser {
     if (!token_.empty() && IsDigit(token_[0])) return Syntax{Syntax::Kind::kNumber, Advance(), {}};
     if (token_.starts_with('v') && token_.find('.') != token_.npos)
       return Syntax{Syntax::Kind::kVersion, Advance(), {}};
-    if (!IsIdentifier(token_)) return Unexpected("a value");
+    if (!IsIdentifier(token_.substr(0, token_.find('.')))) return Unexpected("a value");
     Syntax name{Syntax::Kind::kName, Advance(), {}};
     if (token_ == "(") {
       name.kind = Syntax::Kind::kCall;

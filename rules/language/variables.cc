@@ -18,6 +18,7 @@ struct Facts {
 };
 
 // One list gives the table and the loader, so that they cannot disagree. Each row: name, type, stage, value.
+// A name added since format 1 has a dot, which no definition's name has, so that it breaks no file of a user's.
 #define FP_VARIABLES(ROW)                                                              \
   ROW("", kInteger, kSetting, f.setting.device.features.to_ulong())                    \
   ROW("version", kVersion, kSetting, ValueOf(f.setting.version))                       \
@@ -61,7 +62,12 @@ struct Facts {
   ROW("gemm_batch", kInteger, kSize, f.gemm.batch)                                     \
   ROW("gemm_accumulator", kDataType, kKind, f.types.accumulator)                       \
   ROW("trans_a", kBoolean, kSize, f.gemm.transpose_a)                                  \
-  ROW("trans_b", kBoolean, kSize, f.gemm.transpose_b)
+  ROW("trans_b", kBoolean, kSize, f.gemm.transpose_b)                                  \
+  ROW("build.oldest_rocm", kVersion, kSetting, ValueOf(f.setting.rocm.oldest))         \
+  ROW("build.newest_rocm", kVersion, kSetting, ValueOf(f.setting.rocm.newest))         \
+  ROW("build.has_ck", kBoolean, kSetting, f.setting.build.has_ck)                      \
+  ROW("build.has_mlir", kBoolean, kSetting, f.setting.build.has_mlir)                  \
+  ROW("build.has_hip_igemm", kBoolean, kSetting, f.setting.build.has_hip_igemm)
 
 #define FP_EXTENT(ROW, prefix, extent)           \
   ROW(prefix "_d", kInteger, kDepth, (extent).d) \

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "engine/device/device.h"
+#include "engine/miopen/release.h"
 #include "engine/problem/problem.h"
 #include "engine/problem/version.h"
 #include "rules/language/operations.h"
@@ -38,7 +39,7 @@ Value ValueOf(Version version);
 
 // When a variable's value is known. Programs are specialised on all but kSize.
 enum class Stage : uint8_t {
-  kSetting,  // the device and version
+  kSetting,  // the device and the library
   kKind,     // direction, dimensions, types, layouts and what follows from those
   kSize,
   kDepth,  // a size, but fixed in 2D
@@ -50,14 +51,16 @@ struct VariableInfo {
   Stage stage;
 };
 
-// The device and version that a catalogue is bound to.
+// The device and the library that a catalogue is bound to.
 struct Setting {
   Device device;
   Version version;
   Value architecture = 0;  // its index among the known architectures
+  MiopenBuild build = {};
+  RocmRange rocm = RocmRangeOf(version, build);
 };
 
-inline constexpr size_t kVariableCount = 55;
+inline constexpr size_t kVariableCount = 60;
 // `has` reads this one: the device's features, one bit each.
 inline constexpr size_t kFeatureBitsVariable = 0;
 using VariableValues = std::span<Value, kVariableCount>;

@@ -2,18 +2,24 @@
 # all three tensors of a channels-first problem through the workspace. TF32 falls back on the FP32 kernels.
 format: 1
 define:
-  # gfx950 came with ROCm 7.0 and RDNA 3 and 4 with 7.11, both in 3.5.
-  ck_device_in_version: version >= v3.5 or arch in [gfx908, gfx90a] or (arch == gfx942 and version >= v3.0)
+  # RDNA 3 and 4 came with ROCm 7.11. That and 7.2 are both MIOpen 3.5.1, so only 3.5.2 is sure to serve them.
+  ck_device_in_version: >-
+    if has(wave32) then build.oldest_rocm >= v7.11
+    else version >= v3.5 or arch in [gfx908, gfx90a] or (arch == gfx942 and version >= v3.0)
   # Before 3.5, the BF16 weight kernels ran on gfx942 alone.
   ck_bf16: is_bf16 and version >= v3.2 and (not backward_weights or version >= v3.5 or arch == gfx942)
   ck_int8: forward and all_of_type(int8)
 
   # CK addresses 2 GiB of a tensor. Forward kernels learned to split a problem in 3.3, and backward-data ones a batch
-  # in 3.5 (the versions follow the databases and CK's history). The weight kernels were never checked in 3.3.
+  # in 3.5 (the versions follow the databases and CK's history).
   ck_addressable: >-
     if version >= v3.6 or backward_weights or (forward and version >= v3.3) then true
     else if version >= v3.5 then max(c * in_pixels, k * out_pixels) * x_size <= 2^31
     else max(x_bytes, y_bytes) <= 2^31
+  # The weight kernels accept a larger tensor and then give wrong results, until ROCm 10.1 sends it to 64-bit ones.
+  # AMD's database for 3.3 lists them on such tensors, and no report covers that version.
+  ck_weight_offsets_fit: >-
+    not backward_weights or version <= v3.3 or build.oldest_rocm >= v10.1 or max(x_bytes, y_bytes, w_bytes) < 2^31
 
   ck_transposes: if layout_first then aligned(x_bytes) + aligned(w_bytes) + aligned(y_bytes) else 0
   # 16-bit weight gradients are summed in FP32. Until 3.4 only odd channel counts took a buffer, sized like x.
@@ -43,6 +49,7 @@ solvers:
     needs_compile: false
     require:
       - direction: direction == pass
+      - built_with_ck: build.has_ck
       - dimensions: dims == rank
       - device_in_version: ck_device_in_version
       - layout: layout_last or (layout_first and version >= v3.1)
@@ -50,16 +57,15 @@ solvers:
       - supported_type: is_fp16 or ck_bf16 or ck_int8 or (is_fp32 and has(mfma))
       # A ROCm 7.11 build for gfx1151 offered no kernel for a grouped 3D problem; when that changed is not known.
       - rdna_3d_one_group: version >= v3.6 or has(mfma) or two_d or one_group
-      # Lifted in mid-2026, between the last builds of 3.5 and 3.6.
-      - strides_fit_int32: version >= v3.6 or strides_fit_int32
+      - strides_fit_int32: build.oldest_rocm >= v7.14 or strides_fit_int32
       - tensors_within_2_gib: ck_addressable
+      - weight_gradient_within_2_gib: ck_weight_offsets_fit
     workspace: ck_transposes + ck_accumulator
     estimate: ck_time
     undecided: >-
-      MIOpen asks the installed Composable Kernel build whether one of its kernels takes the problem. Within 3.5,
-      RDNA 3 and 4 need ROCm 7.11 or later.
-    # ROCm 7.12 keeps the split-k solvers in deterministic mode, with the split off. Earlier builds of 3.5 refuse them
-    # or sum in any order, so only 3.6 makes the promise.
+      MIOpen asks the installed Composable Kernel build whether one of its kernels takes the problem.
+    # ROCm 7.12 keeps the split-k solvers in deterministic mode, with the split off. Earlier builds refuse them or sum
+    # in any order.
     variants:
       - name: ConvHipImplicitGemmGroupFwdXdlops
         id: 137
@@ -71,14 +77,14 @@ solvers:
         id: 155
         tunable: true
         since: "3.1"
-        deterministic: version >= v3.6
+        deterministic: build.oldest_rocm >= v7.12
         disabled_by: [MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_GROUP_BWD_XDLOPS]
         with: {pass: bwd, rank: 2}
       - name: ConvHipImplicitGemmGroupWrwXdlops
         id: 156
         tunable: true
         since: "3.1"
-        deterministic: version >= v3.6
+        deterministic: build.oldest_rocm >= v7.12
         disabled_by: [MIOPEN_DEBUG_GROUP_CONV_IMPLICIT_GEMM_HIP_WRW_XDLOPS]
         with: {pass: wrw, rank: 2}
       - name: ConvHipImplicitGemm3DGroupFwdXdlops
@@ -99,7 +105,7 @@ solvers:
         id: 140
         tunable: true
         since: "3.0"
-        deterministic: version >= v3.6
+        deterministic: build.oldest_rocm >= v7.12
         disabled_by: [MIOPEN_DEBUG_3D_CONV_IMPLICIT_GEMM_HIP_WRW_XDLOPS]
         with: {pass: wrw, rank: 3}
 
@@ -110,8 +116,10 @@ solvers:
     deterministic: false
     require:
       - direction: direction == pass
+      - built_with_ck: build.has_ck
       - two_d
       - device_in_version: ck_device_in_version
+      - before_rocm_7_13: build.oldest_rocm < v7.13
       - layout_last
       - no_cast
       - supported_type: fp32_or_fp16 or ck_bf16 or ck_int8
@@ -123,8 +131,8 @@ solvers:
       - tensors_within_2_gib: max(x_bytes, y_bytes, w_bytes) < 2^31
     estimate: ck_time
     undecided: >-
-      MIOpen asks the installed Composable Kernel build whether one of its kernels takes the problem. Builds of 3.5
-      from April 2026 on no longer have this solver.
+      MIOpen asks the installed Composable Kernel build whether one of its kernels takes the problem. ROCm 7.13, the
+      last with MIOpen 3.5.1, no longer has this solver.
     variants:
       - name: ConvHipImplicitGemmFwdXdlops
         id: 128
@@ -146,6 +154,7 @@ solvers:
     deterministic: false
     require:
       - direction: direction == pass
+      - built_with_ck: build.has_ck
       - cast_to_fp8: has_cast
       - is_fp16
       - three_d

@@ -1,4 +1,4 @@
-# Forward depthwise kernels, each compiled for a short list of shapes.
+# Depthwise kernels, each compiled for a short list of shapes.
 format: 1
 define:
   depthwise_channels: groups == c and groups == k
@@ -19,9 +19,11 @@ solvers:
     disabled_by: [MIOPEN_DEBUG_CONV_DEPTHWISE_FWD_2D, MIOPEN_DEBUG_HIP_KERNELS]
     require:
       - forward
+      - from_rocm_7_12: build.newest_rocm >= v7.12
+      - built_with_ck: build.has_ck
       - two_d
       - layout_first
-      - wave64_before_3_6: version >= v3.6 or not has(wave32)
+      - wave64_before_3_6: build.newest_rocm >= v10.1 or not has(wave32)
       - supported_type: no_cast and (is_fp16 or (is_bf16 and version >= v3.6))
       - depthwise: depthwise_channels
       - filter_3_5_or_7: fil_h == fil_w and fil_h in [3, 5, 7]
@@ -31,17 +33,44 @@ solvers:
       - image_size: in_h == in_w and depthwise_side_listed
       - batch_multiple: n % depthwise_images_per_workgroup == 0
     estimate: roofline(flops, 0.05 * vector_flops, 3 * tensor_bytes, 2)
-    undecided: Within 3.5, only ROCm 7.12 and later have this solver.
+    undecided: Within 3.5.1, only ROCm 7.12 and later have this solver.
 
-  - name: ConvDepthwiseFwd3D
-    id: 216
+  # The forward kernel with the filter turned round, which serves only a stride of 1.
+  - name: ConvDepthwiseBwdData2D
+    id: 186
     algorithm: Direct
     since: "3.6"
+    architectures: [gfx908, gfx90a, gfx942, gfx950]
+    needs_compile: false
+    disabled_by: [MIOPEN_DEBUG_CONV_DEPTHWISE_BWD_DATA_2D, MIOPEN_DEBUG_HIP_KERNELS]
+    require:
+      - backward_data
+      - built_with_ck: build.has_ck
+      - two_d
+      - layout_first
+      - sixteen_bit: no_cast and (is_fp16 or is_bf16)
+      - depthwise: depthwise_channels
+      - filter_3_5_or_7: fil_h == fil_w and fil_h in [3, 5, 7]
+      - same_padding: pad_h == fil_h / 2 and pad_w == pad_h
+      - unit_stride
+      - no_dilation
+      - image_size: >-
+          in_h == in_w and (in_h in [7, 14] or (in_h == 56 and fil_h != 5)
+          or (in_h == 28 and (fil_h != 3 or build.newest_rocm >= v10.2)))
+      - batch_multiple: n % depthwise_images_per_workgroup == 0
+    estimate: roofline(flops, 0.05 * vector_flops, 3 * tensor_bytes, 2)
+
+  - name: ConvDepthwiseFwd3D
+    id: 217
+    former_id: {id: 216, until: "3.5"}
+    algorithm: Direct
+    since: "3.5"
     architectures: [gfx942, gfx950]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DEPTHWISE_FWD_3D, MIOPEN_DEBUG_HIP_KERNELS]
     require:
       - forward
+      - from_rocm_7_13: build.oldest_rocm >= v7.13
       - three_d
       - layout_first
       - sixteen_bit: no_cast and (is_fp16 or is_bf16)

@@ -131,7 +131,7 @@ solvers:
     variants:
       - {name: ConvOclDirectFwd, id: 11, tunable: true, until: "3.5"}
       - name: ConvHipDirectFwd
-        id: 217
+        id: 218
         since: "3.6"
         disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_HIP_FWD, MIOPEN_DEBUG_HIP_KERNELS]
         estimate: roofline(flops, 0.03 * ocl_flops, 2 * tensor_bytes, 2)  # cautious: the port has no measurements

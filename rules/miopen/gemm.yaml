@@ -19,10 +19,10 @@ define:
   im2col_copies: if x_type == int8 then 2 else 1
   im2col_transposed_bytes: n * out_pixels * (c * x_size * im2col_copies + k * y_size)
 
-  # 3.2 doubled the cap for two FP32 solvers, and 3.5 dropped it (in ROCm 7.11).
+  # 3.2 doubled the cap for two FP32 solvers, and ROCm 7.11 dropped it.
   im2col_cap: 7_287_183_769
   im2col_rest_cap: if version >= v3.2 and is_fp32 then 2 * im2col_cap else im2col_cap
-  im2col_within(bytes, cap): version >= v3.5 or bytes <= cap
+  im2col_within(bytes, cap): build.newest_rocm >= v7.11 or bytes <= cap
   im2col_largest_allocation: memory_bytes / 100 * 85
 
   # A stride-2 1x1 problem falls to the general solver when its transposes are too large. Builds of 3.5 differ
@@ -35,9 +35,11 @@ define:
   # Before 3.2 the 2D kernels took the offset of an image, and col2im that of a column, as a signed 32-bit number.
   im2col_image_offset_fits: version >= v3.2 or three_d or (n - 1) * c * in_pixels < 2^31
   # The 3D kernel counted elements in 32 bits and left the rest unwritten. The cap hid that until ROCm 7.11, and
-  # 7.12 fixed it; both are 3.5. So 3.5 admits such buffers only for the type and devices on which published
-  # databases show fixed builds running them.
-  im2col_count_fits: version != v3.5 or two_d or im2col_elements < 2^32 or (is_bf16 and arch in [gfx942, gfx950])
+  # 7.12 fixed it; both are 3.5.1. Where the release is unknown, such buffers are admitted only for the type and
+  # devices on which published databases show fixed builds running them.
+  im2col_count_fits: >-
+    two_d or im2col_elements < 2^32 or build.oldest_rocm >= v7.12
+    or (build.newest_rocm >= v7.12 and is_bf16 and arch in [gfx942, gfx950])
 
   # Milliseconds for `calls` launches around the GEMMs. Few channels leave their tiles partly empty.
   im2col_tile_fill: min(1.0, real(min(c_per_group * filter_taps, k_per_group)) / 32)
@@ -52,8 +54,7 @@ solvers:
     require:
       - direction: direction == pass
       - float_type: im2col_float
-      # Channels-last came in September 2026.
-      - layout: layout_first or (version >= v3.6 and layout_last and one_group and float_type and no_cast)
+      - layout: layout_first or (build.newest_rocm >= v10.2 and layout_last and one_group and float_type and no_cast)
       - unit_filter
       - no_padding
       - unit_stride
@@ -170,8 +171,9 @@ solvers:
       - workspace_fits_memory: workspace <= im2col_largest_allocation
       - image_offset_fits_int32: im2col_image_offset_fits
       - im2col_fits_32_bits: im2col_count_fits
-    # From 3.6, BF16 sums over the batch in an FP32 copy of the filter.
-    workspace: if version >= v3.6 and is_bf16 and n > 1 then aligned(im2col_bytes) + 4 * w_elements else im2col_bytes
+    # From ROCm 7.13, BF16 sums over the batch in an FP32 copy of the filter.
+    workspace: >-
+      if build.oldest_rocm >= v7.13 and is_bf16 and n > 1 then aligned(im2col_bytes) + 4 * w_elements else im2col_bytes
     estimate: im2col_general_time
     undecided: >-
       Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes, and 7.11 gives wrong results

@@ -4,9 +4,8 @@
 format: 1
 define:
   hip_supported_part: arch != gfx803 or units == 64
-  # The compiler of ROCm 6.4 dropped buffer intrinsics that these kernels used. They were ported during 3.5, so its
-  # first releases may lack them too.
-  hip_kernels_compile: version != v3.4
+  # It depends on the build, not the version: the 3.4 of ROCm 6.4 withholds them, and Debian's 3.4 offers them.
+  hip_kernels_compile: build.has_hip_igemm
   # Offsets are 32-bit. The test dates from early 2023, so older records list these solvers beyond it.
   hip_tensors_under_2gib: max(x_bytes, y_bytes, w_bytes) < 2^31
 

@@ -20,6 +20,7 @@ solvers:
     deterministic: false
     require:
       - direction: direction == pass
+      - built_with_mlir: build.has_mlir
       - two_d
       - supported_type: mlir_type
       - layout_first_or_last
@@ -27,7 +28,7 @@ solvers:
       - filter_fits_padded_input: in_h + 2 * pad_h >= fil_h and in_w + 2 * pad_w >= fil_w
       - tensors_under_4gib: max(x_bytes, y_bytes, w_bytes) < 2^32
     estimate: roofline(flops, mlir_efficiency * matrix_flops, 1.5 * tensor_bytes, 2)
-    undecided: MIOpen must be built with rocMLIR, which many packages leave out.
+    undecided: MIOpen must be built with rocMLIR, which many packages leave out; say so with --without mlir.
     # MIOpen keeps the first three off gfx900 and off devices with matrix units.
     variants:
       - name: ConvMlirIgemmFwd

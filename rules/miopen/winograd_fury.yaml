@@ -16,11 +16,13 @@ define:
   # Fury was rewritten for 3.2. The first kernel ran only on the two largest RDNA 3 chips, with few channels.
   wino_fury_rewritten: version >= v3.2
   # gfx1103 fails to launch the kernel, and MIOpen has refused it there since a late 3.5.
+  # It crashed gfx1151, whose driver miscounted its registers. 3.5 withheld it there and on gfx1150 until ROCm 7.11.
   wino_fury_device: >-
-    if wino_rdna4 then version >= v3.5
+    if wino_rdna4 then build.newest_rocm >= v7.2
+    else if version >= v3.5 and arch in [gfx1150, gfx1151] then build.newest_rocm >= v7.11
     else arch in [gfx1100, gfx1101] or (wino_fury_rewritten and (arch != gfx1103 or version < v3.5))
-  # 3.5 accepts groups on RDNA 4 as well, and computes them wrongly.
-  wino_fury_group_count: one_group or (wino_rdna4 and version >= v3.6)
+  # Before ROCm 7.13 it accepts groups on RDNA 4 as well, and computes them wrongly.
+  wino_fury_group_count: one_group or (wino_rdna4 and build.oldest_rocm >= v7.13)
   wino_fury_filter: wino_r <= 3 and wino_s <= 3
   # Each block of 16 output channels needs a compute unit of its own.
   wino_fury_channels: >-
@@ -36,7 +38,7 @@ define:
   wino_fury_ms: roofline(wino_flops(2, 3, 16, 16, 62), 0.35 * matrix_flops, tensor_bytes, 3)
 
   # Some 3.5 builds had Rage on RDNA 4, and in FP32 and BF16, until memory faults got that change reverted.
-  wino_rage_device: arch == gfx942 or version >= v3.6
+  wino_rage_device: arch == gfx942 or build.newest_rocm >= (if wino_rdna4 then v10.0 else v10.1)
   # Each block of 32 output channels needs a workgroup: one per compute unit, or eight from 3.6 on.
   wino_rage_channels: wino_k <= 32 * wino_compute_units * (if version >= v3.6 then 8 else 1)
   wino_rage_filter_size: ((groups * wino_k - 1) * groups * wino_c + 1) * wino_taps < 2^28
@@ -51,6 +53,7 @@ solvers:
     disabled_by: [MIOPEN_DEBUG_AMD_WINOGRAD_FURY_RXS_F2X3, MIOPEN_DEBUG_GCN_ASM_KERNELS]
     require:
       - device_in_this_version: wino_fury_device
+      - runs_on_gfx1151: arch != gfx1151 or version >= v3.5
       - two_d
       - is_fp16
       - layout_first
@@ -67,7 +70,7 @@ solvers:
       - batch_offsets: wino_batch_offsets_fit
     workspace: wino_fury_bytes
     estimate: wino_fury_ms
-    undecided: Builds of 3.5 from before December 2025 may lack it on gfx1150, gfx1151 and RDNA 4.
+    undecided: Within 3.5.1, RDNA 4 needs ROCm 7.2, and gfx1150 and gfx1151 need 7.11.
 
   - name: ConvWinoRageRxS<2-3>
     id: 180
@@ -91,7 +94,5 @@ solvers:
       - padded_sizes: wino_padded_sizes_fit
       - filter_size: wino_rage_filter_size
       - batch_offsets: wino_batch_offsets_fit
-    # Fitted on gfx942. The transforms bound it, so gfx950 gains about what the other Winograd kernels do.
-    estimate: >-
-      roofline(wino_flops(2, 3, 16, 32, 62), wino_compute_units * (if arch == gfx950 then 1.7e12 else 1.35e12),
-      tensor_bytes, 3)
+    estimate: wino_rage_ms
+    own_kernel_on: [gfx1200, gfx1201]

@@ -10,21 +10,26 @@
     - {command: conv, workspace: 9728}
     - {command: convbfp16, version: "3.2", workspace: 5120}
     - {device: gfx950, workspace: 5120}
-    - {device: gfx1201, workspace: 5120}
+    - {device: gfx1201, version: "3.5.2", workspace: 5120}
+    - {device: gfx1201, rocm: "7.11", workspace: 5120}
     - {version: "3.1", workspace: 5120}
     - {change: -I NHWC -f NHWC -O NHWC, version: "3.0", workspace: 0}
     - {change: -c 64 -H 512 -W 512 -I NHWC -f NHWC -O NHWC -n 64, version: "3.2", workspace: 0}
     - {change: -c 64 -H 512 -W 512 -I NHWC -f NHWC -O NHWC -n 65, version: "3.3", workspace: 0}
     - {change: -n 1 -c 2 -k 1 -H 32768 -W 32768 -I NHWC -f NHWC -O NHWC, version: "3.6", workspace: 0}
   reject:
+    - {clause: built_with_ck, without: ck}
     - {clause: architecture, device: gfx1030}
     - {clause: architecture, device: gfx1103}
     - {clause: direction, change: -F 2}
     - {clause: dimensions, change: -_ 3 --in_d 4 --fil_d 3}
     - {clause: device_in_version, device: gfx1100, version: "3.4"}
+    - {clause: device_in_version, device: gfx1100, version: "3.5"}
+    - {clause: device_in_version, device: gfx1100, version: "3.5.1"}
+    - {clause: device_in_version, device: gfx1201, rocm: "7.2"}
     - {clause: layout, change: -I NHWC}
     - {clause: no_cast, change: -U fp8 -R fp8 -T bf8}
-    - {clause: supported_type, command: conv, device: gfx1201}
+    - {clause: supported_type, command: conv, device: gfx1201, version: "3.5.2"}
     - {clause: supported_type, command: convbfp16, version: "3.1"}
     - {clause: supported_type, command: convint8}
     - {clause: strides_fit_int32, change: -n 1 -c 2 -k 1 -H 32768 -W 32768}
@@ -43,7 +48,7 @@
     - {command: conv, workspace: 9728}
     - {command: convbfp16, version: "3.2", workspace: 5120}
     - {device: gfx950, workspace: 5120}
-    - {device: gfx1201, workspace: 5120}
+    - {device: gfx1201, version: "3.5.2", workspace: 5120}
     - {version: "3.1", workspace: 5120}
     - {change: -c 64 -H 512 -W 512 -I NHWC -f NHWC -O NHWC -n 64, version: "3.4", workspace: 0}
     - {change: -c 64 -H 512 -W 512 -I NHWC -f NHWC -O NHWC -n 65, version: "3.5", workspace: 0}
@@ -56,7 +61,7 @@
     - {clause: device_in_version, device: gfx1100, version: "3.4"}
     - {clause: layout, change: -I NHWC}
     - {clause: no_cast, change: -U fp8 -R fp8 -T bf8}
-    - {clause: supported_type, command: conv, device: gfx1201}
+    - {clause: supported_type, command: conv, device: gfx1201, version: "3.5.2"}
     - {clause: supported_type, command: convbfp16, version: "3.1"}
     - {clause: supported_type, command: convint8}
     - {clause: strides_fit_int32, change: -n 1 -c 2 -k 1 -H 32768 -W 32768}
@@ -76,13 +81,20 @@
     - {command: conv, workspace: 9728}
     - {command: convbfp16, version: "3.2", workspace: 5120}
     - {device: gfx950, workspace: 6400}
-    - {device: gfx1201, workspace: 6400}
+    - {device: gfx1201, version: "3.5.2", workspace: 6400}
     - {version: "3.1", workspace: 5120}
     - {change: -c 3, version: "3.3", workspace: 5120}
     - {change: -c 3, version: "3.1", workspace: 2560}
     - {change: -g 4, workspace: 5888}
     - {command: convbfp16, device: gfx90a, workspace: 6400}
+    - {change: -n 160 -c 1024 -H 128 -W 128 -k 1024 -p 1 -q 1 -I NHWC -f NHWC -O NHWC -n 63}
+    - {change: -n 160 -c 1024 -H 128 -W 128 -k 1024 -p 1 -q 1 -I NHWC -f NHWC -O NHWC, version: "3.6.1"}
+    - {version: "3.5.2", deterministic: true}
   reject:
+    - {clause: weight_gradient_within_2_gib,
+       change: -n 160 -c 1024 -H 128 -W 128 -k 1024 -p 1 -q 1 -I NHWC -f NHWC -O NHWC}
+    - {clause: weight_gradient_within_2_gib, version: "3.6.0",
+       change: -n 160 -c 1024 -H 128 -W 128 -k 1024 -p 1 -q 1 -I NHWC -f NHWC -O NHWC -n 64}
     - {clause: architecture, device: gfx1030}
     - {clause: architecture, device: gfx1103}
     - {clause: direction, change: -F 1}
@@ -90,7 +102,7 @@
     - {clause: device_in_version, device: gfx1100, version: "3.4"}
     - {clause: layout, change: -I NHWC}
     - {clause: no_cast, change: -U fp8 -R fp8 -T bf8}
-    - {clause: supported_type, command: conv, device: gfx1201}
+    - {clause: supported_type, command: conv, device: gfx1201, version: "3.5.2"}
     - {clause: supported_type, command: convbfp16, version: "3.1"}
     - {clause: supported_type, command: convint8}
     - {clause: strides_fit_int32, change: -n 1 -c 2 -k 1 -H 32768 -W 32768}
@@ -109,7 +121,7 @@
     - {command: conv, workspace: 33280}
     - {command: convbfp16, version: "3.2", workspace: 16640}
     - {device: gfx950, workspace: 16640}
-    - {device: gfx1201, workspace: 16640}
+    - {device: gfx1201, version: "3.5.2", workspace: 16640}
     - {version: "3.1", workspace: 16640}
     - {change: -I NDHWC -f NDHWC -O NDHWC, version: "3.0", workspace: 0}
     - {change: -g 2, device: gfx1151, version: "3.6", workspace: 15872}
@@ -125,13 +137,13 @@
     - {clause: device_in_version, device: gfx1100, version: "3.4"}
     - {clause: layout, change: -I NDHWC}
     - {clause: no_cast, change: -U fp8 -R fp8 -T bf8}
-    - {clause: supported_type, command: conv, device: gfx1201}
+    - {clause: supported_type, command: conv, device: gfx1201, version: "3.5.2"}
     - {clause: supported_type, command: convbfp16, version: "3.1"}
     - {clause: supported_type, command: convint8}
     - {clause: strides_fit_int32, change: -n 1 -c 2 -k 1 -H 32768 -W 32768 --in_d 1 --fil_d 1}
     - {clause: layout, version: "3.0"}
     - {clause: version, version: "2.20"}
-    - {clause: rdna_3d_one_group, change: -g 2, device: gfx1151}
+    - {clause: rdna_3d_one_group, change: -g 2, device: gfx1151, rocm: "7.11"}
     - {clause: tensors_within_2_gib, change: -c 64 -H 512 -W 512 --in_d 1 --fil_d 1 -I NDHWC -f NDHWC -O NDHWC -n 65,
        version: "3.2"}
 
@@ -147,7 +159,7 @@
     - {command: conv, workspace: 33280}
     - {command: convbfp16, version: "3.2", workspace: 16640}
     - {device: gfx950, workspace: 16640}
-    - {device: gfx1201, workspace: 16640}
+    - {device: gfx1201, version: "3.5.2", workspace: 16640}
     - {version: "3.1", workspace: 16640}
     - {change: -I NDHWC -f NDHWC -O NDHWC, version: "3.0", workspace: 0}
     - {change: -g 2, device: gfx1151, version: "3.6", workspace: 15872}
@@ -163,13 +175,13 @@
     - {clause: device_in_version, device: gfx1100, version: "3.4"}
     - {clause: layout, change: -I NDHWC}
     - {clause: no_cast, change: -U fp8 -R fp8 -T bf8}
-    - {clause: supported_type, command: conv, device: gfx1201}
+    - {clause: supported_type, command: conv, device: gfx1201, version: "3.5.2"}
     - {clause: supported_type, command: convbfp16, version: "3.1"}
     - {clause: supported_type, command: convint8}
     - {clause: strides_fit_int32, change: -n 1 -c 2 -k 1 -H 32768 -W 32768 --in_d 1 --fil_d 1}
     - {clause: layout, version: "3.0"}
     - {clause: version, version: "2.20"}
-    - {clause: rdna_3d_one_group, change: -g 2, device: gfx1151}
+    - {clause: rdna_3d_one_group, change: -g 2, device: gfx1151, rocm: "7.11"}
     - {clause: tensors_within_2_gib, change: -c 64 -H 512 -W 512 --in_d 1 --fil_d 1 -I NDHWC -f NDHWC -O NDHWC -n 65,
        version: "3.4"}
     - {clause: tensors_within_2_gib, change: -n 1 -c 2 -k 1 -H 32768 -W 32767 --in_d 1 --fil_d 1}
@@ -186,7 +198,7 @@
     - {command: conv, workspace: 33280}
     - {command: convbfp16, version: "3.2", workspace: 16640}
     - {device: gfx950, workspace: 20224}
-    - {device: gfx1201, workspace: 20224}
+    - {device: gfx1201, version: "3.5.2", workspace: 20224}
     - {version: "3.1", workspace: 16640}
     - {change: -I NDHWC -f NDHWC -O NDHWC, version: "3.0", workspace: 0}
     - {change: -g 2, device: gfx1151, version: "3.6", workspace: 17664}
@@ -202,13 +214,13 @@
     - {clause: device_in_version, device: gfx1100, version: "3.4"}
     - {clause: layout, change: -I NDHWC}
     - {clause: no_cast, change: -U fp8 -R fp8 -T bf8}
-    - {clause: supported_type, command: conv, device: gfx1201}
+    - {clause: supported_type, command: conv, device: gfx1201, version: "3.5.2"}
     - {clause: supported_type, command: convbfp16, version: "3.1"}
     - {clause: supported_type, command: convint8}
     - {clause: strides_fit_int32, change: -n 1 -c 2 -k 1 -H 32768 -W 32768 --in_d 1 --fil_d 1}
     - {clause: layout, version: "3.0"}
     - {clause: version, version: "2.20"}
-    - {clause: rdna_3d_one_group, change: -g 2, device: gfx1151}
+    - {clause: rdna_3d_one_group, change: -g 2, device: gfx1151, rocm: "7.11"}
     - {clause: supported_type, command: convbfp16, device: gfx90a, version: "3.4"}
 
 - solver: ConvHipImplicitGemmFwdXdlops
@@ -223,6 +235,8 @@
     - {change: -H 512 -W 512 -n 127, workspace: 0}
     - {change: -c 3, command: convfp16, workspace: 0}
   reject:
+    - {clause: before_rocm_7_13, version: "3.5.2"}
+    - {clause: built_with_ck, without: ck}
     - {clause: version, version: "3.6"}
     - {clause: architecture, device: gfx1100}
     - {clause: direction, change: -F 4}
@@ -272,6 +286,7 @@
     - {deterministic: false, workspace: 0}
     - {change: -c 16 -H 512 -W 512 -n 64, workspace: 0}
   reject:
+    - {clause: built_with_ck, without: ck}
     - {clause: version, version: "3.0"}
     - {clause: version, version: "3.5"}
     - {clause: architecture, device: gfx90a}
@@ -339,7 +354,7 @@
 
 - solver: ConvHipImplicitGemm3DGroupFwdXdlops
   device: gfx1151
-  version: "3.5"
+  version: "3.5.2"
   base: convbfp16 -n 1 -c 512 --in_d 65 -H 88 -W 160 -k 512 --fil_d 5 -y 5 -x 5 -p 2 -q 2 -_ 3 -g 512 -F 1
   reject:
     - {clause: rdna_3d_one_group}

@@ -3,6 +3,7 @@
   version: "3.5"
   base: conv -n 8 -c 8 -H 6 -W 6 -k 32 -y 3 -x 3 -p 1 -q 1 -F 1
   accept:
+    - {version: "3.4"}
     - {deterministic: false, workspace: 0}
     - {version: "3.6", deterministic: true, workspace: 0}
     - {version: "3.3", workspace: 0}
@@ -14,6 +15,7 @@
     - {change: -c 1 -y 4 -x 4 -H 7 -W 7, workspace: 0}
     - {change: -n 8 -c 64 -H 1024 -W 1022, workspace: 0}
   reject:
+    - {clause: compiler_support, without: hip-igemm}
     - {clause: architecture, device: gfx942}
     - {clause: architecture, device: gfx1100}
     - {clause: forward, change: -F 2}
@@ -22,7 +24,7 @@
     - {clause: float_type, command: convint8}
     - {clause: no_cast, problem: 8-6-6-3x3-32-6-6-8-1x1-1x1-1x1-0-NCHW-FP32-F_ciFP8}
     - {clause: supported_part, device: "gfx803:36"}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: batch_multiple_of_8, change: -n 12}
     - {clause: filters_multiple_of_16, change: -k 24}
     - {clause: filters_multiple_of_16, change: -c 32 -g 4}
@@ -54,7 +56,7 @@
     - {clause: float_type, command: convint8}
     - {clause: no_cast, problem: 16-6-6-3x3-64-6-6-2-1x1-1x1-1x1-0-NCHW-FP32-W_ciFP8}
     - {clause: supported_part, device: "gfx803:36"}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: channels_multiple_of_8, change: -c 4 -y 4 -x 4}
     - {clause: filters_multiple_of_16, change: -k 24}
     - {clause: batch_pairs_up, change: -n 1 -H 4 -W 4, command: convbfp16}
@@ -82,7 +84,7 @@
     - {clause: is_fp32, command: convfp16}
     - {clause: no_cast, problem: 4-4-4-3x3-32-4-4-2-1x1-1x1-1x1-0-NCHW-FP32-F_ciFP8}
     - {clause: supported_part, device: "gfx803:36"}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: one_group, change: -c 8 -k 64 -g 2}
     - {clause: gemm_rows_multiple_of_32, change: -k 48}
     - {clause: gemm_columns_multiple_of_32, change: -n 3}
@@ -145,7 +147,7 @@
     - {clause: is_fp32, command: convfp16}
     - {clause: no_cast, problem: 4-4-4-3x3-32-4-4-2-1x1-1x1-1x1-0-NCHW-FP32-B_ciFP8}
     - {clause: supported_part, device: "gfx803:36"}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: one_group, change: -c 64 -g 2}
     - {clause: channels_multiple_of_32, change: -c 48}
     - {clause: phase_positions_multiple_of_32, change: -n 3}

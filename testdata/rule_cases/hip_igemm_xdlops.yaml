@@ -22,7 +22,7 @@
     - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
     - {clause: float_type, command: convint8}
     - {clause: no_cast, problem: 4-4-4-3x3-16-4-4-1-1x1-1x1-1x1-0-NCHW-FP32-F_ciFP8}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: whole_tiles, change: -k 8 -n 2}
     - {clause: whole_tiles, change: -W 6}
     - {clause: whole_steps, change: -c 6}
@@ -50,7 +50,7 @@
     - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
     - {clause: float_type, command: convint8}
     - {clause: no_cast, problem: 3-4-4-3x3-16-4-4-4-1x1-1x1-1x1-0-NCHW-FP32-F_ciFP8}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: needs_padding, change: -c 4}
     - {clause: tensors_under_2gib, change: -n 8 -c 64 -H 1024 -W 1024 -k 8}
 
@@ -77,7 +77,7 @@
     - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
     - {clause: float_type, command: convint8}
     - {clause: no_cast, problem: 4-4-4-3x3-16-4-4-1-1x1-1x1-1x1-0-NCHW-FP32-F_ciFP8}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: filter_not_1x1, change: -y 1 -x 1 -p 0 -q 0}
     - {clause: whole_tiles, change: -k 8 -n 2}
     - {clause: whole_steps, change: -c 6}
@@ -108,7 +108,7 @@
     - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
     - {clause: float_type, command: convint8}
     - {clause: no_cast, problem: 16-6-6-3x3-16-6-6-1-1x1-1x1-1x1-0-NCHW-FP32-W_ciFP8}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: whole_tiles, change: -c 8}
     - {clause: whole_steps, change: -W 5}
     - {clause: whole_steps, change: -n 2 -c 64 -k 4}
@@ -133,7 +133,7 @@
     - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
     - {clause: float_type, command: convint8}
     - {clause: no_cast, problem: 16-6-4-3x3-64-6-4-1-1x1-1x1-1x1-0-NCHW-FP32-W_ciFP8}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: needs_padding, change: -H 4}
     - {clause: tensors_under_2gib, change: -n 8 -c 64 -H 1024 -W 1024 -k 8}
 
@@ -156,7 +156,7 @@
     - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
     - {clause: float_type, command: convint8}
     - {clause: no_cast, problem: 4-4-4-3x3-16-4-4-1-1x1-1x1-1x1-0-NCHW-FP32-B_ciFP8}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: whole_tiles, change: -c 8}
     - {clause: whole_steps, change: -k 6}
     - {clause: tensors_under_2gib, change: -n 8 -c 64 -H 1024 -W 1024}
@@ -182,7 +182,7 @@
     - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
     - {clause: type_on_by_default, command: conv}
     - {clause: no_cast, problem: 16-4-4-3x3-16-4-4-1-1x1-1x1-1x1-0-NCHW-FP16-B_ciFP8}
-    - {clause: compiler_support, version: "3.4"}
+    - {clause: compiler_support, rocm: "6.4"}
     - {clause: type_on_by_default, command: convbfp16, device: gfx90a}
     - {clause: filters_fill_packs, change: -k 24}
     - {clause: whole_tiles, change: -c 8}

@@ -14,6 +14,7 @@
     - {solver: ConvMlirIgemmFwdXdlops, device: gfx908, workspace: 0}
     - {change: -F 2, solver: ConvMlirIgemmBwdXdlops, device: gfx90a, workspace: 0}
   reject:
+    - {clause: built_with_mlir, without: mlir}
     - {clause: architecture, device: gfx900}
     - {clause: architecture, device: gfx908}
     - {clause: architecture, solver: ConvMlirIgemmFwdXdlops, device: gfx942, version: "3.5"}

@@ -25,6 +25,10 @@
     - {clause: architecture, device: gfx1030}
     - {clause: device_in_this_version, device: gfx1102, version: "3.1"}
     - {clause: device_in_this_version, device: gfx1103}
+    - {clause: device_in_this_version, device: gfx1150, rocm: "7.2"}
+    - {clause: device_in_this_version, device: gfx1151, version: "3.5.0"}
+    - {clause: device_in_this_version, device: gfx1201, rocm: "7.1"}
+    - {clause: runs_on_gfx1151, device: gfx1151, version: "3.4"}
     - {clause: device_in_this_version, device: gfx1201, version: "3.4"}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: is_fp16, command: convbfp16}
@@ -68,6 +72,7 @@
     - {clause: version, version: "3.4"}
     - {clause: architecture, device: gfx1100, version: "3.6"}
     - {clause: device_in_this_version, device: gfx950}
+    - {clause: device_in_this_version, device: gfx950, rocm: "10.0"}
     - {clause: device_in_this_version, device: gfx1201}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: is_fp16, version: "3.6", command: convbfp16}

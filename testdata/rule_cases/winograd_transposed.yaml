@@ -3,6 +3,8 @@
   version: "3.6"
   base: conv -n 3 -c 20 -H 22 -W 26 -k 10 -y 3 -x 3 -p 1 -q 1 -F 1 -I NHWC -f NHWC -O NHWC
   accept:
+    - {version: "3.5.2", id: 186}
+    - {id: 187}
     - {workspace: 213120}
     - {change: -c 18, workspace: 198672}
     - {change: -F 2 -c 5 -k 18, workspace: 161112}
@@ -26,7 +28,8 @@
     - {clause: enough_channels, change: -F 2}
     - {clause: sizes_fit_16_bits, change: -n 65536}
     - {clause: image_size, change: -c 64 -H 2048 -W 2049}
-    - {clause: version, version: "3.5"}
+    - {clause: version, version: "3.4"}
+    - {clause: from_rocm_7_13, version: "3.5.1"}
 
 - solver: TransposedConvBinWinogradRxS
   device: gfx908
@@ -79,7 +82,8 @@
     - {clause: image_size, change: -c 64 -H 2048 -W 2049}
     - {clause: filter_size, change: -c 4096 -k 2 -H 256 -W 256 -y 256 -x 257}
     - {clause: strides_fit_int32, change: -F 4 -n 2 -c 2048 -k 2 -H 1024 -W 1024}
-    - {clause: version, version: "3.5"}
+    - {clause: version, version: "3.4"}
+    - {clause: from_rocm_7_13, version: "3.5.1"}
 
 - solver: TransposedConvBinWinoRxS<3-2>
   device: gfx942
@@ -142,7 +146,8 @@
     - {clause: batch_stride, change: -F 4 -n 2 -c 256 -H 1024 -W 1024}
     - {clause: batch_stride, command: convfp16, change: -F 4 -n 2 -c 256 -H 1024 -W 1024}
     - {clause: strides_fit_int32, change: -c 2048 -k 8 -g 4 -H 1024 -W 1024}
-    - {clause: version, version: "3.5"}
+    - {clause: version, version: "3.4"}
+    - {clause: from_rocm_7_13, version: "3.5.1"}
 
 - solver: TransposedConvWinoFuryRxS<2-3>
   device: gfx1100:48
@@ -180,7 +185,8 @@
     - {clause: padded_sizes, device: gfx1201, change: -H 65533}
     - {clause: filter_size, device: gfx1201, change: -c 29160 -k 1024 -H 4 -W 4}
     - {clause: batch_offsets, change: -n 129 -c 16 -H 1024 -W 1024}
-    - {clause: version, version: "3.5"}
+    - {clause: version, version: "3.4"}
+    - {clause: from_rocm_7_13, version: "3.5.1"}
 
 - solver: TransposedConvWinograd3x3MultipassWrW<3-4>
   device: gfx908
@@ -234,7 +240,8 @@
     - {clause: workspace_offsets, change: -n 465 -c 500 -k 500 -H 64 -W 64}
     - {clause: workspace_cap, device: "gfx906:60", change: -n 54 -c 500 -k 500 -H 64 -W 64}
     - {clause: workspace_cap, device: gfx900, change: -n 54 -c 500 -k 500 -H 64 -W 64}
-    - {clause: version, version: "3.5"}
+    - {clause: version, version: "3.4"}
+    - {clause: from_rocm_7_13, version: "3.5.1"}
 
 - solver: TransposedConvMPBidirectWinograd<2-3>
   device: gfx908
@@ -267,4 +274,30 @@
     - {clause: sizes_fit_16_bits, change: -n 65536 -H 4 -W 4}
     - {clause: buffers_fit_2_gib, change: -n 129 -p 1 -q 1 -c 64 -k 64 -H 128 -W 128}
     - {clause: workspace_cap, device: gfx900, change: -n 60 -p 1 -q 1 -c 64 -k 64 -H 128 -W 128}
-    - {clause: version, version: "3.5"}
+    - {clause: version, version: "3.4"}
+    - {clause: from_rocm_7_13, version: "3.5.1"}
+
+- solver: TransposedConvWinoRageRxS<2-3>
+  device: gfx942:304
+  version: "3.6"
+  base: convfp16 -n 3 -c 12 -H 22 -W 26 -k 10 -y 3 -x 3 -p 1 -q 1 -F 1 -I NHWC -f NHWC -O NHWC
+  accept:
+    - {id: 191, workspace: 77664}
+    - {device: gfx1201, change: -F 2, workspace: 77664}
+    - {device: gfx950, change: -F 4, workspace: 77664}
+  reject:
+    - {clause: version, version: "3.5.2"}
+    - {clause: device_in_this_version, device: gfx950, rocm: "10.0"}
+    - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1 -I NDHWC -f NDHWC -O NDHWC}
+    - {clause: is_fp16, command: convbfp16}
+    - {clause: channels_last, change: -I NCHW -f NCHW -O NCHW}
+    - {clause: no_xnack, device: "gfx942:xnack+"}
+    - {clause: no_cast, problem: 12-22-26-3x3-10-22-26-3-1x1-1x1-1x1-0-NHWC-NHWC-NHWC-FP16-F_ciFP8}
+    - {clause: unit_stride, change: -u 2 -v 2}
+    - {clause: no_dilation, change: -l 2 -j 2}
+    - {clause: no_bias, problem: 12-22-26-3x3-10-22-26-3-1x1-1x1-1x1-1-NHWC-NHWC-NHWC-FP16-F}
+    - {clause: channel_limit, device: "gfx1200:16", change: -k 8193}
+    - {clause: sizes_fit_16_bits, change: -n 65536}
+    - {clause: padded_sizes, change: -H 65533}
+    - {clause: filter_size, change: -c 5462 -k 5462}
+    - {clause: batch_offsets, change: -n 129 -c 16 -H 1024 -W 1024}
