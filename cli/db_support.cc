@@ -121,15 +121,6 @@ absl::StatusOr<LockedDb> LockOutput(const std::string& path) {
   return LockedDb::Acquire(path);
 }
 
-bool IsSameFile(const std::string& a, const std::string& b) {
-  std::error_code error_a;
-  std::error_code error_b;
-  namespace fs = std::filesystem;
-  return fs::weakly_canonical(fs::absolute(a, error_a), error_a) ==
-             fs::weakly_canonical(fs::absolute(b, error_b), error_b) &&
-         !error_a && !error_b;
-}
-
 void CarryPredictions(const DbDocument& document, const std::string& output, std::vector<DbRecord>& records) {
   if (document.predictions.empty()) return;
   if (!IsSameFile(document.path, output)) {

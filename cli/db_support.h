@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "cli/shared_flags.h"
 #include "engine/db/locked_db.h"
+#include "engine/io/file.h"
 #include "workflows/databases/audit.h"
 
 namespace firstpick::cli {
@@ -42,7 +43,6 @@ struct AuditFlags {
 
 // Taken before the inputs are read, since the output may be one of them.
 absl::StatusOr<LockedDb> LockOutput(const std::string& path);
-bool IsSameFile(const std::string& a, const std::string& b);
 
 // Adds the document's predictions to `records` where it is the output itself, except for problems that have a
 // measurement. In any other file they would lose their mark, so a note says that they stay behind.

@@ -5,7 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "backends/abi/backend.h"
 #include "engine/base/text.h"
-#include "engine/db/predictions.h"
+#include "engine/db/side_file.h"
 #include "firstpick/catalogues.h"
 #include "firstpick/firstpick_c.h"
 #include "models/serve/built_in.h"
@@ -32,7 +32,7 @@ std::string DescribeVersions() {
       "firstpick %s\n"
       "formats: model %d, rules %d, side file %d, plugin interface %d\n"
       "rules: MIOpen %s to %s",
-      FIRSTPICK_VERSION, models::kModelFormat, rules::kFormat, Predictions::kFormat, FP_ABI_VERSION,
+      FIRSTPICK_VERSION, models::kModelFormat, rules::kFormat, SideFile::kFormat, FP_ABI_VERSION,
       FormatVersion(kMiopenVersions.front()), FormatVersion(kMiopenVersions.back()));
   const absl::StatusOr<std::vector<models::DeviceModel>> models = models::BuiltInModels();
   if (!models.ok()) return absl::StrFormat("%s\nmodels: %s", text, models.status().message());

@@ -29,8 +29,9 @@ absl::StatusOr<std::optional<Device>> DeviceOfDatabases(std::span<const std::str
 
 class DatabaseOpener {
  public:
-  DatabaseOpener(const DeviceTable& devices, const Device& device, Version version, std::vector<std::string>& notes)
-      : devices_(devices), device_(device), version_(version), notes_(notes) {}
+  DatabaseOpener(const DeviceTable& devices, const Device& device, Version version,
+                 std::span<const CatalogueInfo* const> catalogues, std::vector<std::string>& notes)
+      : devices_(devices), device_(device), version_(version), catalogues_(catalogues), notes_(notes) {}
 
   // Lets the catalogue use the databases that its variables do not turn off.
   absl::Status Serve(const CatalogueInfo& catalogue, const Environment& environment) {
@@ -77,18 +78,30 @@ class DatabaseOpener {
   }
 
   absl::Status Open(const DbFile& file) {
-    const std::vector<std::string>& served = served_[file.source];
+    std::vector<std::string> served = served_[file.source];
     if (served.empty()) return absl::OkStatus();
     if (std::ranges::any_of(
             databases_, [&](const OpenedDatabase& opened) { return opened.database.records->path() == file.path; })) {
       return absl::OkStatus();
     }
-    if (file.device && file.device->architecture != device_.architecture) {
+    const std::string& measured_on = file.provenance.device;
+    if (file.device ? file.device->architecture != device_.architecture : !measured_on.empty()) {
       FP_RETURN_IF_ERROR(OpenForReading(file.path).status());
-      notes_.push_back(absl::StrFormat("%s is not used: it is named for %s, and the device is %s", file.path,
-                                       file.device->Name(), device_.Name()));
+      const std::string origin =
+          measured_on.empty() ? "is named for " + file.device->Name() : "was measured on " + measured_on;
+      notes_.push_back(
+          absl::StrFormat("%s is not used: it %s, and the device is %s", file.path, origin, device_.Name()));
       return absl::OkStatus();
     }
+    for (const Operation operation : {Operation::kConvolution, Operation::kGemm}) {
+      const CatalogueInfo& chosen = *catalogues_[static_cast<size_t>(operation)];
+      const std::string& own = file.provenance.catalogue(operation);
+      if (own.empty() || own == chosen.name || !chosen.Serves(operation) || std::erase(served, chosen.name) == 0)
+        continue;
+      notes_.push_back(absl::StrFormat("%s is not used for the %s catalogue: it has measurements of the %s catalogue",
+                                       file.path, chosen.name, own));
+    }
+    if (served.empty()) return absl::OkStatus();
     FP_ASSIGN_OR_RETURN(FindDb records, FindDb::Load(file.path));
     Database database{std::make_shared<const FindDb>(std::move(records)), file.source, std::nullopt};
     if (file.device && file.device->units != device_.units) {
@@ -103,6 +116,7 @@ class DatabaseOpener {
   const DeviceTable& devices_;
   const Device& device_;
   Version version_;
+  std::span<const CatalogueInfo* const> catalogues_;  // by Operation
   std::vector<std::string>& notes_;
   std::map<Source, std::vector<std::string>> served_;  // the catalogues that use each kind of database
   std::vector<OpenedDatabase> databases_;
@@ -132,7 +146,7 @@ absl::StatusOr<std::vector<OpenedDatabase>> OpenDatabases(const Options& options
                                                           std::vector<std::string>& notes) {
   if (!options.use_databases) return std::vector<OpenedDatabase>();
   const Environment environment = options.environment.value_or(Environment());
-  DatabaseOpener opener(devices, device, options.miopen_version, notes);
+  DatabaseOpener opener(devices, device, options.miopen_version, catalogues, notes);
   for (const CatalogueInfo* const catalogue : catalogues) FP_RETURN_IF_ERROR(opener.Serve(*catalogue, environment));
   for (const std::string& path : options.databases) FP_RETURN_IF_ERROR(opener.AddNamed(path));
   const auto installed = std::ranges::find_if(catalogues, &CatalogueInfo::has_miopen_files);

@@ -21,7 +21,8 @@ struct OpenedDatabase {
 };
 
 // Loads the device's databases, users' ahead of systems'. Trouble with a file that the options name is an error; with
-// one that was merely found, a note. A file is loaded once, and only if it serves one of the catalogues.
+// one that was merely found, a note. A file is loaded once, and only if it serves one of the catalogues,
+// of which there is one for each Operation. A file serves no catalogue or device but those that its side file names.
 absl::StatusOr<std::vector<OpenedDatabase>> OpenDatabases(const Options& options, const DeviceTable& devices,
                                                           const Device& device,
                                                           std::span<const CatalogueInfo* const> catalogues,

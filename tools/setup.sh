@@ -4,7 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # What building the libraries takes, and the program. Bazel is added below if there is none.
-library_packages=(g++ pkg-config libabsl-dev libbz2-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev)
+library_packages=(g++ pkg-config libabsl-dev libarchive-dev libbz2-dev liblzma-dev libyaml-cpp-dev libzstd-dev
+  nlohmann-json3-dev zlib1g-dev)
 build_packages=("${library_packages[@]}" libcli11-dev libmd-dev libsqlite3-dev libxgboost-dev)
 command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
 
@@ -14,7 +15,7 @@ level_zero_packages=(libze-dev clang-15 llvm-spirv-15)
 # The tests of faults pack files, compile a locale and break system calls.
 # shellcheck disable=SC2034 # the scripts that source this use it
 test_packages=("${build_packages[@]}" "${level_zero_packages[@]}" libgmock-dev libbenchmark-dev
-  ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev bzip2 locales strace cmake make)
+  ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev bzip2 xz-utils zstd locales strace cmake make)
 
 # Installs those of its arguments that are missing, and says so first. Prints to standard error only.
 need_packages() {

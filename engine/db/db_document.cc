@@ -6,7 +6,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/db/entry.h"
-#include "engine/db/predictions.h"
+#include "engine/db/side_file.h"
 #include "engine/io/line_reader.h"
 #include "engine/miopen/key.h"
 
@@ -26,7 +26,7 @@ bool IsTorn(std::string_view algorithm, const Problem& problem) {
 
 class Parser {
  public:
-  Parser(DbDocument& document, const Predictions& predictions) : document_(document), predictions_(predictions) {}
+  Parser(DbDocument& document, const SideFile& predictions) : document_(document), predictions_(predictions) {}
 
   void AddLine(const DbLine& line) {
     line_ = line.number;
@@ -127,7 +127,7 @@ class Parser {
   }
 
   DbDocument& document_;
-  const Predictions& predictions_;
+  const SideFile& predictions_;
   absl::flat_hash_map<std::string, First> firsts_;
   int64_t line_ = 0;
   std::string key_;
@@ -139,7 +139,7 @@ class Parser {
 
 absl::StatusOr<DbDocument> ReadDocument(const std::string& path) {
   FP_ASSIGN_OR_RETURN(DbText text, ReadDbText(path));
-  FP_ASSIGN_OR_RETURN(const Predictions predictions, Predictions::Load(path));
+  FP_ASSIGN_OR_RETURN(const SideFile predictions, SideFile::Load(path));
   DbDocument document{path, std::make_unique<const DbText>(std::move(text)), {}, {}, {}};
   // Room that is never written costs no memory, and few records are shorter than this.
   document.records.reserve(document.text->bytes.size() / 256);

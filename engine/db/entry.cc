@@ -1,5 +1,6 @@
 #include "engine/db/entry.h"
 
+#include <algorithm>
 #include <array>
 
 #include "engine/base/real_text.h"
@@ -36,12 +37,6 @@ absl::StatusOr<EntryFields> SplitEntry(std::string_view text) {
   return EntryFields{solver, time, workspace, older_form ? head : Trim(rest), older_form};
 }
 
-absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& problem) {
-  FP_ASSIGN_OR_RETURN(const EntryFields fields, SplitEntry(text));
-  if (ParseAlgorithm(fields.algorithm, problem)) return ParseEntryNumbers(fields);
-  return BadInput("%s is not an algorithm of this problem", Quoted(fields.algorithm));
-}
-
 absl::StatusOr<EntryText> ParseEntryNumbers(const EntryFields& fields) {
   const std::optional<double> time_ms = ParseNumber<double>(fields.time);
   if (!time_ms) return BadInput("%s is not a time", Quoted(fields.time));
@@ -67,12 +62,32 @@ std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Probl
                     AlgorithmName(algorithm, problem)});
 }
 
+void AppendEntries(std::string& out, const Problem& problem, std::span<const EntryText> entries) {
+  const bool stays_older = std::ranges::all_of(entries, [&](const EntryText& entry) {
+    const EntryFields read = SplitEntry(entry.text).value();
+    return read.older_form && read.solver == entry.solver &&
+           ParseAlgorithm(read.algorithm, problem) == entry.algorithm &&
+           ParseNumber<int64_t>(read.workspace) == entry.workspace_bytes;
+  });
+  AppendKey(out, problem);
+  char separator = '=';
+  for (const EntryText& entry : entries) {
+    const EntryFields read = SplitEntry(entry.text).value();
+    const std::string algorithm =
+        entry.algorithm ? AlgorithmName(*entry.algorithm, problem) : std::string(read.algorithm);
+    out += std::exchange(separator, ';');
+    out += stays_older ? std::string(entry.text)
+                       : JoinEntry({entry.solver, read.time, std::to_string(entry.workspace_bytes), algorithm});
+  }
+  out += '\n';
+}
+
 void AppendRecord(std::string& out, const Problem& problem, std::span<const Solution> solutions) {
   AppendKey(out, problem);
   for (const Solution& solution : solutions) {
     out += &solution == solutions.data() ? '=' : ';';
-    out += FormatEntry({solution.solver->name, solution.time_ms, solution.workspace_bytes}, solution.solver->algorithm,
-                       problem);
+    out += FormatEntry({solution.solver->Label(), solution.time_ms, solution.workspace_bytes},
+                       solution.solver->algorithm, problem);
   }
   out += '\n';
 }

@@ -17,10 +17,10 @@ struct EntryText {
   std::string_view solver;
   double time_ms = 0;  // any number; whether it is possible depends on the device
   int64_t workspace_bytes = 0;
+  // These are set in an entry that was read.
+  std::string_view text = {};                         // all of it, so that a rewritten entry keeps its digits
+  std::optional<Algorithm> algorithm = std::nullopt;  // nothing if the name is not one of the problem's direction
 };
-
-// The algorithm's name must be whole and of the problem's direction: that is how a torn entry shows.
-absl::StatusOr<EntryText> ParseEntry(std::string_view text, const Problem& problem);
 
 // An entry's fields as they are spelled, trimmed but not checked. They point into the entry.
 struct EntryFields {
@@ -33,7 +33,6 @@ struct EntryFields {
 
 // Fails if a field is missing.
 absl::StatusOr<EntryFields> SplitEntry(std::string_view text);
-// As ParseEntry, whatever the algorithm.
 absl::StatusOr<EntryText> ParseEntryNumbers(const EntryFields& fields);
 // Always in the current form.
 std::string JoinEntry(const EntryFields& fields);
@@ -45,7 +44,11 @@ std::optional<Algorithm> ParseAlgorithm(std::string_view name, const Problem& pr
 // The current form, with MIOpen's six digits. A record is `KEY=ENTRY;ENTRY` and a line feed.
 std::string FormatEntry(const EntryText& entry, Algorithm algorithm, const Problem& problem);
 
-// A whole line, in the current form.
+// A whole line of entries that were read, and perhaps changed. It is in the current form, unless all its entries are
+// unchanged ones of the older form: the MIOpen that wrote those reads no other.
+void AppendEntries(std::string& out, const Problem& problem, std::span<const EntryText> entries);
+
+// A whole line, in the current form, which names each solver by its label.
 void AppendRecord(std::string& out, const Problem& problem, std::span<const Solution> solutions);
 
 }  // namespace firstpick

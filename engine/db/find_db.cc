@@ -2,19 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <filesystem>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/base/text_map.h"
-#include "engine/db/db_text.h"
-#include "engine/db/entry.h"
-#include "engine/db/predictions.h"
-#include "engine/db/usual_entry.h"
-#include "engine/io/line_reader.h"
+#include "engine/db/record_parser.h"
 #include "engine/miopen/key.h"
-#include "engine/miopen/key_reader.h"
 
 namespace firstpick {
 namespace {
@@ -22,20 +16,16 @@ namespace {
 constexpr size_t kMostBytesExpected = size_t{1} << 29;
 constexpr size_t kLinesShown = 5;
 
-// Hash leaves out fields that hardly ever tell problems apart. Keys that differ only in those would take quadratic
-// time.
-uint32_t ShortHash(const Problem& problem) {
-  uint64_t hash = Hash(problem);
-  if (const auto* const p = std::get_if<Convolution>(&problem)) {
-    const auto add = [&](int64_t field) { hash = (hash ^ static_cast<uint64_t>(field)) * 0x9E3779B97F4A7C15; };
-    const auto kind = [](const Tensor& t) {
-      return static_cast<int64_t>(t.type) << 8 | static_cast<int64_t>(t.layout) << 4 |
-             (t.cast ? static_cast<int64_t>(*t.cast) + 1 : 0);
-    };
-    add(p->out.d), add(p->out.h), add(p->out.w);
-    add(kind(p->x) << 24 | kind(p->w) << 12 | kind(p->y));
+// From the hash of a problem to its record. Of two problems with one hash, the later takes the next free value.
+using RecordOfHash = absl::flat_hash_map<uint64_t, uint32_t>;
+
+// Leaves `hash` at the value that the problem has, or would take.
+template <typename Matches>
+std::optional<uint32_t> Probe(const RecordOfHash& records, uint64_t& hash, const Matches& matches) {
+  for (auto found = records.find(hash); found != records.end(); found = records.find(++hash)) {
+    if (matches(found->second)) return found->second;
   }
-  return static_cast<uint32_t>(hash >> 32);
+  return std::nullopt;
 }
 
 std::string DescribeLines(const LineTally& tally, std::string_view one, std::string_view many) {
@@ -58,181 +48,113 @@ void Count(LineTally& tally, int64_t line) {
 
 void LineTally::Add(int64_t line) { Count(*this, line); }
 
+struct FindDb::Index {
+  RecordOfHash stated;
+  RecordOfHash twins;  // the records whose problem is not canonical, under the one that is
+};
+
 class FindDb::Loader {
  public:
   // Reserved room costs no memory until it is written, and spares the copies that growing would make.
-  explicit Loader(FindDb& db) : db_(db) {
-    std::error_code error;
-    const size_t bytes = std::filesystem::file_size(db.path_, error);
-    const size_t expected = error ? 0 : std::min(bytes, kMostBytesExpected);
+  Loader(FindDb& db, const SideFile& side_file, int64_t file_bytes) : db_(db), parser_(side_file), keyless_(db.path_) {
+    const size_t expected = std::min(static_cast<size_t>(file_bytes), kMostBytesExpected);
     db.keys_.reserve(expected / 2);
     db.entries_.reserve(expected / 60);
     db.starts_.reserve(expected / 100);
-    db.slots_.resize(std::bit_ceil(std::max(expected / 200, db.slots_.size())));
+    index_->stated.reserve(expected / 250);
+    db.index_ = index_;
   }
 
   absl::Status AddLine(const Line& line) {
-    // An export marks its records before it writes them, so marks read after the file is open cover all that it holds.
-    if (!predictions_) {
-      FP_ASSIGN_OR_RETURN(predictions_, Predictions::Load(db_.path_));
+    if (line.IsBlank() || line.IsComment()) return absl::OkStatus();
+    const ParsedLine& parsed = parser_.Parse(line);
+    for (const LineFault& fault : parsed.faults) {
+      if (fault.kind != LineFault::kSpelling) NoteDamage(line.number, fault.message);
     }
-    const absl::Status status = predictions_->Marks(line.text) ? AddWithoutPredictions(line) : AddRecord(line);
-    if (status.ok()) return absl::OkStatus();
-    NoteDamage(line.number, status);
-    return keyless_lines_ > kMaxKeylessLines ? TooManyKeylessLines(db_.path_, line.number) : absl::OkStatus();
+    if (!parsed.predictions.empty()) db_.predicted_keys_.emplace(parsed.key);
+    if (!parsed.entries.empty()) AddRecord(parsed, line.number);
+    return keyless_.Add(parsed, line.number);
   }
 
-  bool saw_key() const { return saw_key_; }
+  absl::Status Finish() const { return keyless_.Finish(); }
 
  private:
-  void NoteDamage(int64_t line, const absl::Status& cause) {
-    if (db_.damaged_.count == 0) db_.first_damage_ = MessageOf(cause);
+  void NoteDamage(int64_t line, std::string_view cause) {
+    if (db_.damaged_.count == 0) db_.first_damage_ = cause;
     db_.damaged_.Add(line);
   }
 
-  absl::Status NoKey(absl::Status cause) {
-    ++keyless_lines_;
-    return cause;
-  }
-
-  absl::Status AddWithoutPredictions(const Line& line) {
-    saw_key_ = true;
-    db_.predicted_keys_.emplace(Trim(line.text.substr(0, line.text.find('='))));
-    const std::string measured = predictions_->Strip(line.text);
-    return measured.empty() ? absl::OkStatus() : AddRecord({line.number, measured});
-  }
-
-  absl::Status AddRecord(const Line& line) {
-    if (line.too_long) return NoKey(BadInput("the line is longer than 1 MiB"));
-    std::string_view values = line.text;
-    const std::string_view key = Trim(TakeUntil(values, '='));
-    if (absl::Status status = key_reader_.Read(key); !status.ok()) return NoKey(std::move(status));
-    const Problem& problem = key_reader_.problem();
-    saw_key_ = true;
-    if (values.empty()) return BadInput("the key has no entries");
-    const uint32_t hash = ShortHash(problem);
-    // The index is larger than the cache, so the entries are parsed while the slot is on its way.
-    __builtin_prefetch(&db_.slots_[hash & (db_.slots_.size() - 1)]);
-    usual_.clear();
-    TakeUsualEntries(values, problem, usual_);
-    const size_t slot = db_.Probe(problem, hash);
-    if (const uint32_t earlier = db_.slots_[slot].record_plus_one; earlier != 0) {
-      return BadInput("the key of line %d occurs again", db_.starts_[earlier - 1].line);
+  void AddRecord(const ParsedLine& parsed, int64_t line) {
+    const Problem& problem = *parsed.problem;
+    uint64_t hash = Hash(problem);
+    if (const auto earlier = Probe(index_->stated, hash, [&](uint32_t i) { return db_[i].problem() == problem; })) {
+      return NoteDamage(line, absl::StrFormat("the key of line %d occurs again", db_[*earlier].line));
     }
-
-    AddEntries(values, problem, line.number);
-    if (db_.entries_.size() == db_.starts_.back().entry) return absl::OkStatus();
-    db_.keys_ += key;
-    db_.starts_.back().line = static_cast<uint32_t>(line.number);
+    for (const EntryText& entry : parsed.entries) {
+      if (entry.algorithm) AddEntry(entry, line);
+    }
+    if (db_.entries_.size() == db_.starts_.back().entry) return;
+    const auto record = static_cast<uint32_t>(db_.size());
+    db_.keys_ += parsed.key;
+    db_.starts_.back().line = static_cast<uint32_t>(line);
     db_.starts_.push_back({static_cast<uint32_t>(db_.keys_.size()), static_cast<uint32_t>(db_.entries_.size()), 0});
-    db_.slots_[slot] = {hash, static_cast<uint32_t>(db_.size())};
-    if (db_.size() * 4 > db_.slots_.size() * 3) GrowSlots();
-    return absl::OkStatus();
-  }
-
-  // Those in `usual_`, then those in `values`, which is the rest of the line.
-  void AddEntries(std::string_view values, const Problem& problem, int64_t line) {
-    // A torn line runs into the next, whose entries belong to another problem.
-    if (const size_t next_record = values.find('='); next_record != std::string_view::npos) {
-      NoteDamage(line, BadInput("two records run together"));
-      const size_t last_whole = values.rfind(';', next_record);
-      values = values.substr(0, last_whole == std::string_view::npos ? 0 : last_whole);
-    }
-    for (const EntryText& entry : usual_) AddEntry(entry, line);
-    while (!values.empty()) {
-      if (const absl::StatusOr<EntryText> entry = ParseEntry(TakeUntil(values, ';'), problem); entry.ok()) {
-        AddEntry(*entry, line);
-      } else {
-        NoteDamage(line, entry.status());
-      }
+    index_->stated.emplace(hash, record);
+    if (const Problem canonical = Canonical(problem); canonical != problem) {
+      hash = Hash(canonical);
+      Probe(index_->twins, hash, [](uint32_t) { return false; });
+      index_->twins.emplace(hash, record);
     }
   }
 
-  [[gnu::flatten]] void AddEntry(const EntryText& entry, int64_t line) {
-    const uint32_t name = Intern(entry.solver);
-    if (std::exchange(last_line_of_name_[name], line) == line) return NoteRepeat(entry.solver, line);
-    Count(db_.names_[name].uses, line);
-    // Field by field: a copy of the whole would wait for these stores.
-    Entry& added = db_.entries_.emplace_back();
-    added.time_ms = entry.time_ms;
-    added.workspace_bytes = entry.workspace_bytes;
-    added.name = name;
-  }
-
-  [[gnu::noinline]] void NoteRepeat(std::string_view solver, int64_t line) {
-    NoteDamage(line, BadInput("%s occurs twice in the record", Quoted(solver)));
-  }
-
-  uint32_t Intern(std::string_view name) {
-    // Names differ towards their ends, so those mostly tell which it is.
-    const std::string_view end = name.substr(std::max<size_t>(name.size(), 16) - 16);
-    uint32_t& guess = guesses_[(ShortTextHash()(end) + name.size()) % guesses_.size()];
-    if (guess >= db_.names_.size() || db_.names_[guess].text != name) guess = FindOrAddName(name);
-    return guess;
-  }
-
-  [[gnu::noinline]] uint32_t FindOrAddName(std::string_view name) {
-    if (const auto known = name_indices_.find(name); known != name_indices_.end()) return known->second;
-    db_.names_.push_back({std::string(name), {}});
-    last_line_of_name_.push_back(0);
-    return name_indices_[db_.names_.back().text] = static_cast<uint32_t>(db_.names_.size() - 1);
-  }
-
-  void GrowSlots() {
-    HugeVector<Slot> grown(db_.slots_.size() * 2);
-    for (const Slot& slot : db_.slots_) {
-      if (slot.record_plus_one == 0) continue;
-      size_t index = slot.hash & (grown.size() - 1);
-      while (grown[index].record_plus_one != 0) index = (index + 1) & (grown.size() - 1);
-      grown[index] = slot;
+  void AddEntry(const EntryText& entry, int64_t line) {
+    auto known = name_indices_.find(entry.solver);
+    if (known == name_indices_.end()) {
+      known = name_indices_.emplace(entry.solver, static_cast<uint32_t>(db_.names_.size())).first;
+      db_.names_.push_back({known->first, {}});
     }
-    db_.slots_ = std::move(grown);
+    Count(db_.names_[known->second].uses, line);
+    db_.entries_.push_back({entry.time_ms, entry.workspace_bytes, known->second});
   }
 
   FindDb& db_;
-  std::optional<Predictions> predictions_;
-  KeyReader key_reader_;
-  std::vector<EntryText> usual_;
+  std::shared_ptr<Index> index_ = std::make_shared<Index>();
+  RecordParser parser_;
+  KeylessLines keyless_;
   TextMap<uint32_t> name_indices_;
-  std::array<uint32_t, 1024> guesses_{};
-  std::vector<int64_t> last_line_of_name_;
-  int64_t keyless_lines_ = 0;
-  bool saw_key_ = false;
 };
 
 // Only keys that parsed are stored.
 Problem FindDb::Record::problem() const { return ParseKey(key).value(); }
 
 absl::StatusOr<FindDb> FindDb::Load(const std::string& path) try {
+  FP_ASSIGN_OR_RETURN(TextSource source, TextSource::Open(path, kDatabaseLimits));
+  // An export marks its records before it writes them, so marks read after the file is open cover all that it holds.
+  FP_ASSIGN_OR_RETURN(const SideFile side_file, SideFile::Load(path));
   FindDb db;
   db.path_ = path;
-  Loader loader(db);
-  absl::Status status = ForEachLine(path, [&](const Line& line) { return loader.AddLine(line); }, {}, kDatabaseLimits);
-  if (absl::IsDataLoss(status) && db.size() > 0) {
-    db.cut_short_ = MessageOf(status).substr(path.size() + 2);
-  } else if (!status.ok()) {
-    return status;
-  }
-  if (db.damaged_.count > 0 && !loader.saw_key()) {
-    return BadInput("%s:%d: not a find-db: %s", path, db.damaged_.first_lines.front(), db.first_damage_);
-  }
+  db.provenance_ = side_file.provenance;
+  Loader loader(db, side_file, source.bytes().file_bytes());
+  FP_RETURN_IF_ERROR(ForEveryLine(source, [&](const Line& line) { return loader.AddLine(line); }));
+  FP_RETURN_IF_ERROR(loader.Finish());
   return db;
 } catch (const std::bad_alloc&) {
-  return OutOfMemory(path);
-}
-
-size_t FindDb::Probe(const Problem& problem, uint32_t hash) const {
-  const size_t mask = slots_.size() - 1;
-  for (size_t index = hash & mask;; index = (index + 1) & mask) {
-    const Slot& slot = slots_[index];
-    if (slot.record_plus_one == 0) return index;
-    if (slot.hash == hash && (*this)[slot.record_plus_one - 1].problem() == problem) return index;
-  }
+  return TooLargeForMemory(path);
 }
 
 std::optional<FindDb::Record> FindDb::Find(const Problem& problem) const {
-  const uint32_t found = slots_[Probe(problem, ShortHash(problem))].record_plus_one;
-  return found != 0 ? std::optional((*this)[found - 1]) : std::nullopt;
+  if (size() == 0) return std::nullopt;
+  const auto find_stated = [&](const Problem& wanted) {
+    uint64_t hash = Hash(wanted);
+    return Probe(index_->stated, hash, [&](uint32_t i) { return (*this)[i].problem() == wanted; });
+  };
+  if (const std::optional<uint32_t> found = find_stated(problem)) return (*this)[*found];
+  const Problem canonical = Canonical(problem);
+  std::optional<uint32_t> found = canonical != problem ? find_stated(canonical) : std::nullopt;
+  if (!found && !index_->twins.empty()) {
+    uint64_t hash = Hash(canonical);
+    found = Probe(index_->twins, hash, [&](uint32_t i) { return Canonical((*this)[i].problem()) == canonical; });
+  }
+  return found ? std::optional((*this)[*found]) : std::nullopt;
 }
 
 bool FindDb::HasPrediction(const Problem& problem) const { return predicted_keys_.contains(FormatKey(problem)); }
@@ -267,7 +189,6 @@ std::optional<std::string> FindDb::DescribeDamage(const std::function<bool(std::
                                     DescribeLines(unknown, "entry of an unknown solver", "entries of unknown solvers"),
                                     Quoted(first_unknown)));
   }
-  if (!cut_short_.empty()) parts.push_back(absl::StrFormat("the end of the file (%s)", cut_short_));
   if (parts.empty()) return std::nullopt;
   return absl::StrFormat("%s: skipped %s; using %s", path_, Join(parts, " and "),
                          Counted(static_cast<int64_t>(size()), "record", "records"));

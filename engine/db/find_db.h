@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -12,6 +13,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/base/huge_pages.h"
+#include "engine/db/provenance.h"
 #include "engine/problem/problem.h"
 
 namespace firstpick {
@@ -34,7 +36,7 @@ class FindDb {
   };
 
   struct Record {
-    // Parses the stored key.
+    // Parses the stored key. The problem is as the file states it, which may not be its canonical form.
     Problem problem() const;
 
     std::string_view key;
@@ -47,11 +49,12 @@ class FindDb {
     LineTally uses;
   };
 
-  // Reads either form of entry, plain or compressed. Damage costs only the entries that it touches, and of duplicate
-  // keys or solvers the first counts, as in MIOpen. Fails if the file cannot be read, is over 2 GiB of text, or has
-  // lines but not one key. Entries that the side file marks as predictions (predictions.h) are left out.
+  // Reads either form of entry, plain or packed. Damage costs only the entries that it touches, and of duplicate keys
+  // or solvers the first counts, as in MIOpen. Fails if the file cannot be read, is cut short, is over 2 GiB of text,
+  // or has lines but not one key. Entries that the side file marks as predictions are left out.
   static absl::StatusOr<FindDb> Load(const std::string& path);
 
+  // The record of this very key, or else of another with the same Canonical() problem.
   std::optional<Record> Find(const Problem& problem) const;
   // Whether the file has exported predictions for the problem. MIOpen takes those for a record.
   bool HasPrediction(const Problem& problem) const;
@@ -60,12 +63,14 @@ class FindDb {
 
   std::span<const Name> names() const { return names_; }
   const std::string& path() const { return path_; }
+  const Provenance& provenance() const { return provenance_; }
 
   // One message on everything that was skipped, entries of solvers that are not known included; nothing if all is well.
   std::optional<std::string> DescribeDamage(const std::function<bool(std::string_view)>& is_known_solver) const;
 
  private:
   class Loader;
+  struct Index;
 
   // Where a record's parts begin; they end where the next record's begin.
   struct Start {
@@ -73,25 +78,17 @@ class FindDb {
     uint32_t entry = 0;
     uint32_t line = 0;
   };
-  // An open-addressing table over the records.
-  struct Slot {
-    uint32_t hash = 0;
-    uint32_t record_plus_one = 0;
-  };
-
-  // The problem's slot, or the empty one that it would take.
-  size_t Probe(const Problem& problem, uint32_t hash) const;
 
   std::string path_;
   HugeString keys_;
   HugeVector<Entry> entries_;
   HugeVector<Start> starts_ = HugeVector<Start>(1);
-  HugeVector<Slot> slots_ = HugeVector<Slot>(16);
+  std::shared_ptr<const Index> index_;
   std::vector<Name> names_;
   std::set<std::string> predicted_keys_;
   LineTally damaged_;
   std::string first_damage_;
-  std::string cut_short_;
+  Provenance provenance_;
 };
 
 }  // namespace firstpick

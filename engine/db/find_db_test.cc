@@ -1,13 +1,12 @@
 #include "engine/db/find_db.h"
 
-#include <map>
 #include <random>
 
 #include "absl/strings/str_format.h"
 #include "engine/base/status.h"
 #include "engine/base/testing.h"
 #include "engine/base/text.h"
-#include "engine/db/usual_entry.h"
+#include "engine/db/record_parser.h"
 #include "engine/io/file.h"
 #include "engine/miopen/db_files.h"
 #include "engine/miopen/key.h"
@@ -102,38 +101,31 @@ TEST(FindDb, KeysMayDifferInTheOutputSizeAlone) {
   EXPECT_THAT(EntriesOf(db, 1), ElementsAre("A 1 0"));
 }
 
-TEST(FindDb, ACutArchiveKeepsItsWholeRecords) {
-  const FindDb db = Load(Bzip2(Key(1) + "=" + Entry("A") + "\n") + Bzip2(Key(2) + "=" + Entry("A")).substr(0, 30));
-  EXPECT_EQ(db.size(), 1);
-  EXPECT_THAT(DamageOf(db), HasSubstr("cut short"));
+TEST(FindDb, ACutArchiveIsAnError) {
+  const std::string cut = Bzip2(Key(1) + "=" + Entry("A") + "\n") + Bzip2(Key(2) + "=" + Entry("A")).substr(0, 30);
+  EXPECT_THAT(ErrorOf(FindDb::Load(ScratchFolder().Write("db", cut))), HasSubstr("db: the packed file is cut short"));
+}
+
+TEST(FindDb, AnyWayToStateAProblemFindsItsRecord) {
+  const Gemm by_columns{.m = 8, .n = 16, .k = 4, .column_major = true};
+  const std::string columns = FormatKey(by_columns) + "=A:1,0,GEMM\n";
+  const std::string rows = FormatKey(RowMajor(by_columns)) + "=A:2,0,GEMM\n";
+  EXPECT_EQ(Load(columns).Find(RowMajor(by_columns)).value().line, 1);
+  EXPECT_EQ(Load(rows).Find(by_columns).value().line, 1);
+  const FindDb both = Load(columns + rows);
+  EXPECT_EQ(both.Find(by_columns).value().line, 1);
+  EXPECT_EQ(both.Find(RowMajor(by_columns)).value().line, 2);
+  EXPECT_EQ(DamageOf(both), "none");
+
+  const FindDb mixed = Load("8-9-9-1x1-8-9-9-2-0x0-1x1-1x1-0-NHWC-NCHW-NHWC-FP32-F=" + Entry("A"));
+  EXPECT_TRUE(mixed.Find(Unwrap(ParseKey("8-9-9-1x1-8-9-9-2-0x0-1x1-1x1-0-NHWC-NHWC-NHWC-FP32-F"))));
+  EXPECT_FALSE(mixed.Find(Unwrap(ParseKey("8-9-9-1x1-8-9-9-2-0x0-1x1-1x1-0-NCHW-FP32-F"))));
 }
 
 TEST(FindDb, AFileOfAnotherKindIsRefused) {
   const std::string path = ScratchFolder().Write("db", "\n2x3x8x8x1x3x3=Solver:16,4\n");
   EXPECT_THAT(ErrorOf(FindDb::Load(path)), HasSubstr(path + ":2: not a find-db"));
   EXPECT_EQ(Load("").size(), 0);
-}
-
-TEST(UsualEntry, AgreesWithTheFullParserOnEveryOneByteChange) {
-  const Problem problem = Unwrap(ParseKey(Key(1)));
-  int taken = 0;
-  for (const std::string whole : {"A<1>:0.0247331,7225344,miopenConvolutionFwdAlgoImplicitGEMM",
-                                  "miopenConvolutionFwdAlgoGEMM:B,691123.123456789,0,rocBlas,<unused>"}) {
-    for (size_t at = 0; at < whole.size(); ++at) {
-      for (const char* const replacement : {"", " ", ",", ":", "=", ".", "-", "e", "m", "7", "77777777777777777777"}) {
-        const std::string text = std::string(whole).replace(at, 1, replacement);
-        std::string_view rest = text;
-        const std::optional<EntryText> quick = TakeUsualEntry(rest, problem);
-        EXPECT_EQ(rest, quick ? "" : text);
-        if (!quick) continue;
-        ++taken;
-        const EntryText full = Unwrap(ParseEntry(text, problem));
-        EXPECT_EQ(std::tie(quick->solver, quick->time_ms, quick->workspace_bytes),
-                  std::tie(full.solver, full.time_ms, full.workspace_bytes));
-      }
-    }
-  }
-  EXPECT_GT(taken, 100);
 }
 
 // Removes, replaces or inserts one byte.
@@ -163,43 +155,6 @@ TEST(KeyReader, AgreesWithParseKeyWhateverCameBefore) {
   EXPECT_LT(refused, 27000);
 }
 
-// What FindDb should make of its lines, by the full parsers alone.
-struct PlainReading {
-  void AddLine(std::string_view text, int64_t line) {
-    const std::string_view key = Trim(TakeUntil(text, '='));
-    const absl::StatusOr<Problem> problem = ParseKey(key);
-    if (!problem.ok()) return Note(problem.status());
-    if (text.empty()) return Note(BadInput("the key has no entries"));
-    int64_t& first_line = first_lines[FormatKey(*problem)];
-    if (first_line != 0) return Note(BadInput("the key of line %d occurs again", first_line));
-    if (const size_t next = text.find('='); next != std::string_view::npos) {
-      Note(BadInput("two records run together"));
-      text = text.substr(0, std::max<size_t>(text.rfind(';', next) + 1, 1) - 1);
-    }
-    std::set<std::string_view> solvers;
-    while (!text.empty()) {
-      const absl::StatusOr<EntryText> entry = ParseEntry(TakeUntil(text, ';'), *problem);
-      if (!entry.ok()) {
-        Note(entry.status());
-      } else if (!solvers.insert(entry->solver).second) {
-        Note(BadInput("%s occurs twice in the record", Quoted(entry->solver)));
-      } else {
-        first_line = line;
-        entries.push_back(Describe(line, key, *entry));
-      }
-    }
-  }
-
-  static std::string Describe(int64_t line, std::string_view key, const EntryText& entry) {
-    return absl::StrFormat("%d %s %s %a %d", line, key, entry.solver, entry.time_ms, entry.workspace_bytes);
-  }
-  void Note(const absl::Status& cause) { damage.emplace_back(MessageOf(cause)); }
-
-  std::map<std::string, int64_t> first_lines;
-  std::vector<std::string> entries;
-  std::vector<std::string> damage;
-};
-
 std::string RandomLine(std::mt19937_64& random) {
   std::string line = Key(1 + static_cast<int>(random() % 40));
   const size_t count = 1 + random() % 4;
@@ -216,28 +171,48 @@ std::string RandomLine(std::mt19937_64& random) {
   return line;
 }
 
-TEST(FindDb, TheQuickPathsChangeNeitherRecordsNorDamage) {
+// The entries of a line, and the count of faults that cost one.
+std::string Reading(const std::string& line) {
+  const SideFile none;
+  RecordParser parser(none);
+  const ParsedLine& parsed = parser.Parse(LineOf(1, line));
+  const auto costs = [](const LineFault& fault) { return fault.kind != LineFault::kSpelling; };
+  std::string text = std::to_string(std::ranges::count_if(parsed.faults, costs));
+  for (const EntryText& entry : parsed.entries) {
+    absl::StrAppendFormat(&text, " %s %a %d %s %s", entry.solver, entry.time_ms, entry.workspace_bytes,
+                          entry.algorithm ? NameOf(*entry.algorithm) : "none", Trim(entry.text));
+  }
+  return text;
+}
+
+// A space ahead of the first entry keeps the whole line off the quick path.
+TEST(RecordParser, TheQuickPathChangesNeitherEntriesNorDamage) {
   std::mt19937_64 random(1);
-  for (int file = 0; file < 500; ++file) {
-    std::string text;
-    PlainReading plain;
-    for (int64_t number = 1; number <= 12; ++number) {
-      const std::string line = RandomLine(random);
-      plain.AddLine(Trim(line), number);
-      text += line + "\n";
-    }
-    const FindDb db = Load(text);
-    std::vector<std::string> entries;
-    for (size_t i = 0; i < db.size(); ++i) {
-      for (const FindDb::Entry& entry : db[i].entries) {
-        entries.push_back(PlainReading::Describe(db[i].line, db[i].key,
-                                                 {db.names()[entry.name].text, entry.time_ms, entry.workspace_bytes}));
-      }
-    }
-    ASSERT_EQ(entries, plain.entries) << text;
-    const std::string damage = DamageOf(db);
-    ASSERT_THAT(damage, HasSubstr(plain.damage.empty() ? "none" : absl::StrFormat(" %d damaged", plain.damage.size())));
-    ASSERT_THAT(damage, HasSubstr(plain.damage.empty() ? "none" : "first: " + plain.damage.front() + ");"));
+  for (int i = 0; i < 10'000; ++i) {
+    const std::string line = RandomLine(random);
+    const size_t equals = line.find('=');
+    if (equals == std::string::npos || line[equals + 1] == '=') continue;
+    ASSERT_EQ(Reading(line), Reading(std::string(line).insert(equals + 1, " "))) << line;
+  }
+}
+
+TEST(SideFile, SaysWhereTheMeasurementsComeFrom) {
+  const ScratchFolder folder;
+  const std::string path = folder.Write("gfx942130.HIP.fdb.txt", Key(1) + "=" + Entry("A") + ";" + Entry("B"));
+  SideFile written;
+  written.provenance = {{"miopen", "native"}, "h200", Completeness::kPartial};
+  written.Add(Key(1) + "=" + Entry("A"));
+  ASSERT_EQ(ErrorOf(written.Save(path)), "no error");
+  EXPECT_TRUE(Unwrap(SideFile::Load(path)) == written);
+  const FindDb db = Unwrap(FindDb::Load(path));
+  EXPECT_TRUE(db.provenance() == written.provenance);
+  EXPECT_THAT(EntriesOf(db, 1), ElementsAre("B 1 0"));
+  EXPECT_EQ(DescribeDbFile(path, Unwrap(DeviceTable::BuiltIn())).device.value().ExactName(), "h200");
+
+  for (const auto& [line, error] : {std::pair("records: some", ":2: records: 'some' is not"),
+                                    {"colour: red", ":2: 'colour: red' is not a record"}}) {
+    folder.Write("gfx942130.HIP.fdb.txt.predicted", std::string("firstpick-predictions 2\n") + line);
+    EXPECT_THAT(ErrorOf(FindDb::Load(path)), HasSubstr(error));
   }
 }
 

@@ -9,6 +9,9 @@
 #include "engine/base/testing.h"
 #include "engine/db/locked_db.h"
 #include "engine/db/perf_db.h"
+#include "engine/db/side_file.h"
+#include "engine/db/store.h"
+#include "engine/io/file.h"
 #include "engine/miopen/key.h"
 
 namespace firstpick {
@@ -27,11 +30,15 @@ TEST(Md5, MatchesTheRfc) {
             "d174ab98d277d9f5a5611c2c9f419d9f");
 }
 
+std::string Record(int k, const std::string& entries) {
+  return "gemm-8x8x" + std::to_string(k) + "-1-NN-FP32=" + entries + "\n";
+}
+
 class LockedDbTest : public ::testing::Test {
  protected:
   ScratchFolder folder_;
   std::string name_ = "gfx942130.HIP.3_5_1_abc.ufdb.txt";
-  std::string path_ = folder_.Write("user/" + name_, "old\n");
+  std::string path_ = folder_.Write("user/" + name_, Record(100, "A:1,0,GEMM"));
   LockOptions options_{.temporary_folder = folder_.path()};
 };
 
@@ -48,6 +55,49 @@ TEST_F(LockedDbTest, WaitsForEitherOfMiopensLocks) {
     }
     EXPECT_TRUE(LockedDb::Acquire(path_, options_).ok());
   }
+}
+
+TEST_F(LockedDbTest, HoldsAndHonoursTheHardLinkLock) {
+  const std::string link = folder_.path() + "/user/miopen-lockfiles/" + name_ + ".lock.fslock";
+  {
+    const LockedDb db = Unwrap(LockedDb::Acquire(path_, options_));
+    EXPECT_EQ(fs::hard_link_count(link), 2);
+  }
+  EXPECT_FALSE(fs::exists(link));
+  fs::create_hard_link(folder_.Write("another machine's", ""), link);
+  options_.timeout = std::chrono::milliseconds(20);
+  EXPECT_THAT(ErrorOf(LockedDb::Acquire(path_, options_)), HasSubstr(".fslock: another process still holds"));
+}
+
+TEST_F(LockedDbTest, AMeasurementReplacesPredictionsAndItsOwnEarlierTime) {
+  const std::string predicted = Record(1, "A:1,0,GEMM;B:2,0,GEMM") + Record(2, "A:1,0,GEMM");
+  folder_.Write("user/" + name_, predicted + "torn\n" + Record(3, "A:5,0,GEMM;B:6,0,GEMM"));
+  folder_.Write("user/" + name_ + ".predicted", "firstpick-predictions 1\n" + predicted);
+  const std::string measured = Record(1, "B:2,0,GEMM") + Record(3, "A:7,0,GEMM") + Record(4, "C[64,2]:1,0,GEMM");
+  const std::string rest = "torn\n" + Record(3, "B:6,0,GEMM;A:7,0,GEMM") + Record(4, "C[64,2]:1,0,GEMM");
+  for (int time = 0; time < 2; ++time) {
+    ASSERT_EQ(ErrorOf(StoreMeasurements(path_, measured, {.device = "cpu"}, options_)), "no error");
+    EXPECT_EQ(Contents(path_), Record(1, "B:2,0,GEMM") + Record(2, "A:1,0,GEMM") + rest);
+  }
+  EXPECT_EQ(Unwrap(SideFile::LoadProvenance(path_)).device, "") << "nothing is known of the earlier measurements";
+  EXPECT_EQ(Unwrap(RemovePredictions(path_)), 1);
+  EXPECT_EQ(Contents(path_), Record(1, "B:2,0,GEMM") + rest);
+  EXPECT_FALSE(fs::exists(SideFile::PathFor(path_)));
+}
+
+TEST_F(LockedDbTest, AFileHoldsOneDeviceAndOneCatalogue) {
+  fs::remove(path_);
+  const auto store = [&](const char* catalogue, const char* device, Completeness records) {
+    return ErrorOf(StoreMeasurements(path_, Record(1, "A:1,0,GEMM"), {{"", catalogue}, device, records}, options_));
+  };
+  EXPECT_EQ(store("native", "h200", Completeness::kComplete), "no error");
+  EXPECT_TRUE(Unwrap(SideFile::LoadProvenance(path_)).records == Completeness::kComplete);
+  EXPECT_THAT(store("native", "cpu", Completeness::kComplete), HasSubstr("of the device h200, and cannot share"));
+  EXPECT_THAT(store("tiny", "h200", Completeness::kComplete), HasSubstr("of the catalogue native"));
+  EXPECT_EQ(store("native", "h200", Completeness::kPartial), "no error");
+  EXPECT_EQ(store("native", "h200", Completeness::kComplete), "no error");
+  EXPECT_EQ(Unwrap(RemovePredictions(path_)), 0);
+  EXPECT_TRUE(Unwrap(SideFile::LoadProvenance(path_)) == Provenance({{"", "native"}, "h200", Completeness::kPartial}));
 }
 
 TEST_F(LockedDbTest, StampsTheSteadyClockAndKeepsTheMode) {
@@ -75,19 +125,20 @@ TEST_F(LockedDbTest, WritesThroughALinkUnderTheSameLock) {
   EXPECT_EQ(Contents(path_), "new\n");
 }
 
-TEST_F(LockedDbTest, WritersLoseNothingAndReadersNeedNoLock) {
-  constexpr size_t kWriters = 16;
+TEST_F(LockedDbTest, WritersWithTemporaryFoldersOfTheirOwnLoseNothing) {
+  constexpr int kWriters = 16;
+  const std::string path = folder_.Write("system/gfx942130.HIP.fdb.txt", Record(100, "A:1,0,GEMM"));
   std::vector<std::jthread> writers;
   writers.reserve(kWriters);
-  for (size_t i = 0; i < kWriters; ++i) {
-    writers.emplace_back([&] {
-      const LockedDb db = Unwrap(LockedDb::Acquire(path_, options_));
-      EXPECT_TRUE(db.Replace(Unwrap(db.Read()) + "new\n").ok());
+  for (int i = 1; i <= kWriters; ++i) {
+    writers.emplace_back([&, i, own = ScratchFolder().path()] {
+      EXPECT_EQ(ErrorOf(StoreMeasurements(path, Record(i, "A:1,0,GEMM"), {}, {.temporary_folder = own})), "no error");
     });
   }
-  for (int i = 0; i < 200; ++i) EXPECT_THAT(Contents(path_), ::testing::MatchesRegex("old\n(new\n)*"));
+  for (int i = 0; i < 200; ++i) EXPECT_THAT(Contents(path), ::testing::MatchesRegex("(gemm-[^=]*=A:1,0,GEMM\n)+"));
   writers.clear();
-  EXPECT_EQ(Contents(path_).size(), 4 * (kWriters + 1));
+  EXPECT_EQ(std::ranges::count(Contents(path), '\n'), kWriters + 1);
+  EXPECT_THAT(Unwrap(ListFolder(folder_.path() + "/system")), ElementsAre(path));
 }
 
 constexpr std::string_view kBackward = "32-8-9-3x5-16-16-18-4-1x2-2x2-1x1-0-NHWC-NHWC-NHWC-FP16-B_g2";

@@ -8,38 +8,52 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/io/file.h"
+#include "engine/io/atomic_file.h"
+#include "engine/io/file_lock.h"
+#include "engine/io/output_file.h"
 
 namespace firstpick {
 
 struct LockOptions {
   std::string temporary_folder = {};  // where MIOpen 3.3 and older keep locks; if empty, the system's
   std::chrono::milliseconds timeout = std::chrono::seconds(60);  // as MIOpen's
+  FileKind kind = FileKind::kFindDb;
+  std::vector<std::string> inputs = {};  // that the file must not be, as in OutputFile
 };
 
 // Holds the locks while it lives. It excludes other threads as well as other processes.
 class LockedDb {
  public:
-  // The file need not exist, but its folder must.
+  // The file need not exist, but its folder must. Refuses what CheckOutput refuses.
   static absl::StatusOr<LockedDb> Acquire(const std::string& path, const LockOptions& options = {});
 
-  // The file's bytes as they are; empty if there is no file.
-  absl::StatusOr<std::string> Read() const;
-  // The same, for a caller that will edit lines: an archive or UTF-16 is refused.
+  LockedDb(LockedDb&&) noexcept = default;
+  ~LockedDb();
+
+  // The file's bytes, for a caller that will edit lines; empty if there is no file. An archive or UTF-16 is refused.
   absl::StatusOr<std::string> ReadPlainText() const;
 
-  // Writes aside, syncs and renames, keeping the file's mode and following a link. Then stamps a user database's
-  // `.time` file, so that a running MIOpen reloads it. Clears away what killed writers left aside.
+  // Replaces the file, and then stamps a user database's `.time` file so that a running MIOpen reloads it.
   absl::Status Replace(std::string_view contents) const;
+  // The same in two steps, for contents that are appended piece by piece.
+  AtomicFile StartReplacing() const { return AtomicFile(target_); }
+  absl::Status Commit(AtomicFile& replacement) const;
+
+  // Keeps the file as it is now, and its side file, under a new name that ends in ".orig". Gives that name.
+  absl::StatusOr<std::string> KeepOriginal() const;
 
  private:
+  LockedDb() = default;
+
   std::string path_;
-  std::vector<FileDescriptor> locks_;
+  std::string target_;
+  std::vector<std::unique_ptr<FileLock>> locks_;
 };
 
 }  // namespace firstpick

@@ -3,13 +3,12 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <memory>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/db/db_text.h"
 #include "engine/io/file.h"
+#include "engine/io/line_reader.h"
 #include "engine/miopen/key.h"
 
 namespace firstpick {
@@ -26,15 +25,10 @@ constexpr const char* kQuery =
 
 absl::string_view ForLookup(std::string_view text) { return {text.data(), text.size()}; }
 
-bool Exists(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
-
 // MIOpen's journal holds the newest rows until it is folded in, and only a connection to the file itself sees them.
 // Without one, the image serves, which also suits an archive and leaves no new file beside the input.
 int OpenSqlite(const std::string& path, std::string& image, sqlite3** connection) {
-  if (Exists(path + "-wal")) return sqlite3_open_v2(path.c_str(), connection, SQLITE_OPEN_READONLY, nullptr);
+  if (PathExists(path + "-wal")) return sqlite3_open_v2(path.c_str(), connection, SQLITE_OPEN_READONLY, nullptr);
   if (const int code = sqlite3_open(":memory:", connection); code != SQLITE_OK) return code;
   // These two bytes of the header ask for a journal, which an image cannot have.
   if (image.size() >= kSqliteHeaderBytes) image[18] = image[19] = 1;
@@ -83,28 +77,28 @@ std::string PerfDbKey(const Convolution& problem) {
   return p.tf32 ? key + "xTF32" : key;
 }
 
-absl::Status PerfDb::Add(const std::string& path) {
-  try {
-    FP_ASSIGN_OR_RETURN(DbText text, ReadDbText(path));
-    if (!text.cut_short.empty()) return BadInput("%s: %s", path, text.cut_short);
-    return text.bytes.starts_with(kSqliteMagic) ? AddSqlite(path, std::move(text.bytes)) : AddText(path, text.bytes);
-  } catch (const std::bad_alloc&) {
-    return OutOfMemory(path);
-  }
+absl::Status PerfDb::Add(const std::string& path) try {
+  FP_ASSIGN_OR_RETURN(TextSource source, TextSource::Open(path, kDatabaseLimits));
+  FP_ASSIGN_OR_RETURN(const bool is_sqlite, source.StartsWith(kSqliteMagic));
+  if (!is_sqlite) return AddText(source);
+  FP_ASSIGN_OR_RETURN(std::string image, source.ReadAll());
+  return AddSqlite(path, std::move(image));
+} catch (const std::bad_alloc&) {
+  return TooLargeForMemory(path);
 }
 
-absl::Status PerfDb::AddText(const std::string& path, std::string_view text) {
-  DbLines lines(text);
+absl::Status PerfDb::AddText(TextSource& source) {
+  const std::string& path = source.path();
   bool saw_record = false;
   int64_t skipped = 0;
   int64_t first_skipped = 0;
-  while (const std::optional<DbLine> line = lines.Next()) {
-    if (line->text.starts_with('#')) continue;
-    std::string_view values = line->text;
+  FP_RETURN_IF_ERROR(ForEveryLine(source, [&](const Line& line) {
+    if (line.IsBlank() || line.IsComment()) return absl::OkStatus();
+    std::string_view values = line.text;
     const std::string_view key = Trim(TakeUntil(values, '='));
     if (values.empty() || std::ranges::count(key, 'x') < kKeyFields - 1) {
-      if (skipped++ == 0) first_skipped = line->number;
-      continue;
+      if (skipped++ == 0) first_skipped = line.number;
+      return absl::OkStatus();
     }
     saw_record = true;
     while (!values.empty()) {
@@ -112,7 +106,8 @@ absl::Status PerfDb::AddText(const std::string& path, std::string_view text) {
       const std::string_view solver = Trim(TakeUntil(parameters, ':'));
       if (!parameters.empty()) AddEntry(key, solver);
     }
-  }
+    return absl::OkStatus();
+  }));
   if (skipped == 0) return absl::OkStatus();
   if (!saw_record) {
     return BadInput("%s:%d: not a perf-db: expected 24 fields joined by 'x', then '=' and entries", path,
@@ -170,13 +165,14 @@ std::vector<std::string> PerfDbsOf(const std::string& find_db, const std::string
   std::vector<std::string> found;
   const auto add_first_of = [&](std::initializer_list<std::string> choices) {
     for (const std::string& choice : choices) {
-      for (const std::string& path : {choice, choice + ".bz2"}) {
-        if (Exists(path)) return found.push_back(path);
+      if (PathExists(choice)) return found.push_back(choice);
+      for (const char* const suffix : kPackingSuffixes) {
+        if (PathExists(choice + suffix)) return found.push_back(choice + suffix);
       }
     }
   };
   const std::string beside = folder + base;
-  ConsumeSuffix(name, ".bz2");
+  name = WithoutPackingSuffix(name);
   if (ConsumeSuffix(name, ".ufdb.txt")) {
     add_first_of({folder + std::string(name) + ".udb.txt", beside + "_1.1.0.udb"});
     const std::string installed = system_folder.empty() ? beside : system_folder + "/" + base;

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
+#include "engine/io/text_source.h"
 #include "engine/problem/problem.h"
 #include "engine/problem/solution.h"
 
@@ -29,7 +30,7 @@ class PerfDb {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
-  absl::Status AddText(const std::string& path, std::string_view text);
+  absl::Status AddText(TextSource& source);
   absl::Status AddSqlite(const std::string& path, std::string image);
   void AddEntry(std::string_view key, std::string_view solver);
 

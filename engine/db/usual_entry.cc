@@ -45,12 +45,15 @@ bool Skip(std::string_view& text, const char (&literal)[kSize]) {
   return true;
 }
 
-bool SkipAlgorithm(std::string_view& text, Direction direction) {
+bool TakeAlgorithm(std::string_view& text, Direction direction, EntryText& entry) {
+  const auto is = [&](Algorithm algorithm) { return (entry.algorithm = algorithm).has_value(); };
   return Skip(text, "miopenConvolution") &&
          (direction == Direction::kForward        ? Skip(text, "FwdAlgo")
           : direction == Direction::kBackwardData ? Skip(text, "BwdDataAlgo")
                                                   : Skip(text, "BwdWeightsAlgo")) &&
-         (Skip(text, "ImplicitGEMM") || Skip(text, "Direct") || Skip(text, "GEMM") || Skip(text, "Winograd"));
+         ((Skip(text, "ImplicitGEMM") && is(Algorithm::kImplicitGemm)) ||
+          (Skip(text, "Direct") && is(Algorithm::kDirect)) || (Skip(text, "GEMM") && is(Algorithm::kGemm)) ||
+          (Skip(text, "Winograd") && is(Algorithm::kWinograd)));
 }
 
 // Removes and gives the text ahead of the first `stop`, ';' or '='.
@@ -119,11 +122,12 @@ bool TakeNumbers(std::string_view& text, EntryText& entry) {
 bool TakeEntry(std::string_view& values, Direction direction, EntryText& entry) {
   std::string_view text = values;
   const bool older_form = text.starts_with('m');
-  if (older_form && !(SkipAlgorithm(text, direction) && Skip(text, ":"))) return false;
+  if (older_form && !(TakeAlgorithm(text, direction, entry) && Skip(text, ":"))) return false;
   entry.solver = older_form ? TakeField(text, ',') : TakeField(text, ':');
   if (entry.solver.empty() || IsSpace(entry.solver.front()) || IsSpace(entry.solver.back())) return false;
   if (!(older_form ? Skip(text, ",") : Skip(text, ":")) || !TakeNumbers(text, entry)) return false;
-  if (older_form ? TakeField(text, ';').empty() : !SkipAlgorithm(text, direction)) return false;
+  if (older_form ? TakeField(text, ';').empty() : !TakeAlgorithm(text, direction, entry)) return false;
+  entry.text = values.substr(0, values.size() - text.size());
   if (!text.empty() && !Skip(text, ";")) return false;
   values = text;
   return true;
@@ -131,23 +135,10 @@ bool TakeEntry(std::string_view& values, Direction direction, EntryText& entry) 
 
 }  // namespace
 
-std::optional<EntryText> TakeUsualEntry(std::string_view& values, const Problem& problem) {
-  const auto* const p = std::get_if<Convolution>(&problem);
-  EntryText entry;
-  return p != nullptr && TakeEntry(values, p->direction, entry) ? std::optional(entry) : std::nullopt;
-}
-
-[[gnu::flatten]] void TakeUsualEntries(std::string_view& values, const Problem& problem,
-                                       std::vector<EntryText>& entries) {
-  const auto* const p = std::get_if<Convolution>(&problem);
-  if (p == nullptr) return;
-  std::string_view rest = values;
-  while (!rest.empty()) {
-    if (TakeEntry(rest, p->direction, entries.emplace_back())) continue;
-    entries.pop_back();
-    break;
-  }
-  values = rest;
+[[gnu::flatten]] bool TakeUsualEntry(std::string_view& values, Direction direction, std::vector<EntryText>& entries) {
+  if (TakeEntry(values, direction, entries.emplace_back())) return true;
+  entries.pop_back();
+  return false;
 }
 
 }  // namespace firstpick

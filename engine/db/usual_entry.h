@@ -1,7 +1,7 @@
-// A quick path for entries that are spelled exactly as MIOpen writes them. Opening a find-db is mostly this.
+// RecordParser's quick path, for entries that are spelled exactly as MIOpen writes them. Opening a find-db is mostly
+// this, and benchmarks/db_bench.cc shows what it gains.
 #pragma once
 
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -9,11 +9,8 @@
 
 namespace firstpick {
 
-// Removes the first entry and its ';' from `values`, and gives what ParseEntry would. For anything unusual, whether
-// right or wrong, it gives nothing and leaves `values` as it was.
-std::optional<EntryText> TakeUsualEntry(std::string_view& values, const Problem& problem);
-
-// Appends entries for as long as TakeUsualEntry gives them. No '=' is among the text that it removes.
-void TakeUsualEntries(std::string_view& values, const Problem& problem, std::vector<EntryText>& entries);
+// Moves the first entry of `values` to the end of `entries`, and removes its ';'. No '=' is among the text that it
+// removes. For anything unusual, whether right or wrong, it changes nothing and gives false.
+bool TakeUsualEntry(std::string_view& values, Direction direction, std::vector<EntryText>& entries);
 
 }  // namespace firstpick

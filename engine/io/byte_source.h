@@ -1,31 +1,53 @@
-// The text of a file as a stream of UTF-8, whatever it was saved as.
+// The bytes of a file as a stream. libarchive unpacks gzip, bzip2, xz and zstd, which it tells by the contents.
 #pragma once
 
-#include <cstddef>
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "engine/io/input_limits.h"
+#include "engine/io/file.h"
+
+struct archive;
 
 namespace firstpick {
 
 class ByteSource {
  public:
-  virtual ~ByteSource() = default;
+  // "-" is standard input. input_limits.h explains the ratio.
+  static absl::StatusOr<std::unique_ptr<ByteSource>> Open(const std::string& path, int64_t max_packing_ratio);
 
-  // Gives what is ready, up to `size` bytes, and waits only if nothing is; 0 means the end.
-  virtual absl::StatusOr<size_t> Read(char* buffer, size_t size) = 0;
+  // Gives what is ready, and waits only if nothing is; empty at the end. The bytes are valid until the next call.
+  // A packed file that is cut short or damaged is a DataLoss error.
+  absl::StatusOr<std::string_view> Next();
+
+  bool packed() const;
+  const std::string& path() const { return path_; }
+  // On disk; 0 for a pipe.
+  int64_t file_bytes() const;
+
+ private:
+  ByteSource(FileDescriptor file, std::string path, int64_t max_packing_ratio);
+
+  absl::Status Start();
+  // Reads the next piece of the file into `unread_`.
+  void Fill();
+  absl::Status Failure() const;
+
+  FileDescriptor file_;
+  std::string path_;
+  int64_t max_packing_ratio_;
+  std::string buffer_;
+  std::string_view unread_;
+  absl::Status read_status_;
+  bool file_ended_ = false;
+  int64_t bytes_read_ = 0;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
 };
 
-// Opens `path` ("-" is standard input). The first bytes tell whether to unpack bzip2, to convert UTF-16 and to drop
-// a byte-order mark. A damaged or cut archive gives the text before the damage, then a DataLoss error.
-// Passing a limit is an InvalidArgument error, which comes at once if the file's size foretells it.
-absl::StatusOr<std::unique_ptr<ByteSource>> OpenText(const std::string& path,
-                                                     const InputLimits& limits = kStreamLimits);
-
-// Whether a file that starts so is neither an archive nor UTF-16.
-bool IsPlainText(std::string_view bytes);
+inline constexpr std::array kPackingSuffixes = {".bz2", ".gz", ".xz", ".zst"};
+std::string_view WithoutPackingSuffix(std::string_view name);
 
 }  // namespace firstpick

@@ -5,51 +5,24 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <chrono>
 #include <filesystem>
 #include <system_error>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/io/atomic_file.h"
 
 namespace firstpick {
-namespace {
 
-constexpr std::string_view kAsideInfix = ".firstpick-";
-constexpr std::string_view kAsideSuffix = ".tmp";
+namespace fs = std::filesystem;
 
-absl::Status SystemError(std::string_view path, std::string_view action, int code = errno) {
+absl::Status SystemError(std::string_view path, std::string_view action, int code) {
   return BadInput("%s: cannot %s: %s", path, action, std::generic_category().message(code));
 }
 
-bool WriteAndSync(const FileDescriptor& file, std::string_view contents) {
-  while (!contents.empty()) {
-    const ssize_t written = write(file.get(), contents.data(), contents.size());
-    if (written < 0 && errno != EINTR) return false;
-    contents.remove_prefix(static_cast<size_t>(std::max<ssize_t>(written, 0)));
-  }
-  return fsync(file.get()) == 0;
+absl::Status TooLargeForMemory(const std::string& path) {
+  return absl::ResourceExhaustedError(path + ": too large for the memory that this process may use");
 }
-
-// As far as this user may: a file that several users share should stay theirs.
-void CopyOwnerAndMode(const std::string& from, const FileDescriptor& to) {
-  struct stat old{};
-  if (stat(from.c_str(), &old) != 0) return;
-  [[maybe_unused]] const bool kept =
-      fchown(to.get(), old.st_uid, old.st_gid) == 0 || fchown(to.get(), static_cast<uid_t>(-1), old.st_gid) == 0;
-  fchmod(to.get(), old.st_mode & ACCESSPERMS);
-}
-
-std::string FolderOf(const std::string& path) { return path.substr(0, path.size() - BaseName(path).size()) + "."; }
-
-// Makes a rename last through a crash, on the file systems that can.
-void SyncFolderOf(const std::string& path) {
-  const FileDescriptor file(open(FolderOf(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (file.get() >= 0) fsync(file.get());
-}
-
-}  // namespace
 
 FileDescriptor::FileDescriptor(FileDescriptor&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
 
@@ -90,37 +63,43 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes) 
   return BadInput("%s: larger than the limit of %s", path, FormatBytes(static_cast<int64_t>(max_bytes)));
 }
 
-absl::Status WriteFileAtomically(const std::string& path, std::string_view contents) {
-  std::error_code ignored;
-  if (std::filesystem::exists(path, ignored) && !std::filesystem::is_regular_file(path, ignored)) {
-    return BadInput("%s: cannot write: not a regular file", path);
+std::string FollowLinks(const std::string& path) {
+  constexpr int kLongestChain = 40;  // as the kernel's
+  fs::path file = path;
+  std::error_code error;
+  for (int links = 0; links < kLongestChain && fs::is_symlink(file, error); ++links) {
+    file = file.parent_path() / fs::read_symlink(file, error);
   }
-  // Writers in different containers or on different machines can have one thread id.
-  const std::string aside = absl::StrFormat("%s%s%x-%x%s", path, kAsideInfix, gettid(),
-                                            std::chrono::system_clock::now().time_since_epoch().count(), kAsideSuffix);
-  const FileDescriptor file(open(aside.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (file.get() < 0) return SystemError(path, "write");
-  CopyOwnerAndMode(path, file);
-  if (WriteAndSync(file, contents) && rename(aside.c_str(), path.c_str()) == 0) {
-    SyncFolderOf(path);
-    return absl::OkStatus();
-  }
-  const int cause = errno;
-  unlink(aside.c_str());
-  return SystemError(path, "write", cause);
+  return file;
 }
 
-void RemoveUnfinishedWrites(const std::string& path) {
-  const std::string start = absl::StrFormat("%s%s", BaseName(path), kAsideInfix);
-  for (const std::string& other : ListFolder(FolderOf(path)).value_or(std::vector<std::string>())) {
-    if (BaseName(other).starts_with(start) && other.ends_with(kAsideSuffix)) unlink(other.c_str());
+absl::StatusOr<std::string> WritableTarget(const std::string& path) {
+  std::string target = FollowLinks(path);
+  struct stat facts{};
+  if (stat(path.c_str(), &facts) != 0) {
+    const int cause = errno;
+    std::error_code ignored;
+    if (cause == ENOENT && IsFolder(fs::absolute(target, ignored).parent_path())) return target;
+    return SystemError(path, "write", cause);
   }
+  if (S_ISDIR(facts.st_mode)) return BadInput("%s: cannot write: it is a folder", path);
+  if (!S_ISREG(facts.st_mode)) return BadInput("%s: cannot write: not a regular file", path);
+  if ((facts.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0) return BadInput("%s: cannot write: it is read-only", path);
+  return target;
+}
+
+absl::Status WriteFileAtomically(const std::string& path, std::string_view contents) {
+  FP_ASSIGN_OR_RETURN(std::string target, WritableTarget(path));
+  AtomicFile file(std::move(target));
+  file.Append(contents);
+  const int cause = file.Commit();
+  return cause == 0 ? absl::OkStatus() : SystemError(path, "write", cause);
 }
 
 absl::StatusOr<std::vector<std::string>> ListFolder(const std::string& folder) {
   std::vector<std::string> paths;
   std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
     paths.push_back(entry->path().string());
   }
   if (error) return SystemError(folder, "list", error.value());
@@ -128,9 +107,21 @@ absl::StatusOr<std::vector<std::string>> ListFolder(const std::string& folder) {
   return paths;
 }
 
+bool PathExists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
 bool IsFolder(const std::string& path) {
   std::error_code ignored;
-  return std::filesystem::is_directory(path, ignored);
+  return fs::is_directory(path, ignored);
+}
+
+bool IsSameFile(const std::string& a, const std::string& b) {
+  std::error_code error;
+  const auto resolved = [&](const std::string& path) {
+    return path == "-" ? fs::path("/dev/stdin") : fs::weakly_canonical(fs::absolute(FollowLinks(path), error), error);
+  };
+  const fs::path first = resolved(a);
+  const fs::path second = resolved(b);
+  return (!first.empty() && first == second) || fs::equivalent(first, second, error);
 }
 
 std::string_view BaseName(std::string_view path) { return path.substr(path.find_last_of('/') + 1); }

@@ -19,6 +19,8 @@ inline constexpr InputLimits kDatabaseLimits{.max_bytes = int64_t{2} << 30, .max
 // Logs and batches stream, and a log that repeats one line packs by thousands.
 inline constexpr InputLimits kStreamLimits{.max_bytes = INT64_MAX, .max_packing_ratio = 20'000};
 
+inline constexpr InputLimits kRuleFileLimits{.max_bytes = int64_t{4} << 20};
+
 // A file with more lines that have no key is taken for something other than a damaged find-db.
 inline constexpr int64_t kMaxKeylessLines = 1'000'000;
 

@@ -1,9 +1,13 @@
+#include <filesystem>
+
 #include "engine/base/bytes.h"
 #include "engine/base/checked.h"
 #include "engine/base/testing.h"
 #include "engine/base/text.h"
+#include "engine/io/atomic_file.h"
 #include "engine/io/file.h"
 #include "engine/io/line_reader.h"
+#include "engine/io/output_file.h"
 #include "engine/io/yaml.h"
 
 namespace firstpick {
@@ -98,10 +102,23 @@ TEST(Lines, AnOverlongLineCostsOnlyItself) {
   EXPECT_EQ(LinesOf("a\n" + std::string(3 * kMaxLineBytes, 'x') + "\nb"), "1:a|2:<too long>|3:b|");
 }
 
-TEST(Lines, ACutArchiveGivesWhatCameBefore) {
-  const std::string second = Bzip2("b\n");
-  EXPECT_THAT(LinesOf(Bzip2("a\n") + second.substr(0, second.size() / 2)),
-              ::testing::MatchesRegex("1:a\\|.*cut short"));
+TEST(Lines, AnArchiveThatIsCutAnywhereSaysSo) {
+  const std::string first = Bzip2("a\n");
+  const std::string both = first + Bzip2("b\n");
+  for (size_t size = 14; size < both.size(); ++size) {
+    EXPECT_THAT(LinesOf(both.substr(0, size)), HasSubstr(size == first.size() ? "1:a|" : "cut short")) << size;
+  }
+}
+
+TEST(Lines, MixedEncodingsAreAnErrorWithTheLine) {
+  const std::string narrow = "MIOpenDriver conv -n 1 -c 2 -k 3\n";
+  std::string wide;
+  for (const char c : narrow) wide += {c, '\0'};
+  for (const std::string& mark : {""s, "\xFF\xFE"s}) {
+    EXPECT_THAT(LinesOf(narrow + mark + wide), HasSubstr("file:2: this line is in UTF-16"));
+  }
+  EXPECT_THAT(LinesOf("\xFF\xFE" + wide + narrow), HasSubstr("file:2: this line is in UTF-8"));
+  EXPECT_THAT(LinesOf(wide), HasSubstr("file:1: the file is in UTF-16 with no byte-order mark"));
 }
 
 TEST(Lines, TheLimitCountsTextHoweverItWasSaved) {
@@ -122,7 +139,7 @@ TEST(File, OnlyItsOwnUnfinishedWritesAreRemoved) {
   const std::vector kept = {folder.Write("db", ""), folder.Write("db.1.tmp", ""),
                             folder.Write("db2.firstpick-1-2.tmp", "")};
   folder.Write("db.firstpick-1-2.tmp", "");
-  RemoveUnfinishedWrites(kept.front());
+  AtomicFile::RemoveUnfinished(kept.front());
   EXPECT_EQ(Unwrap(ListFolder(folder.path())), kept);
 }
 
@@ -130,7 +147,8 @@ TEST(File, ErrorsNameThePathAndCause) {
   const ScratchFolder folder;
   EXPECT_EQ(ErrorOf(ReadFile("/no/such", 9)), "/no/such: cannot open: No such file or directory");
   EXPECT_THAT(ErrorOf(ReadFile(folder.Write("big", "0123456789"), 9)), HasSubstr("larger than the limit"));
-  EXPECT_THAT(ErrorOf(WriteFileAtomically(folder.path(), "x")), HasSubstr("not a regular file"));
+  EXPECT_THAT(ErrorOf(WriteFileAtomically(folder.path(), "x")), HasSubstr("it is a folder"));
+  EXPECT_THAT(ErrorOf(WriteFileAtomically("/dev/null", "x")), HasSubstr("not a regular file"));
 }
 
 TEST(File, ReplacesWholeAndLeavesNothingBeside) {
@@ -139,6 +157,34 @@ TEST(File, ReplacesWholeAndLeavesNothingBeside) {
   ASSERT_EQ(ErrorOf(WriteFileAtomically(path, "new")), "no error");
   EXPECT_EQ(Unwrap(ReadFile(path, 99)), "new");
   EXPECT_EQ(Unwrap(ListFolder(folder.path())), std::vector{path});
+}
+
+TEST(Output, NeverReplacesAnInputOrAnotherKindOrAReadOnlyFile) {
+  namespace fs = std::filesystem;
+  const ScratchFolder folder;
+  const std::string db = folder.Write("dbs/a.fdb.txt", "torn\ngemm-8x8x8-1-NN-FP32=A:1,0,GEMM\n");
+  const std::string link = folder.path() + "/link";
+  fs::create_symlink(db, link);
+  EXPECT_EQ(ErrorOf(CheckOutput({db, FileKind::kFindDb})), "no error");
+  for (const std::string& input : {db, link, folder.path() + "/dbs"}) {
+    EXPECT_THAT(ErrorOf(WriteOutput({db, FileKind::kFindDb, {"", input}}, "")), HasSubstr("it is the input"));
+  }
+  EXPECT_THAT(ErrorOf(WriteOutput({link, FileKind::kPage}, "")), HasSubstr("it is a find-db, not a page"));
+  const std::string notes = folder.Write("notes", "# Notes\nKeep these.\n");
+  EXPECT_THAT(ErrorOf(WriteOutput({notes, FileKind::kList}, "")), HasSubstr("it is not a list"));
+  const std::string page = folder.Write("page", "<!DOCTYPE html>");
+  EXPECT_EQ(ErrorOf(WriteOutput({page, FileKind::kPage}, "<html>")), "no error");
+  fs::permissions(page, fs::perms::owner_read);
+  EXPECT_THAT(ErrorOf(WriteOutput({page, FileKind::kPage}, "")), HasSubstr("it is read-only"));
+}
+
+TEST(Output, FollowsALinkThatLeadsNowhereYet) {
+  const ScratchFolder folder;
+  const std::string link = folder.path() + "/link";
+  std::filesystem::create_symlink("page", link);
+  ASSERT_EQ(ErrorOf(WriteOutput({link, FileKind::kPage}, "<html>")), "no error");
+  EXPECT_TRUE(std::filesystem::is_symlink(link));
+  EXPECT_EQ(Unwrap(ReadFile(folder.path() + "/page", 99)), "<html>");
 }
 
 TEST(Yaml, PlacesTextThatWasFoldedOrQuoted) {

@@ -1,75 +1,88 @@
 #include "engine/io/line_reader.h"
 
-#include <cstring>
-#include <memory>
+#include <algorithm>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/io/byte_source.h"
 
 namespace firstpick {
 namespace {
 
-constexpr size_t kReadAhead = size_t{1} << 16;
 // A log that was truncated while its program ran starts with a long hole, but /dev/zero has no end at all.
 constexpr size_t kMaxSkippedBytes = size_t{2} << 30;
 
-// Rewrites CRLF and CR as LF, in place, across the ends of chunks.
-class LineEndings {
+class LineSplitter {
  public:
-  size_t Normalise(char* bytes, size_t size) {
-    if (!after_cr_ && std::memchr(bytes, '\r', size) == nullptr) return size;
-    size_t kept = 0;
-    for (size_t i = 0; i < size; ++i) {
-      const char byte = bytes[i];
-      if (byte != '\n' || !after_cr_) bytes[kept++] = byte == '\r' ? '\n' : byte;
-      after_cr_ = byte == '\r';
+  LineSplitter(std::string_view path, const LineVisitor& visit) : path_(path), visit_(visit) {}
+
+  absl::Status Add(std::string_view piece) {
+    saw_zero_ = saw_zero_ || piece.find('\0') != std::string_view::npos;
+    const bool has_return = piece.find('\r') != std::string_view::npos;
+    while (!piece.empty()) {
+      if (std::exchange(after_return_, false) && ConsumePrefix(piece, "\n")) continue;
+      size_t end = piece.find('\n');
+      if (has_return) end = std::min(end, piece.substr(0, end).find('\r'));
+      if (end == std::string_view::npos) return Hold(piece);
+      after_return_ = piece[end] == '\r';
+      FP_RETURN_IF_ERROR(Emit(piece.substr(0, after_return_ ? end + 1 : end)));
+      piece.remove_prefix(end + 1);
     }
-    return kept;
+    return absl::OkStatus();
   }
 
+  absl::Status Finish() { return held_bytes_ > 0 ? Emit("") : absl::OkStatus(); }
+
  private:
-  bool after_cr_ = false;
+  // Keeps the start of a line whose end is in a later piece.
+  absl::Status Hold(std::string_view part) {
+    if (held_bytes_ == 0) held_.clear();
+    held_bytes_ += part.size();
+    if (held_bytes_ <= kMaxLineBytes) held_ += part;
+    if (held_bytes_ <= kMaxSkippedBytes) return absl::OkStatus();
+    return BadInput("%s:%d: the line has not ended after 2 GiB", path_, number_ + 1);
+  }
+
+  absl::Status Emit(std::string_view bytes) {
+    ++number_;
+    const size_t held = std::exchange(held_bytes_, 0);
+    if (held + bytes.size() > kMaxLineBytes) return visit_({number_, {}, true});
+    if (held > 0) bytes = held_.append(bytes);
+    if (saw_zero_) FP_RETURN_IF_ERROR(CheckNotUtf16(bytes, path_, number_));
+    return visit_(LineOf(number_, bytes));
+  }
+
+  std::string_view path_;
+  const LineVisitor& visit_;
+  int64_t number_ = 0;
+  std::string held_;
+  size_t held_bytes_ = 0;  // more than `held_` has, of a line that is too long
+  bool after_return_ = false;
+  bool saw_zero_ = false;
 };
 
 }  // namespace
 
-absl::Status ForEachLine(const std::string& path, const std::function<absl::Status(const Line&)>& visit,
-                         const std::function<void()>& before_waiting, const InputLimits& limits) {
-  FP_ASSIGN_OR_RETURN(const std::unique_ptr<ByteSource> source, OpenText(path, limits));
-  const auto buffer = std::make_unique_for_overwrite<std::array<char, kMaxLineBytes + kReadAhead>>();
-  LineEndings endings;
-  int64_t number = 0;
-  size_t held = 0;
-  size_t skipped = 0;  // of a line that is too long
+Line LineOf(int64_t number, std::string_view bytes) {
+  return {number, Trim(WithoutByteOrderMark(bytes)), false, bytes};
+}
 
-  const auto emit = [&](std::string_view text) {
-    ++number;
-    if (std::exchange(skipped, 0) > 0 || text.size() > kMaxLineBytes) return visit({number, {}, true});
-    // Files joined with `cat` carry byte-order marks in the middle.
-    ConsumePrefix(text, "\xEF\xBB\xBF");
-    text = Trim(text);
-    return text.empty() || text.front() == '#' ? absl::OkStatus() : visit({number, text, false});
-  };
-
+absl::Status ForEveryLine(TextSource& source, const LineVisitor& visit, const std::function<void()>& before_waiting) {
+  LineSplitter splitter(source.path(), visit);
   while (true) {
     if (before_waiting) before_waiting();
-    FP_ASSIGN_OR_RETURN(const size_t count, source->Read(buffer->data() + held, kReadAhead));
-    if (count == 0) return emit({buffer->data(), held});
-    std::string_view rest(buffer->data(), held + endings.Normalise(buffer->data() + held, count));
-    for (size_t end = rest.find('\n', held); end != std::string_view::npos; end = rest.find('\n')) {
-      FP_RETURN_IF_ERROR(emit(rest.substr(0, end)));
-      rest.remove_prefix(end + 1);
-    }
-    if (rest.size() > kMaxLineBytes) {
-      skipped += rest.size();
-      if (skipped > kMaxSkippedBytes) return BadInput("%s:%d: the line has not ended after 2 GiB", path, number + 1);
-      held = 0;
-    } else {
-      std::memmove(buffer->data(), rest.data(), rest.size());
-      held = rest.size();
-    }
+    FP_ASSIGN_OR_RETURN(const std::string_view piece, source.Next());
+    if (piece.empty()) return splitter.Finish();
+    FP_RETURN_IF_ERROR(splitter.Add(piece));
   }
+}
+
+absl::Status ForEachLine(const std::string& path, const LineVisitor& visit, const std::function<void()>& before_waiting,
+                         const InputLimits& limits) {
+  FP_ASSIGN_OR_RETURN(TextSource source, TextSource::Open(path, limits));
+  const auto filter = [&](const Line& line) {
+    return line.IsBlank() || line.IsComment() ? absl::OkStatus() : visit(line);
+  };
+  return ForEveryLine(source, filter, before_waiting);
 }
 
 }  // namespace firstpick

@@ -1,12 +1,13 @@
 // Usage: pack_yaml OUT FILE...
-// The build step behind embedded_yaml.
+// The build step behind embedded_yaml. It links as little as it can, since all that embeds YAML waits for it.
 
+#include <fstream>
 #include <iostream>
 #include <span>
+#include <sstream>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/io/file.h"
 #include "engine/io/yaml.h"
 
 namespace firstpick {
@@ -16,7 +17,9 @@ absl::Status Pack(std::span<char* const> arguments) {
   if (arguments.size() < 2) return BadInput("usage: pack_yaml OUT FILE...");
   std::vector<Document> documents;
   for (const char* const path : arguments.subspan(2)) {
-    FP_ASSIGN_OR_RETURN(Document document, ReadYaml(path));
+    std::ostringstream text;
+    if (!(text << std::ifstream(path).rdbuf())) return BadInput("%s: cannot read", path);
+    FP_ASSIGN_OR_RETURN(Document document, ParseYaml(path, text.view()));
     // Built as another workspace's dependency, the files lie under external/NAME/.
     if (std::string_view rest = path; ConsumePrefix(rest, "external/")) {
       TakeUntil(rest, '/');
@@ -24,7 +27,8 @@ absl::Status Pack(std::span<char* const> arguments) {
     }
     documents.push_back(std::move(document));
   }
-  return WriteFileAtomically(arguments[1], PackDocuments(documents));
+  std::ofstream out(arguments[1], std::ios::binary);
+  return out << PackDocuments(documents) << std::flush ? absl::OkStatus() : BadInput("%s: cannot write", arguments[1]);
 }
 
 }  // namespace

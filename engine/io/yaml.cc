@@ -11,12 +11,10 @@
 #include "absl/strings/str_replace.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/io/byte_source.h"
 
 namespace firstpick {
 namespace {
 
-constexpr size_t kMaxFileBytes = size_t{4} << 20;
 constexpr int kMaxDepth = 32;
 constexpr std::string_view kTooDeep = "nested more than 32 levels deep";
 // Aliases can multiply a small file; each value counts as its text plus a fixed overhead.
@@ -184,18 +182,6 @@ absl::StatusOr<Document> ParseYaml(std::string path, std::string_view text) {
                             "not valid YAML: " + error.msg + InvisibleCause(source, error.mark));
   }
   return document;
-}
-
-absl::StatusOr<Document> ReadYaml(const std::string& path) {
-  FP_ASSIGN_OR_RETURN(const std::unique_ptr<ByteSource> source, OpenText(path));
-  std::string text;
-  std::array<char, 4096> chunk{};
-  while (text.size() <= kMaxFileBytes) {
-    FP_ASSIGN_OR_RETURN(const size_t count, source->Read(chunk.data(), chunk.size()));
-    if (count == 0) return ParseYaml(path, text);
-    text.append(chunk.data(), count);
-  }
-  return BadInput("%s: larger than the limit of 4 MiB", path);
 }
 
 }  // namespace firstpick

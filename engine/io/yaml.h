@@ -10,7 +10,7 @@
 namespace firstpick {
 
 // Refuses duplicate keys, a second document, nesting beyond 32 levels, over a million values, and aliases that expand
-// past 64 MiB.
+// past 64 MiB. It is in the target `yaml_file`.
 absl::StatusOr<Document> ParseYaml(std::string path, std::string_view text);
 
 // As ParseYaml, for a file of at most 4 MiB.

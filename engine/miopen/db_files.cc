@@ -6,6 +6,8 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/db/side_file.h"
+#include "engine/io/byte_source.h"
 #include "engine/io/file.h"
 
 namespace firstpick {
@@ -41,7 +43,8 @@ std::optional<DbFile> ChooseSystemFile(std::span<const DbFile> files, const Devi
   if (siblings.empty()) return std::nullopt;
   return *std::ranges::min_element(siblings, {}, [&](const DbFile& file) {
     return std::tuple(std::abs(file.device->units - device.units), file.device->xnack != device.xnack,
-                      BaseName(file.path).find(".HIP.") == std::string_view::npos, file.path.ends_with(".bz2"));
+                      BaseName(file.path).find(".HIP.") == std::string_view::npos,
+                      WithoutPackingSuffix(file.path) != file.path);
   });
 }
 
@@ -50,11 +53,14 @@ std::optional<DbFile> ChooseSystemFile(std::span<const DbFile> files, const Devi
 DbFile DescribeDbFile(const std::string& path, const DeviceTable& devices) {
   DbFile file;
   file.path = path;
-  std::string_view name = BaseName(path);
-  ConsumeSuffix(name, ".bz2");
+  std::string_view name = WithoutPackingSuffix(BaseName(path));
   if (ConsumeSuffix(name, ".fdb.txt")) file.source = Source::kSystemDb;
   file.named_as_find_db = file.source == Source::kSystemDb || ConsumeSuffix(name, ".ufdb.txt");
-  if (absl::StatusOr<Device> device = devices.Find(TakeUntil(name, '.')); device.ok()) file.device = *std::move(device);
+  // Whoever loads the records reports a side file that cannot be read.
+  file.provenance = SideFile::LoadProvenance(path).value_or(Provenance());
+  const std::string_view named = TakeUntil(name, '.');
+  absl::StatusOr<Device> device = devices.Find(file.provenance.device.empty() ? named : file.provenance.device);
+  if (device.ok()) file.device = *std::move(device);
   while (!name.empty() && !file.version) ReadVersion(TakeUntil(name, '.'), file);
   return file;
 }

@@ -8,13 +8,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/db/provenance.h"
 #include "engine/device/device_table.h"
 #include "engine/problem/solution.h"
 #include "engine/problem/version.h"
 
 namespace firstpick {
 
-// A system find-db is BASE.HIP.fdb.txt and a user's BASE.HIP.3_5_1_TWEAK.ufdb.txt; either may end in .bz2.
+// A system find-db is BASE.HIP.fdb.txt and a user's BASE.HIP.3_5_1_TWEAK.ufdb.txt; either may be packed.
 struct DbFile {
   std::string path;
   bool named_as_find_db = false;
@@ -22,8 +23,10 @@ struct DbFile {
   std::optional<Device> device;
   std::optional<Version> version;
   int patch = 0;
+  Provenance provenance;
 };
 
+// By the name and the side file. Where the side file names a device, that one counts.
 DbFile DescribeDbFile(const std::string& path, const DeviceTable& devices);
 
 // The files of a folder that are named as find-dbs of a known device.

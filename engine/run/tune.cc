@@ -11,7 +11,7 @@
 #include "engine/base/status.h"
 #include "engine/db/entry.h"
 #include "engine/db/find_db.h"
-#include "engine/db/locked_db.h"
+#include "engine/db/store.h"
 #include "engine/miopen/key.h"
 
 namespace firstpick {
@@ -71,13 +71,8 @@ class Tuner {
 
   // Adds to the file as it is now, since others may have written to it meanwhile.
   absl::Status Save() {
-    FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(options_.out));
     const Clock::time_point start = Clock::now();
-    FP_ASSIGN_OR_RETURN(std::string text, db.ReadPlainText());
-    if (!text.empty() && text.back() != '\n') text += '\n';
-    // A save that failed only on the time stamp has written these already.
-    if (text.find(unsaved_) == std::string::npos) text += unsaved_;
-    FP_RETURN_IF_ERROR(db.Replace(text));
+    FP_RETURN_IF_ERROR(StoreMeasurements(options_.out, unsaved_, options_.provenance));
     unsaved_.clear();
     next_save_ = start + std::max<Clock::duration>(kSaveInterval, kWorkPerSave * (Clock::now() - start));
     return absl::OkStatus();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/db/provenance.h"
 #include "engine/run/backend.h"
 #include "engine/run/first_use.h"
 #include "engine/run/testbed.h"
@@ -38,6 +39,7 @@ struct TuneOptions {
   Warn warn = [](std::string_view) {};
   // Told how many problems are done. False stops the tuning, and what was measured is kept.
   std::function<bool(int64_t done)> progress = [](int64_t) { return true; };
+  Provenance provenance = {};  // for the side file
 };
 
 // Keeps the records that `out` has and skips their problems. The file is replaced atomically every few seconds.

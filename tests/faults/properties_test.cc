@@ -13,7 +13,7 @@
 #include "engine/db/db_document.h"
 #include "engine/db/entry.h"
 #include "engine/db/find_db.h"
-#include "engine/db/predictions.h"
+#include "engine/db/side_file.h"
 #include "engine/problem/random_problem.h"
 #include "firstpick/firstpick.h"
 
@@ -124,7 +124,7 @@ TEST_F(Properties, ARecordSurvivesBothReadersOfAFindDb) {
 TEST_F(Properties, ASideFileHidesExactlyWhatWasMarked) {
   Solver solver;
   solver.name = "Any";
-  Predictions marks;
+  SideFile marks;
   std::vector<bool> marked;
   std::string text;
   for (const Problem& problem : problems_) {

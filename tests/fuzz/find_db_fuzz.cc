@@ -5,7 +5,7 @@
 
 #include "engine/base/text.h"
 #include "engine/db/find_db.h"
-#include "engine/db/predictions.h"
+#include "engine/db/side_file.h"
 #include "tests/fuzz/fuzz.h"
 #include "workflows/databases/audit.h"
 #include "workflows/databases/repair.h"
@@ -46,8 +46,8 @@ void CheckRepair(DbDocument& document) {
 
 bool Check(std::string_view input) {
   const std::string path = Save("db.txt", input.starts_with("BZh") ? std::exchange(input, "") : TakeUntil(input, '\f'));
-  std::remove(Predictions::PathFor(path).c_str());
-  if (!input.empty()) Save(std::string("db.txt").append(Predictions::kExtension), input);
+  std::remove(SideFile::PathFor(path).c_str());
+  if (!input.empty()) Save(std::string("db.txt").append(SideFile::kExtension), input);
 
   const absl::StatusOr<FindDb> db = FindDb::Load(path);
   if (db.ok()) {

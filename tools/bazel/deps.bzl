@@ -10,6 +10,14 @@ def firstpick_deps():
         debian_package = "libabsl-dev",
         modules = ["absl_flat_hash_map", "absl_statusor", "absl_str_format", "absl_strings"],
     )
+
+    # The shared libarchive would also load libxml2 and ICU, which are 35 MB. Debian's static one can go into a shared object.
+    system_library(
+        name = "system_archive",
+        archive_prefix = "archive",
+        debian_package = "libarchive-dev libbz2-dev liblzma-dev libzstd-dev zlib1g-dev",
+        libraries = ["archive", "bz2", "lzma", "zstd", "z"],
+    )
     system_library(name = "system_benchmark", debian_package = "libbenchmark-dev", modules = ["benchmark"])
     system_library(name = "system_bzip2", archive_prefix = "bz2", debian_package = "libbz2-dev", libraries = ["bz2"])
     system_library(name = "system_cli11", debian_package = "libcli11-dev", modules = ["CLI11"])

@@ -54,8 +54,8 @@ for template in "$prefix"/lib/{pkgconfig,cmake/firstpick}/*.in; do
 done
 
 # The terms of what is linked in or bundled, where Debian keeps them.
-for package in libabsl-dev libbz2-dev libcli11-dev libdmlc0 libgomp1 libmd-dev libsqlite3-dev libxgboost-dev \
-  libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev; do
+for package in libabsl-dev libarchive-dev libbz2-dev libcli11-dev libdmlc0 libgomp1 liblzma-dev libmd-dev \
+  libsqlite3-dev libxgboost-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev; do
   terms=/usr/share/doc/$package/copyright
   [[ ! -f $terms ]] || put "$terms" "share/doc/firstpick/third_party/${package%-dev}"
 done

@@ -8,7 +8,8 @@
 #include "engine/base/text.h"
 #include "engine/db/entry.h"
 #include "engine/db/locked_db.h"
-#include "engine/db/predictions.h"
+#include "engine/db/side_file.h"
+#include "engine/db/store.h"
 #include "engine/io/file.h"
 #include "firstpick/catalogues.h"
 
@@ -57,7 +58,7 @@ absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Diagnosis& diagnosi
                                                        const std::string& db_path) {
   FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(db_path));
   FP_ASSIGN_OR_RETURN(const std::string before, db.ReadPlainText());
-  FP_ASSIGN_OR_RETURN(const Predictions earlier, Predictions::Load(db_path));
+  FP_ASSIGN_OR_RETURN(const SideFile earlier, SideFile::Load(db_path));
   std::set<std::string> logged_keys;
   for (const ProblemDiagnosis& problem : diagnosis.problems) logged_keys.insert(FormatKey(problem.logged->problem));
 
@@ -72,7 +73,7 @@ absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Diagnosis& diagnosi
   }
 
   // The earlier marks stay, since the earlier file does if the write fails.
-  Predictions marks = earlier;
+  SideFile marks = earlier;
   std::vector<Outcome> outcomes;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
     outcomes.push_back(Decide(problem, all, keys_in_file.contains(FormatKey(problem.logged->problem))));
@@ -87,25 +88,6 @@ absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Diagnosis& diagnosi
   FP_RETURN_IF_ERROR(marks.Save(db_path));
   FP_RETURN_IF_ERROR(db.Replace(text));
   return outcomes;
-}
-
-absl::StatusOr<int64_t> RemovePredictions(const std::string& db_path) {
-  FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(db_path));
-  FP_ASSIGN_OR_RETURN(const std::string before, db.ReadPlainText());
-  FP_ASSIGN_OR_RETURN(const Predictions marks, Predictions::Load(db_path));
-  std::string text;
-  int64_t removed = 0;
-  for (std::string_view rest = before; !rest.empty();) {
-    const std::string_view line = TakeLine(rest);
-    removed += marks.Marks(line) ? 1 : 0;
-    text += marks.Strip(line);
-  }
-  if (removed > 0) FP_RETURN_IF_ERROR(db.Replace(text));
-  const std::string side_file = Predictions::PathFor(db_path);
-  std::error_code error;
-  std::filesystem::remove(side_file, error);
-  if (error) return BadInput("%s: cannot remove: %s", side_file, error.message());
-  return removed;
 }
 
 // A driver command that times the problem's solvers and so leaves a record; a comment if there is none.
@@ -185,7 +167,7 @@ absl::StatusOr<int64_t> UndoExport(const std::string& folder) {
   for (const std::string& path : paths) {
     std::error_code ignored;
     if (BaseName(path) == kTuneFile) fs::remove(path, ignored);
-    if (!path.ends_with(".ufdb.txt") || !fs::exists(Predictions::PathFor(path), ignored)) continue;
+    if (!path.ends_with(".ufdb.txt") || !fs::exists(SideFile::PathFor(path), ignored)) continue;
     FP_ASSIGN_OR_RETURN(const int64_t count, RemovePredictions(path));
     removed += count;
   }

@@ -1,0 +1,59 @@
+// The text of a file as a stream of UTF-8, however it was packed or encoded. All that knows of encodings is here.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "engine/io/byte_source.h"
+#include "engine/io/input_limits.h"
+
+namespace firstpick {
+
+class TextSource {
+ public:
+  // "-" is standard input. A file that starts with UTF-16's byte-order mark is converted; all other bytes pass as they
+  // are. Passing a limit is an InvalidArgument error, which comes at once if the file's size foretells it.
+  static absl::StatusOr<TextSource> Open(const std::string& path, const InputLimits& limits = kStreamLimits);
+
+  // As ByteSource::Next. UTF-16 that is not valid, or that goes on in UTF-8, is an error with the line.
+  absl::StatusOr<std::string_view> Next();
+  absl::StatusOr<std::string> ReadAll();
+  // Looks at the unpacked bytes, before the first call of Next. It waits for no more than it takes to tell.
+  absl::StatusOr<bool> StartsWith(std::string_view prefix);
+
+  const ByteSource& bytes() const { return *bytes_; }
+  const std::string& path() const { return bytes_->path(); }
+  bool is_utf16() const { return converter_ != nullptr; }
+
+ private:
+  TextSource(std::unique_ptr<ByteSource> bytes, int64_t max_bytes) : bytes_(std::move(bytes)), max_bytes_(max_bytes) {}
+
+  absl::StatusOr<std::string_view> NextConverted();
+  // Takes from `pending_` what can be converted, into `text_`.
+  absl::Status Convert(bool at_end);
+  absl::Status TooLarge() const;
+
+  std::unique_ptr<ByteSource> bytes_;
+  int64_t max_bytes_;
+  int64_t given_ = 0;
+  bool ended_ = false;
+  std::string pending_;  // bytes that were read and not yet given
+  std::string text_;
+  std::unique_ptr<void, int (*)(void*)> converter_{nullptr, nullptr};
+  int64_t line_ = 1;  // of UTF-16
+  size_t plain_run_ = 0;
+};
+
+// UTF-8's mark can start any line of files that were joined, and any text that was pasted.
+constexpr std::string_view WithoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
+// An error if a line that was read as UTF-8 is in fact UTF-16, as when PowerShell's `>>` has added to a file.
+absl::Status CheckNotUtf16(std::string_view bytes, std::string_view path, int64_t line);
+
+}  // namespace firstpick
