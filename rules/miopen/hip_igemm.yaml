@@ -93,6 +93,7 @@ solvers:
       - layout_first
       - float_type
       - no_cast
+      - plain_fp16_math: asm_plain_fp16_math
       - supported_part: hip_supported_part
       - compiler_support: hip_kernels_compile
       - channels_multiple_of_8: c_per_group % 8 == 0

@@ -121,6 +121,7 @@ solvers:
       - layout_first
       - float_type
       - no_cast
+      - plain_fp16_math: asm_plain_fp16_math
       - compiler_support: hip_kernels_compile
       - whole_tiles: hipx_whole_tiles(k_per_group, hip_filter_size)
       - whole_steps: hipx_whole_steps(k_per_group, hip_positions)
@@ -147,6 +148,7 @@ solvers:
       - layout_first
       - float_type
       - no_cast
+      - plain_fp16_math: asm_plain_fp16_math
       - compiler_support: hip_kernels_compile
       - needs_padding: k_per_group % 16 != 0 or hip_filter_size % 64 != 0 or out_pixels % 16 != 0
       - tensors_under_2gib: hip_tensors_under_2gib
@@ -168,6 +170,7 @@ solvers:
       - layout_first
       - float_type
       - no_cast
+      - plain_fp16_math: asm_plain_fp16_math
       - compiler_support: hip_kernels_compile
       - whole_tiles: hipx_whole_tiles(hip_filter_size, hip_positions)
       - whole_steps: hipx_whole_steps(hip_filter_size, k_per_group)
@@ -193,6 +196,7 @@ solvers:
       # FP32, and BF16 on gfx90a, have kernels that MIOpen leaves off.
       - type_on_by_default: is_fp16 or is_bf16 and arch == gfx908
       - no_cast
+      - plain_fp16_math: asm_plain_fp16_math
       - compiler_support: hip_kernels_compile
       # MIOpen tests the single GEMM of V1R1 first, and then those that it runs, one per phase of the stride.
       - filters_fill_packs: k_per_group % (4 * hipx_pack) == 0

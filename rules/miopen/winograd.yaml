@@ -146,6 +146,7 @@ solvers:
     needs_compile: false
     require:
       - rdna4_since_3_5: wino_f_rdna4_since_3_5
+      - gfx950_fp16_since_3_5: arch != gfx950 or is_fp32 or version >= v3.5
       - two_d
       - fp32_or_fp16
       - fp16_instructions: wino_fp16_instructions

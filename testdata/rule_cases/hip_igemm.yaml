@@ -48,6 +48,7 @@
     - {change: -c 128 -k 32 -g 2, workspace: 0}
     - {change: -n 8 -c 64 -H 1024 -W 1022, workspace: 0}
   reject:
+    - {clause: plain_fp16_math, command: convfp16, device: gfx90a}
     - {clause: architecture, device: gfx942}
     - {clause: architecture, device: gfx1100}
     - {clause: backward_weights, change: -F 1}

@@ -101,6 +101,7 @@
     - {change: -n 4 -c 64 -k 4, workspace: 0}
     - {change: -n 8 -c 64 -H 1024 -W 1022, workspace: 0}
   reject:
+    - {clause: plain_fp16_math, command: convfp16, device: gfx90a}
     - {clause: architecture, device: gfx942}
     - {clause: architecture, device: gfx906}
     - {clause: backward_weights, change: -F 1}
@@ -122,10 +123,11 @@
   accept:
     - {workspace: 0}
     - {version: "3.6", deterministic: false, workspace: 0}
-    - {change: -H 4 -c 32, command: convfp16, workspace: 18432}
+    - {change: -H 4 -c 32, command: convfp16, device: gfx908, workspace: 18432}
     - {change: -H 4 -c 128 -g 2, command: convbfp16, workspace: 73728}
     - {change: -n 8 -c 64 -H 1024 -W 1022 -k 8, workspace: 0}
   reject:
+    - {clause: plain_fp16_math, command: convfp16, device: gfx90a}
     - {clause: architecture, device: gfx942}
     - {clause: architecture, device: gfx906}
     - {clause: backward_weights, change: -F 1}
@@ -149,6 +151,7 @@
     - {change: -k 16 -H 12 -W 8 -u 3 -v 2, command: convbfp16, workspace: 6144}
     - {change: -n 8 -c 64 -H 1024 -W 1022, workspace: 0}
   reject:
+    - {clause: plain_fp16_math, command: convfp16, device: gfx90a}
     - {clause: architecture, device: gfx942}
     - {clause: architecture, device: gfx906}
     - {clause: backward_data, change: -F 1}
@@ -168,13 +171,13 @@
   accept:
     - {workspace: 0}
     - {version: "3.6", deterministic: false, workspace: 0}
-    - {device: gfx90a, workspace: 0}
     - {change: -k 8, command: convbfp16, workspace: 0}
     - {change: -c 32 -k 32 -g 2, workspace: 0}
     - {change: -n 16 -H 8 -W 8 -u 2 -v 2, workspace: 0}
     - {change: -n 64 -c 4 -k 8 -y 2 -x 2, command: convbfp16, workspace: 0}
     - {change: -n 16 -c 64 -H 1024 -W 1022, workspace: 0}
   reject:
+    - {clause: plain_fp16_math, command: convfp16, device: gfx90a}
     - {clause: architecture, device: gfx942}
     - {clause: architecture, device: gfx906}
     - {clause: backward_data, change: -F 1}

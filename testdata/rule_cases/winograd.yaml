@@ -122,6 +122,7 @@
   reject:
     - {clause: architecture, device: gfx803}
     - {clause: rdna4_since_3_5, device: gfx1201, version: "3.4"}
+    - {clause: gfx950_fp16_since_3_5, command: convfp16, device: gfx950, version: "3.4"}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: fp32_or_fp16, command: convbfp16}
     - {clause: fp16_instructions, device: gfx900, command: convfp16}
