@@ -23,7 +23,7 @@ absl::Status FollowLibrary(const std::string& installed, Options& options, const
     }
     build.rocm.reset();
   }
-  options.miopen_version = version;
+  options.miopen_version = std::max(version, kMiopenVersions.front());
   build.patch = patch;
   return absl::OkStatus();
 }

@@ -137,7 +137,7 @@ typedef struct fp_backend {
   // The version of the installed library that runs the catalogue, as in "3.5.1", or null if there is none. The text
   // lives as long as the device.
   int32_t (*library_version)(fp_device* device, const char* catalogue, const char** version, fp_error* error);
-  // FP_REFUSED if that library does not offer the solver for the problem. It compiles nothing.
+  // FP_REFUSED if that library does not offer the solver for the problem. The host asks before `prepare`.
   int32_t (*examine)(fp_device* device, const fp_problem* problem, const fp_solver* solver, fp_solver_info* info,
                      fp_error* error);
 } fp_backend;

@@ -87,7 +87,7 @@ class HipDevice : public plugin::Device {
                     "the " + std::string(catalogue) + " catalogue does not run on " + description().product);
     }
     const Runtime::Scope scope(*runtime_);
-    if (!miopen_) miopen_.emplace();
+    if (!miopen_) miopen_.emplace(description().architecture);
   }
 
   void* Allocate(size_t bytes) override {
@@ -121,8 +121,18 @@ class HipDevice : public plugin::Device {
     if (std::string_view(solver.catalogue) == "native") {
       return std::make_unique<HipPlan>(*runtime_, EnqueueNative(*runtime_, store_, kernels::MakePlan(problem, solver)));
     }
-    const std::shared_ptr<plugin::Plan> plan = miopen_->Prepare(problem, solver);
-    return std::make_unique<HipPlan>(*runtime_, [plan](const fp_buffers& buffers) { plan->Run(buffers); });
+    return std::make_unique<HipPlan>(*runtime_, miopen_->Prepare(problem, solver));
+  }
+
+  const char* LibraryVersion(std::string_view catalogue) override {
+    Require(catalogue);
+    return catalogue == "native" ? nullptr : miopen_->version().c_str();
+  }
+
+  void Examine(const fp_problem& problem, const fp_solver& solver, fp_solver_info& info) override {
+    if (LibraryVersion(solver.catalogue) == nullptr) return;
+    const Runtime::Scope scope(*runtime_);
+    miopen_->Examine(problem, solver, info);
   }
 
   void Wait(void* stream) override {

@@ -11,9 +11,11 @@
 #include <string>
 
 #include "backends/abi/plugin.h"
-#include "backends/hip/shared_library.h"
+#include "backends/abi/shared_library.h"
 
 namespace firstpick::hip {
+
+using plugin::SharedLibrary;
 
 enum class Platform : uint8_t { kAmd, kNvidia };
 

@@ -1,6 +1,5 @@
 #include "backends/loader/plugin_backend.h"
 
-#include <dlfcn.h>
 #include <elf.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +8,8 @@
 #include <cstring>
 
 #include "backends/abi/backend.h"
+#include "backends/abi/plugin.h"
+#include "backends/abi/shared_library.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
@@ -225,10 +226,13 @@ bool IsCutShort(const FileDescriptor& file, off_t size) {
 
 // The plugin's table may be shorter or longer than ours. The functions that it lacks are null.
 absl::StatusOr<fp_backend> LoadTable(const std::string& path) {
-  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) return Unavailable("cannot load its plugin: %s", dlerror());
-  const auto entry = reinterpret_cast<decltype(&firstpick_backend)>(dlsym(library, "firstpick_backend"));
-  const fp_backend* const theirs = entry != nullptr ? entry() : nullptr;
+  const fp_backend* theirs = nullptr;
+  try {
+    const plugin::SharedLibrary library({path.c_str()});
+    if (library.Has("firstpick_backend")) theirs = library.Find<decltype(firstpick_backend)>("firstpick_backend")();
+  } catch (const plugin::Failure& failure) {
+    return absl::UnavailableError(failure.what());
+  }
   if (theirs == nullptr) return Unavailable("%s is not a firstpick plugin", path);
   fp_backend table{};
   std::memcpy(&table, theirs, std::min(theirs->size, sizeof table));

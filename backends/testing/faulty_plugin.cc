@@ -1,5 +1,7 @@
-// A plugin for tests, which poses as an MI300X with the host's memory. It runs the miopen catalogue as the HIP plugin
-// does. Its native solvers are one FP32 GEMM without transposes, with the fault that the solver's name states.
+// A plugin for tests, which poses as an MI300X, or as device 90 an MI210, with the host's memory. It runs the miopen
+// catalogue as the HIP plugin does.
+// Its native solvers are one FP32 GEMM without transposes, with the fault that the solver's name or configuration
+// states.
 #include <optional>
 
 #include "backends/cpu/host_device.h"
@@ -13,7 +15,9 @@ using plugin::Failure;
 class FaultyGemm final : public cpu::HostPlan {
  public:
   FaultyGemm(const fp_problem& problem, const fp_solver& solver)
-      : p_(problem), fault_(solver.name), workspace_bytes_(solver.workspace_bytes) {}
+      : p_(problem),
+        fault_(solver.config && *solver.config ? solver.config : solver.name),
+        workspace_bytes_(solver.workspace_bytes) {}
 
   void Run(const fp_buffers& buffers) override {
     if (fault_ == "Crashes") throw Failure(FP_FAILED, "the launch failed");
@@ -42,17 +46,35 @@ class FaultyGemm final : public cpu::HostPlan {
   int64_t workspace_bytes_;
 };
 
+class MiopenPlan final : public cpu::HostPlan {
+ public:
+  explicit MiopenPlan(std::function<void(const fp_buffers&)> run) : run_(std::move(run)) {}
+  void Run(const fp_buffers& buffers) override { run_(buffers); }
+
+ private:
+  std::function<void(const fp_buffers&)> run_;
+};
+
 class FaultyDevice final : public cpu::HostDevice {
  public:
+  explicit FaultyDevice(bool is_mi210) {
+    if (is_mi210) description_.architecture = "gfx90a";
+  }
+
   const plugin::Description& description() const override { return description_; }
 
   void Require(std::string_view catalogue) override {
-    if (catalogue == "miopen" && !miopen_) miopen_.emplace();
+    if (catalogue == "miopen" && !miopen_) miopen_.emplace(description_.architecture);
+  }
+
+  void Examine(const fp_problem& problem, const fp_solver& solver, fp_solver_info& info) override {
+    Require(solver.catalogue);
+    if (solver.catalogue == std::string_view("miopen")) miopen_->Examine(problem, solver, info);
   }
 
   std::unique_ptr<plugin::Plan> Prepare(const fp_problem& problem, const fp_solver& solver) override {
-    Require(solver.catalogue);
-    if (solver.catalogue == std::string_view("miopen")) return miopen_->Prepare(problem, solver);
+    if (solver.catalogue == std::string_view("miopen"))
+      return std::make_unique<MiopenPlan>(miopen_->Prepare(problem, solver));
     if (solver.name == std::string_view("Refuses")) throw Failure(FP_REFUSED, "not this one");
     return std::make_unique<FaultyGemm>(problem, solver);
   }
@@ -65,8 +87,8 @@ class FaultyDevice final : public cpu::HostDevice {
 }  // namespace
 
 std::unique_ptr<plugin::Device> plugin::Open(const fp_options& options) {
-  if (options.ordinal != 0) throw Failure(FP_UNAVAILABLE, "there is no such GPU");
-  return std::make_unique<FaultyDevice>();
+  if (options.ordinal != 0 && options.ordinal != 90) throw Failure(FP_UNAVAILABLE, "there is no such GPU");
+  return std::make_unique<FaultyDevice>(options.ordinal == 90);
 }
 
 }  // namespace firstpick

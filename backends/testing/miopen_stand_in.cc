@@ -2,7 +2,11 @@
 // It shares no declaration with the code under test.
 //
 // Solver 9001 is refused by the workspace query, 9002 by compilation, and 9003, or the one that MIOPEN_STAND_IN_REFUSES
-// names, when it is run. 9004 needs 512 bytes of workspace, 9005 a stream, and 9006 leave to use TF32.
+// names, when it is run. 9004 needs 512 bytes of workspace, 9005 a stream, and 9006 leave to use TF32. 9007 cuts its
+// inputs to BF16, and 9008 rounds a weight gradient after each image.
+//
+// As in MIOpen, the workspace query does not look at the problem for some solvers, here 85 and those from 9010 on.
+// Of these, immediate mode lists 85 and 9010, only a full search finds 9011, and 9012 does not apply.
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -12,12 +16,10 @@
 namespace stand_in {
 
 constexpr int kSuccess = 0, kBadParameter = 3, kUnsupported = 8;
-constexpr int kHalf = 0, kFloat = 1, kBfloat16 = 5;
+constexpr int kHalf = 0, kFloat = 1, kInt32 = 2, kBfloat16 = 5;
 
 struct Handle {
   void* stream = nullptr;
-  bool profiling = false;
-  float last_ms = 0;
 };
 
 using Index = std::array<int, 5>;  // N, C, D, H, W
@@ -43,6 +45,7 @@ struct Convolution {
   int dims = 0;
   int groups = 1;
   bool tf32 = false;
+  int find_mode = 5;
   Index pads{}, strides = {1, 1, 1, 1, 1}, dilations = {1, 1, 1, 1, 1};
 };
 
@@ -52,6 +55,13 @@ struct Call {
   std::array<const Tensor*, 3> tensors;
   const Convolution* convolution;
   uint64_t id;
+};
+
+struct Listed {
+  float time;
+  size_t workspace;
+  uint64_t id;
+  int algorithm;
 };
 
 int Require(bool condition) { return condition ? kSuccess : kBadParameter; }
@@ -80,7 +90,8 @@ float Load(int type, const void* data, size_t i) {
 void Store(int type, void* data, size_t i, float value) {
   if (type == kFloat) static_cast<float*>(data)[i] = value;
   if (type == kHalf) static_cast<_Float16*>(data)[i] = static_cast<_Float16>(value);
-  if (type == kBfloat16) static_cast<uint16_t*>(data)[i] = static_cast<uint16_t>(std::bit_cast<uint32_t>(value) >> 16);
+  if (type == kBfloat16)
+    static_cast<uint16_t*>(data)[i] = static_cast<uint16_t>((std::bit_cast<uint32_t>(value) + 0x8000) >> 16);
 }
 
 bool Advance(Index& at, const Index& lengths, size_t first_axis) {
@@ -95,7 +106,8 @@ bool Advance(Index& at, const Index& lengths, size_t first_axis) {
 void Convolve(const Call& call, const std::array<void*, 3>& data, size_t output) {
   const auto [x, w, y] = call.tensors;
   const Convolution& v = *call.convolution;
-  std::vector<float> sums(call.tensors[output]->size());
+  std::vector images(static_cast<size_t>(call.id == 9008 ? x->lengths[0] : 1),
+                     std::vector<float>(call.tensors[output]->size()));
   Index out{};
   do {
     Index tap = {out[1], 0, 0, 0, 0};
@@ -109,15 +121,32 @@ void Convolve(const Call& call, const std::array<void*, 3>& data, size_t output)
       if (!inside) continue;
       const std::array at = {x->Offset(in), w->Offset(tap), y->Offset(out)};
       const size_t a = (output + 1) % 3, b = (output + 2) % 3;
-      sums[at[output]] += Load(x->type, data[a], at[a]) * Load(x->type, data[b], at[b]);
+      const auto input = [&](size_t role) {
+        const uint32_t kept = call.id == 9007 ? 0xFFFF0000 : 0xFFFFFFFF;
+        return std::bit_cast<float>(std::bit_cast<uint32_t>(Load(x->type, data[role], at[role])) & kept);
+      };
+      images[static_cast<size_t>(call.id == 9008 ? out[0] : 0)][at[output]] += input(a) * input(b);
     } while (Advance(tap, w->lengths, 1));
   } while (Advance(out, y->lengths, 0));
-  for (size_t i = 0; i < sums.size(); ++i) Store(x->type, data[output], i, sums[i]);
+  for (const std::vector<float>& sums : images) {
+    for (size_t i = 0; i < sums.size(); ++i) {
+      Store(x->type, data[output], i, sums[i] + (&sums == images.data() ? 0 : Load(x->type, data[output], i)));
+    }
+  }
 }
 
 int Query(const Call& call, size_t* bytes) {
   *bytes = WorkspaceOf(call);
-  return Require(IsConsistent(call) && call.id != 9001);
+  return Require(call.id == 85 || call.id >= 9010 ||
+                 (IsConsistent(call) && call.id != 9001 && call.tensors[0]->type != kInt32));
+}
+
+int List(const Call& call, size_t room, size_t* count, Listed* listed) {
+  if (room < 2 || !IsConsistent(call)) return kBadParameter;
+  *count = 2;
+  listed[0] = {10, 0, call.id, 0};
+  listed[1] = {20, 0, 85, 0};
+  return kSuccess;
 }
 
 int Compile(const Call& call) { return call.id == 9002 ? kUnsupported : Require(IsConsistent(call)); }
@@ -130,7 +159,6 @@ int Run(const Call& call, const std::array<void*, 3>& data, size_t output, void*
     return kBadParameter;
   }
   Convolve(call, data, output);
-  call.handle->last_ms = call.handle->profiling ? 0.25F : 0;
   return kSuccess;
 }
 
@@ -161,13 +189,11 @@ int miopenCreateWithStream(Handle** out, void* stream) {
   return miopenSetStream(*out, stream);
 }
 int miopenDestroy(Handle* handle) { return Destroy(handle); }
-int miopenEnableProfiling(Handle* handle, bool on) {
-  handle->profiling = on;
+int miopenGetVersion(size_t* major, size_t* minor, size_t* patch) {
+  *major = 3;
+  *minor = 5;
+  *patch = 1;
   return kSuccess;
-}
-int miopenGetKernelTime(Handle* handle, float* ms) {
-  *ms = handle->last_ms;
-  return Require(handle->profiling);
 }
 
 int miopenCreateTensorDescriptor(Tensor** out) { return Create(out); }
@@ -179,7 +205,7 @@ int miopenSetNdTensorDescriptorWithLayout(Tensor* tensor, int type, int layout, 
              rank,
              layout == 1 || layout == 8,
              {lengths[0], lengths[1], flat ? 1 : lengths[2], lengths[rank - 2], lengths[rank - 1]}};
-  return Require(type == kHalf || type == kFloat || type == kBfloat16);
+  return Require(type == kHalf || type == kFloat || type == kInt32 || type == kBfloat16);
 }
 
 int miopenCreateConvolutionDescriptor(Convolution** out) { return Create(out); }
@@ -205,12 +231,44 @@ int miopenSetConvolutionAttribute(Convolution* convolution, int attribute, int v
   return Require(attribute == 3);
 }
 
+int miopenSetConvolutionFindMode(Convolution* convolution, int mode) {
+  convolution->find_mode = mode;
+  return kSuccess;
+}
+
+int miopenCreateConvProblem(Call** out, Convolution* convolution, int direction) {
+  *out = new Call{nullptr, {}, convolution, 9011};
+  return Require(direction >= 0 && direction <= 2);
+}
+int miopenSetProblemTensorDescriptor(Call* problem, int argument, Tensor* tensor) {
+  problem->tensors.at(static_cast<size_t>(argument - 1)) = tensor;
+  return kSuccess;
+}
+int miopenDestroyProblem(Call* problem) { return Destroy(problem); }
+int miopenFindSolutions(Handle* handle, Call* problem, void* /*options*/, uint64_t** found, size_t* count,
+                        size_t room) {
+  problem->handle = handle;
+  if (room < 2 || !IsConsistent(*problem)) return kBadParameter;
+  *count = problem->convolution->find_mode == 1 ? 2 : 1;
+  for (size_t i = 0; i < *count; ++i) found[i] = new uint64_t(9010 + i);
+  return kSuccess;
+}
+int miopenGetSolutionSolverId(const uint64_t* solution, uint64_t* id) {
+  *id = *solution;
+  return kSuccess;
+}
+int miopenDestroySolution(uint64_t* solution) { return Destroy(solution); }
+
 // A and B are the inputs and C the output, each x, w or y, in the order of the documentation.
 // NOLINTBEGIN(bugprone-macro-parentheses): they name parameters.
 #define DIRECTION(Name, A, B, C, output)                                                                            \
   int miopenConvolution##Name##GetSolutionWorkspaceSize(Handle* h, Tensor* A, Tensor* B, Convolution* v, Tensor* C, \
                                                         uint64_t id, size_t* bytes) {                               \
     return Query({h, {x, w, y}, v, id}, bytes);                                                                     \
+  }                                                                                                                 \
+  int miopenConvolution##Name##GetSolution(Handle* h, Tensor* A, Tensor* B, Convolution* v, Tensor* C, size_t room, \
+                                           size_t* count, Listed* listed) {                                         \
+    return List({h, {x, w, y}, v, 9010}, room, count, listed);                                                      \
   }                                                                                                                 \
   int miopenConvolution##Name##CompileSolution(Handle* h, Tensor* A, Tensor* B, Convolution* v, Tensor* C,          \
                                                uint64_t id) {                                                       \

@@ -47,7 +47,7 @@ TEST_F(PluginTest, UnfitPluginsAreTurnedAway) {
       {Built("libolder.so"), "is older than this program"}, {Built("libnewer.so"), "is newer than this program"},
       {Built("libempty.so"), "its table lacks functions"},  {Built("libMIOpen.so.1"), "is not a firstpick plugin"},
       {good.substr(0, good.size() / 3), "cut short"},       {"", "cut short"},
-      {std::string(4096, 'x'), "cannot load its plugin"}};
+      {std::string(4096, 'x'), "invalid ELF header"}};
   int index = 0;
   for (const auto& [contents, message] : cases) {
     const std::string place = std::to_string(index++);
@@ -76,6 +76,7 @@ class RunTest : public testing::Test {
   Solution Named(const std::string& name, int64_t workspace_bytes = 0, double time_ms = 0) {
     Solver& solver = solvers_.emplace_back();
     solver.name = name;
+    solver.checked_per_problem = false;
     solver.id = std::atoi(name.c_str());
     return {.solver = &solver, .time_ms = time_ms, .workspace_bytes = workspace_bytes};
   }
@@ -112,6 +113,25 @@ TEST_F(RunTest, VerificationCatchesEachFault) {
     const absl::Status status = Verify(kSmall, Named(fault, 101)).status();
     EXPECT_TRUE(absl::IsDataLoss(status)) << fault;
     EXPECT_THAT(ErrorOf(status), HasSubstr(message));
+  }
+}
+
+TEST_F(RunTest, AConfigurationReachesThePluginAndIsCheckedOnItsOwn) {
+  const std::vector ranked = {Named("Tiled"), Named("Tiled")};
+  solvers_[0].config = "Right";
+  solvers_[1].config = "DropsATerm";
+  FirstUse first_use(*backend_, folder_.path(), warn_);
+  EXPECT_TRUE(first_use.Prepare(kSmall, "native", std::span(ranked).first(1)).ok());
+  EXPECT_FALSE(first_use.Prepare(kSmall, "native", std::span(ranked).last(1)).ok());
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("dropped Tiled[DropsATerm]: it failed its first-use check")));
+}
+
+TEST_F(RunTest, PluginsWithShorterAndLongerTablesRun) {
+  for (const char* name : {"tiny", "longer"}) {
+    backend_ = Unwrap(OpenBackend({.name = name, .plugin_path = {"backends/testing", "testdata/formats"}}));
+    EXPECT_EQ(backend_->LibraryVersion("tiny"), "");
+    EXPECT_EQ(Unwrap(backend_->Confirm(kSmall, "tiny", Named("1", 32))), 32);
+    EXPECT_EQ(Unwrap(Verify(kSmall, Named("1"), "tiny")).compared, 35);
   }
 }
 
@@ -219,7 +239,7 @@ TEST_F(MiopenTest, EveryDirectionTypeAndLayoutArrivesIntact) {
   for (const std::string& command : {"conv" + shape, "convfp16 -I NHWC -f NHWC -O NHWC" + shape, "convbfp16" + deep,
                                      "conv -I NDHWC -f NDHWC -O NDHWC" + deep}) {
     for (const Problem& problem : Unwrap(ParseProblems(command))) {
-      EXPECT_EQ(Unwrap(Verify(problem, Named("9004", 600), "miopen")).time_ms, 0.25) << FormatKey(problem);
+      EXPECT_GT(Unwrap(Verify(problem, Named("9004", 600), "miopen")).compared, 0) << FormatKey(problem);
       ++count;
     }
   }
@@ -227,12 +247,50 @@ TEST_F(MiopenTest, EveryDirectionTypeAndLayoutArrivesIntact) {
 }
 
 TEST_F(MiopenTest, EachKindOfRefusalMovesDownTheList) {
-  const std::vector ranked = {Named("9001"), Named("9002"), Named("9003"), Named("9004", 511), Named("85", 64)};
-  EXPECT_EQ(Unwrap(FirstUse(*backend_, "", warn_).Prepare(small_, "miopen", ranked)).solution, ranked.back());
-  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("ForwardGetSolutionWorkspaceSize gave miopenStatusBadParm"),
+  const std::vector ranked = {Named("9001"), Named("9002"), Named("9003"), Named("9004"), Named("85")};
+  EXPECT_EQ(Unwrap(FirstUse(*backend_, "", warn_).Prepare(small_, "miopen", ranked, 511)).solution, ranked.back());
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("MIOpen 3.5.1 does not offer it"),
                                      HasSubstr("ForwardCompileSolution gave miopenStatusUnsupportedOp"),
                                      HasSubstr("ForwardImmediate gave miopenStatusUnsupportedOp"),
-                                     HasSubstr("MIOpen wants 512 bytes of workspace, and the rule states 511")));
+                                     HasSubstr("it needs 512 bytes of workspace")));
+}
+
+TEST_F(MiopenTest, TheLibraryHasTheLastWord) {
+  for (const char* id : {"9010", "9011"}) EXPECT_EQ(Unwrap(backend_->Confirm(small_, "miopen", Named(id, 64))), 0);
+  EXPECT_THAT(ErrorOf(backend_->Prepare(small_, "miopen", Named("9012"))), HasSubstr("does not offer it"));
+  EXPECT_THAT(ErrorOf(backend_->Prepare(small_, "miopen", Named("9004", 511))), HasSubstr("wants 512 bytes"));
+
+  TuneOptions options = Tuning({Named("9012"), Named("9004", 511)});
+  options.catalogue = [](const Problem&) { return "miopen"; };
+  EXPECT_EQ(Unwrap(Tune(*backend_, std::vector{small_}, options)).refused, 1);
+  const FindDb db = Unwrap(FindDb::Load(options.out));
+  ASSERT_EQ(db[0].entries.size(), 1);
+  EXPECT_EQ(db[0].entries[0].workspace_bytes, 512);
+}
+
+TEST_F(MiopenTest, OnlyBackwardFp16OnGfx90aMayRoundAsBf16) {
+  const auto passes = [&](const std::string& command) {
+    const Problem problem = Unwrap(ParseProblems(command + " -n 2 -c 8 -k 8 -H 6 -W 6 -y 3 -x 3")).front();
+    return Verify(problem, Named("9007"), "miopen").ok();
+  };
+  EXPECT_FALSE(passes("convfp16 -F 2"));
+  backend_ = Unwrap(OpenBackend({.name = "faulty", .plugin_path = {"backends/testing"}, .ordinal = 90}));
+  EXPECT_TRUE(passes("convfp16 -F 2"));
+  EXPECT_TRUE(passes("convfp16 -F 4"));
+  EXPECT_FALSE(passes("convfp16 -F 1"));
+  EXPECT_FALSE(passes("conv -F 2"));
+}
+
+TEST_F(MiopenTest, OnlyGemmMayRoundAWeightGradientAfterEachImage) {
+  for (const std::string type : {"convfp16", "convbfp16"}) {
+    for (const std::string batch : {"256", "1024"}) {
+      const Problem problem = Unwrap(ParseProblems(type + " -c 16 -k 16 -H 1 -W 1 -y 1 -x 1 -F 4 -n " + batch)).front();
+      const Solution solution = Named("9008");
+      EXPECT_TRUE(absl::IsDataLoss(Verify(problem, solution, "miopen").status())) << type << batch;
+      solvers_.back().name = "GemmWrwUniversal";
+      EXPECT_EQ(Verify(problem, solution, "miopen").status(), absl::OkStatus()) << type << batch;
+    }
+  }
 }
 
 TEST_F(MiopenTest, StreamAndTf32ArePassedOn) {

@@ -34,12 +34,12 @@ prints 0 '"backend": ?"cpu", ?"available": ?true' devices --json
 prints 0 'ConvDirect .* cpu' solvers --catalog native
 
 # A broken plugin stops `run`, and changes no list.
-prints 0 solutions rank --device mi300x --json "$forward"
+prints 0 solutions rank --device mi300x --miopen-version 3.5.1 --json "$forward"
 mv out listed
 mkdir broken
 cp "$stand_ins/libolder.so" broken/libfirstpick_hip.so
 FIRSTPICK_PLUGIN_PATH=broken prints 3 'is older than this program' run --backend hip "$forward"
-FIRSTPICK_PLUGIN_PATH=broken prints 0 solutions rank --device mi300x --json "$forward"
+FIRSTPICK_PLUGIN_PATH=broken prints 0 solutions rank --device mi300x --miopen-version 3.5.1 --json "$forward"
 cmp out listed
 
 # MIOpen's first solver runs; when MIOpen refuses it, another does.
@@ -49,9 +49,11 @@ amd=(--backend hip --no-cache)
 LD_LIBRARY_PATH=$hip:$stand_ins prints 0 "\"solver\": ?\"$first\".*\"verified\": ?true" run "${amd[@]}" --verify --json "$forward"
 LD_LIBRARY_PATH=$hip:$stand_ins MIOPEN_STAND_IN_REFUSES=$first_id prints 0 "dropped $first" run "${amd[@]}" --json "$forward"
 test "$(first_field solver)" != "$first"
+LD_LIBRARY_PATH=$hip:$stand_ins prints 0 'installed library, which is 3.5.1, not 3.2' run "${amd[@]}" --rocm 6.2 "$forward"
+LD_LIBRARY_PATH=$hip:$stand_ins prints 1 'ConvHipDirectFwd is not a solution' run "${amd[@]}" --solver ConvHipDirectFwd "$forward"
 if [[ ! -e /opt/rocm/lib/libMIOpen.so.1 ]]; then
   touch broken/libMIOpen.so.1
-  LD_LIBRARY_PATH=$hip:broken prints 3 'cannot load MIOpen' run "${amd[@]}" "$forward"
+  LD_LIBRARY_PATH=$hip:broken prints 3 'cannot load .*libMIOpen' run "${amd[@]}" "$forward"
 fi
 
 # The stand-in runtime executes no kernel, so each native solver fails its first use, and `tune` records none.

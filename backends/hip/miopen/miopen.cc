@@ -1,175 +1,144 @@
 #include "backends/hip/miopen/miopen.h"
 
-#include <dlfcn.h>
-
+#include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <optional>
+#include <span>
 #include <utility>
-#include <vector>
 
-#include "backends/hip/miopen/api.h"
+#include "backends/abi/plugin.h"
+#include "backends/hip/miopen/session.h"
 
 namespace firstpick::miopen {
 namespace {
 
 using plugin::Failure;
 
-template <typename Object>
-using Owned = std::unique_ptr<Object, Status (*)(Object*)>;
+constexpr size_t kMostSolutions = 256;
+constexpr uint64_t kNaiveSolver = 85;
+constexpr int kBf16Bits = 8;
 
-// The inputs and the output of each direction, in the order of MIOpen's arguments.
-enum Role : uint8_t { kX, kW, kY };
-constexpr std::array<std::array<Role, 3>, 3> kRoles = {{{kW, kX, kY}, {kY, kW, kX}, {kY, kX, kW}}};
-constexpr std::array<const char*, 3> kDirectionNames = {"Forward", "BackwardData", "BackwardWeights"};
-
-void* OpenLibrary() {
-  if (void* const library = dlopen("libMIOpen.so.1", RTLD_NOW | RTLD_LOCAL)) return library;
-  const std::string cause = dlerror();
-  if (void* const library = dlopen("/opt/rocm/lib/libMIOpen.so.1", RTLD_NOW | RTLD_LOCAL)) return library;
-  throw Failure(FP_UNAVAILABLE, "cannot load MIOpen: " + cause);
+// Nothing if MIOpen refuses the solver.
+std::optional<size_t> WorkspaceOf(Session& session, const Descriptors& problem, uint64_t id) {
+  auto* const ask = session.library().Find<WorkspaceCall>(problem.FunctionName("GetSolutionWorkspaceSize"));
+  size_t bytes = 0;
+  const Status status =
+      ask(session.HandleOn(nullptr), problem.At(0), problem.At(1), problem.convolution(), problem.At(2), id, &bytes);
+  return status == kSuccess ? std::optional(bytes) : std::nullopt;
 }
 
-// `leading`, then the last `dims` of a depth, height and width.
-std::vector<int> Lengths(std::vector<int64_t> leading, const int64_t (&triple)[3], int dims) {
-  leading.insert(leading.end(), triple + 3 - dims, triple + 3);
-  std::vector<int> lengths;
-  for (const int64_t length : leading) {
-    if (!std::in_range<int>(length)) throw Failure(FP_REFUSED, "a size is beyond MIOpen's 32 bits");
-    lengths.push_back(static_cast<int>(length));
-  }
-  return lengths;
+// Immediate mode lists the solvers of the problem's record, or else those dynamic ones that it can rank.
+bool IsListed(Session& session, const Descriptors& problem, uint64_t id) {
+  auto* const list = session.library().Find<ListCall>(problem.FunctionName("GetSolution"));
+  std::array<Listed, kMostSolutions> listed{};
+  size_t count = 0;
+  const Status status = list(session.HandleOn(nullptr), problem.At(0), problem.At(1), problem.convolution(),
+                             problem.At(2), listed.size(), &count, listed.data());
+  return status == kSuccess && std::ranges::count(std::span(listed).first(count), id, &Listed::id) > 0;
 }
 
-}  // namespace
-
-#define FP_MIOPEN(session, name) (session).Find<decltype(name)>(#name)
-#define FP_MIOPEN_CALL(session, name, ...) (session).Check(FP_MIOPEN(session, name)(__VA_ARGS__), #name)
-
-// The loaded library, and one handle.
-class Session {
- public:
-  Session() {
-    Handle* handle = nullptr;
-    Check(FP_MIOPEN(*this, miopenCreateWithStream)(&handle, nullptr), "miopenCreateWithStream", FP_UNAVAILABLE);
-    handle_.reset(handle);
+// MIOpen's own search, which compiles and runs what applies, on buffers of its own.
+std::set<uint64_t> Search(Session& session, const fp_problem& problem) {
+  const Descriptors described(session, problem);
+  // A version without this call searches as MIOPEN_FIND_MODE says, and so confirms fewer solvers.
+  if (session.library().Has("miopenSetConvolutionFindMode")) {
+    FP_MIOPEN_CALL(session, miopenSetConvolutionFindMode, described.convolution(), kFindEverything);
   }
-
-  template <typename Function>
-  Function* Find(const std::string& name) const {
-    void* const symbol = dlsym(library_, name.c_str());
-    if (symbol == nullptr) throw Failure(FP_UNAVAILABLE, "this MIOpen lacks " + name);
-    return reinterpret_cast<Function*>(symbol);
+  Problem* created = nullptr;
+  FP_MIOPEN_CALL(session, miopenCreateConvProblem, &created, described.convolution(), problem.direction);
+  const Owned<Problem> owned(created, FP_MIOPEN(session, miopenDestroyProblem));
+  for (size_t i = 0; i < 3; ++i) {
+    const int argument = static_cast<int>(described.RoleAt(i)) + 1;
+    FP_MIOPEN_CALL(session, miopenSetProblemTensorDescriptor, created, argument, described.At(i));
   }
-
-  void Check(Status status, std::string_view call, int32_t code = FP_REFUSED) const {
-    if (status == kSuccess) return;
-    throw Failure(status == kAllocationFailed ? FP_NO_MEMORY : code,
-                  std::string(call) + " gave " + FP_MIOPEN(*this, miopenGetErrorString)(status));
+  std::array<Solution*, kMostSolutions> solutions{};
+  size_t count = 0;
+  FP_MIOPEN_CALL(session, miopenFindSolutions, session.HandleOn(nullptr), created, nullptr, solutions.data(), &count,
+                 solutions.size());
+  std::set<uint64_t> ids;
+  for (Solution* const solution : std::span(solutions).first(count)) {
+    if (uint64_t id = 0; FP_MIOPEN(session, miopenGetSolutionSolverId)(solution, &id) == kSuccess) ids.insert(id);
+    FP_MIOPEN(session, miopenDestroySolution)(solution);
   }
+  return ids;
+}
 
-  Handle* HandleOn(void* stream) {
-    if (stream != stream_) FP_MIOPEN_CALL(*this, miopenSetStream, handle_.get(), stream);
-    stream_ = stream;
-    return handle_.get();
-  }
+std::vector<int64_t> KeyOf(const fp_problem& p) {
+  std::vector<int64_t> key = {p.type, p.direction, p.dims, p.x_layout, p.w_layout, p.y_layout,
+                              p.tf32, p.n,         p.c,    p.k,        p.groups};
+  for (const int64_t* triple : {p.in, p.filter, p.pad, p.stride, p.dilation}) key.insert(key.end(), triple, triple + 3);
+  return key;
+}
 
- private:
-  void* library_ = OpenLibrary();
-  Owned<Handle> handle_{nullptr, FP_MIOPEN(*this, miopenDestroy)};
-  void* stream_ = nullptr;
-};
+// gfx90a's matrix units flush small FP16 values to zero, so MIOpen gives them gradients as BF16. The variable asks for
+// that in every direction, or in none.
+bool RoundsAsBf16(const fp_problem& problem) {
+  const char* const chosen = std::getenv("MIOPEN_DEBUG_CONVOLUTION_ATTRIB_FP16_ALT_IMPL");
+  if (problem.type != FP_FP16) return false;
+  return chosen != nullptr ? std::string_view(chosen) != "0" : problem.direction != FP_FORWARD;
+}
 
-namespace {
-
-class ImmediatePlan final : public plugin::Plan {
- public:
-  ImmediatePlan(std::shared_ptr<Session> session, const fp_problem& p, const fp_solver& solver)
-      : session_(std::move(session)),
-        roles_(kRoles.at(static_cast<size_t>(p.direction))),
-        tensors_{Describe(p, p.x_layout, Lengths({p.n, p.c}, p.in, p.dims)),
-                 Describe(p, p.w_layout, Lengths({p.k, p.c / p.groups}, p.filter, p.dims)),
-                 Describe(p, p.y_layout, Lengths({p.n, p.k}, p.out, p.dims))},
-        convolution_(Describe(p)),
-        id_(static_cast<uint64_t>(solver.id)) {
-    const std::string stem = std::string("miopenConvolution") + kDirectionNames[static_cast<size_t>(p.direction)];
-    Handle* const handle = session_->HandleOn(nullptr);
-    const std::string query = stem + "GetSolutionWorkspaceSize";
-    session_->Check(session_->Find<WorkspaceCall>(query)(handle, At(0), At(1), convolution_.get(), At(2), id_, &bytes_),
-                    query);
-    if (std::cmp_greater(bytes_, solver.workspace_bytes)) {
-      throw Failure(FP_REFUSED, "MIOpen wants " + std::to_string(bytes_) + " bytes of workspace, and the rule states " +
-                                    std::to_string(solver.workspace_bytes));
-    }
-    const std::string compile = stem + "CompileSolution";
-    session_->Check(session_->Find<CompileCall>(compile)(handle, At(0), At(1), convolution_.get(), At(2), id_),
-                    compile);
-    immediate_name_ = stem + "Immediate";
-    immediate_ = session_->Find<ImmediateCall>(immediate_name_);
-  }
-
-  void Run(const fp_buffers& buffers) override {
-    const std::array data = {buffers.x, buffers.w, buffers.y};
-    session_->Check(
-        immediate_(session_->HandleOn(buffers.stream), At(0), data[roles_[0]], At(1), data[roles_[1]],
-                   convolution_.get(), At(2), data[roles_[2]], bytes_ > 0 ? buffers.workspace : nullptr, bytes_, id_),
-        immediate_name_);
-  }
-
-  // MIOpen's own clock, which its databases use too. While it is on, every call waits for the device.
-  void Time(const fp_buffers& buffers, std::span<double> milliseconds) override {
-    const auto stop = [enable = FP_MIOPEN(*session_, miopenEnableProfiling)](Handle* handle) { enable(handle, false); };
-    const std::unique_ptr<Handle, decltype(stop)> profiled(session_->HandleOn(buffers.stream), stop);
-    FP_MIOPEN_CALL(*session_, miopenEnableProfiling, profiled.get(), true);
-    for (double& time : milliseconds) {
-      Run(buffers);
-      float taken = 0;
-      FP_MIOPEN_CALL(*session_, miopenGetKernelTime, profiled.get(), &taken);
-      time = taken;
-    }
-  }
-
- private:
-  Tensor* At(size_t argument) const { return tensors_[roles_[argument]].get(); }
-
-  Owned<Tensor> Describe(const fp_problem& p, int32_t layout, const std::vector<int>& lengths) const {
-    Tensor* tensor = nullptr;
-    FP_MIOPEN_CALL(*session_, miopenCreateTensorDescriptor, &tensor);
-    Owned<Tensor> owned(tensor, FP_MIOPEN(*session_, miopenDestroyTensorDescriptor));
-    const Type type = p.type == FP_FP32 ? kFloat : p.type == FP_FP16 ? kHalf : kBfloat16;
-    const Layout order = layout == FP_NHWC ? (p.dims == 3 ? kNdhwc : kNhwc) : (p.dims == 3 ? kNcdhw : kNchw);
-    FP_MIOPEN_CALL(*session_, miopenSetNdTensorDescriptorWithLayout, tensor, type, order, lengths.data(), p.dims + 2);
-    return owned;
-  }
-
-  Owned<Convolution> Describe(const fp_problem& p) const {
-    Convolution* convolution = nullptr;
-    FP_MIOPEN_CALL(*session_, miopenCreateConvolutionDescriptor, &convolution);
-    Owned<Convolution> owned(convolution, FP_MIOPEN(*session_, miopenDestroyConvolutionDescriptor));
-    FP_MIOPEN_CALL(*session_, miopenInitConvolutionNdDescriptor, convolution, p.dims, Lengths({}, p.pad, p.dims).data(),
-                   Lengths({}, p.stride, p.dims).data(), Lengths({}, p.dilation, p.dims).data(), kPlainMode);
-    FP_MIOPEN_CALL(*session_, miopenSetConvolutionGroupCount, convolution, static_cast<int>(p.groups));
-    if (p.tf32 != 0) {
-      FP_MIOPEN_CALL(*session_, miopenSetConvolutionAttribute, convolution, kMathTypeAttribute, kMathAllowingTf32);
-    }
-    return owned;
-  }
-
-  std::shared_ptr<Session> session_;
-  std::array<Role, 3> roles_;
-  std::array<Owned<Tensor>, 3> tensors_;
-  Owned<Convolution> convolution_;
-  uint64_t id_;
-  size_t bytes_ = 0;
-  std::string immediate_name_;
-  ImmediateCall* immediate_ = nullptr;
-};
-
-}  // namespace
-
-Library::Library() : session_(std::make_shared<Session>()) {}
-
-std::unique_ptr<plugin::Plan> Library::Prepare(const fp_problem& problem, const fp_solver& solver) {
+void RequireConvolution(const fp_problem& problem) {
   if (problem.operation != FP_CONVOLUTION) throw Failure(FP_REFUSED, "MIOpen's solvers run only convolutions");
-  return std::make_unique<ImmediatePlan>(session_, problem, solver);
+}
+
+}  // namespace
+
+Library::Library(std::string_view architecture)
+    : session_(std::make_shared<Session>()), narrows_fp16_(architecture.starts_with("gfx90a")) {
+  std::array<size_t, 3> parts{};
+  session_->Check(FP_MIOPEN(*session_, miopenGetVersion)(&parts[0], &parts[1], &parts[2]), "miopenGetVersion",
+                  FP_UNAVAILABLE);
+  for (const size_t part : parts) version_.append(version_.empty() ? "" : ".").append(std::to_string(part));
+}
+
+void Library::Examine(const fp_problem& problem, const fp_solver& solver, fp_solver_info& info) {
+  RequireConvolution(problem);
+  const auto id = static_cast<uint64_t>(solver.id);
+  const std::optional<size_t> bytes = WorkspaceOf(*session_, Descriptors(*session_, problem), id);
+  if (!bytes || (*bytes == 0 && !Applies(problem, id))) {
+    throw Failure(FP_REFUSED, "MIOpen " + version_ + " does not offer it for this problem");
+  }
+  info.workspace_bytes = static_cast<int64_t>(*bytes);
+  if (narrows_fp16_ && RoundsAsBf16(problem)) info.operand_bits = kBf16Bits;
+  // These add each image's product to the gradient as it is stored.
+  if (std::string_view(solver.name).starts_with("GemmWrw")) info.rounded_sums = problem.n - 1;
+}
+
+// For a solver that never needs workspace, such as the naive one, MIOpen answers 0 without looking at the problem.
+// Other ways of asking follow, the cheapest first.
+bool Library::Applies(const fp_problem& problem, uint64_t id) {
+  if (IsListed(*session_, Descriptors(*session_, problem), id)) return true;
+  // No solver takes INT32, so a refusal that spares the naive solver shows that MIOpen does look for this one.
+  const Descriptors impossible(*session_, problem, kInt32);
+  if (!WorkspaceOf(*session_, impossible, id) && WorkspaceOf(*session_, impossible, kNaiveSolver)) return true;
+  auto known = found_.find(KeyOf(problem));
+  if (known == found_.end()) known = found_.emplace(KeyOf(problem), Search(*session_, problem)).first;
+  return known->second.contains(id);
+}
+
+std::function<void(const fp_buffers&)> Library::Prepare(const fp_problem& problem, const fp_solver& solver) {
+  RequireConvolution(problem);
+  const auto p = std::make_shared<const Descriptors>(*session_, problem);
+  const auto id = static_cast<uint64_t>(solver.id);
+  const auto bytes = static_cast<size_t>(solver.workspace_bytes);
+  if (const size_t needed = WorkspaceOf(*session_, *p, id).value_or(0); needed > bytes) {
+    throw Failure(FP_REFUSED,
+                  "MIOpen wants " + std::to_string(needed) + " bytes of workspace, not " + std::to_string(bytes));
+  }
+  const std::string compile = p->FunctionName("CompileSolution");
+  session_->Check(session_->library().Find<CompileCall>(compile)(session_->HandleOn(nullptr), p->At(0), p->At(1),
+                                                                 p->convolution(), p->At(2), id),
+                  compile);
+  const std::string name = p->FunctionName("Immediate");
+  auto* const run = session_->library().Find<ImmediateCall>(name);
+  return [session = session_, p, id, bytes, name, run](const fp_buffers& buffers) {
+    const std::array data = {buffers.x, buffers.w, buffers.y};
+    session->Check(run(session->HandleOn(buffers.stream), p->At(0), data[p->RoleAt(0)], p->At(1), data[p->RoleAt(1)],
+                       p->convolution(), p->At(2), data[p->RoleAt(2)], buffers.workspace, bytes, id),
+                   name);
+  };
 }
 
 }  // namespace firstpick::miopen

@@ -1,10 +1,10 @@
-#include "backends/hip/shared_library.h"
+#include "backends/abi/shared_library.h"
 
 #include <dlfcn.h>
 
 #include "backends/abi/plugin.h"
 
-namespace firstpick::hip {
+namespace firstpick::plugin {
 
 SharedLibrary::SharedLibrary(std::initializer_list<const char*> names, const char* folder) {
   std::string errors;
@@ -16,20 +16,21 @@ SharedLibrary::SharedLibrary(std::initializer_list<const char*> names, const cha
       const char* const error = dlerror();
       if (!report || error == nullptr) continue;
       // A library that is there and does not load is worth the loader's own words.
-      const bool absent = std::string_view(error).starts_with(name_ + ": cannot open");
+      const bool absent = folder && std::string_view(error).starts_with(name_ + ": cannot open");
       errors.append(errors.empty() ? "" : ", ").append(absent ? name : error);
     }
     return false;
   };
-  if (open("", RTLD_NOLOAD, false) || open("", 0, true) || open(std::string(folder) + "/", 0, false)) return;
-  throw plugin::Failure(FP_UNAVAILABLE, "cannot load " + errors);
+  if (open("", RTLD_NOLOAD, false) || open("", 0, true) || (folder && open(std::string(folder) + "/", 0, false)))
+    return;
+  throw Failure(FP_UNAVAILABLE, "cannot load " + errors);
 }
 
 bool SharedLibrary::Has(const std::string& symbol) const { return dlsym(handle_, symbol.c_str()) != nullptr; }
 
-void* SharedLibrary::Find(const std::string& symbol) const {
+void* SharedLibrary::AddressOf(const std::string& symbol) const {
   if (void* const address = dlsym(handle_, symbol.c_str())) return address;
-  throw plugin::Failure(FP_UNAVAILABLE, name_ + " has no " + symbol);
+  throw Failure(FP_UNAVAILABLE, name_ + " has no " + symbol);
 }
 
-}  // namespace firstpick::hip
+}  // namespace firstpick::plugin
