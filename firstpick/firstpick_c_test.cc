@@ -213,9 +213,14 @@ TEST_F(CInterface, DescribesProblemsByStructs) {
   layer.dims = 258;
   EXPECT_EQ(describe(), "2: a convolution has 2 or 3 dimensions, not 258");
 
-  const firstpick_gemm gemm = {sizeof gemm, 4096, 1024, 512, 0, FIRSTPICK_FP16, 0, 1, 0};
+  firstpick_gemm gemm = {sizeof gemm, 4096, 1024, 512, 0, FIRSTPICK_FP16, 0, 1, 0, 0, 0, 0, 0};
   EXPECT_EQ(SetProblem(firstpick_create_gemm, &gemm), "ok");
-  EXPECT_THAT(Explain(FIRSTPICK_JSON), HasSubstr("gemm-4096x1024x512-1-NT-FP16"));
+  EXPECT_THAT(Explain(FIRSTPICK_JSON), HasSubstr("gemm-4096x1024x512-1-NT-FP16\""));
+  gemm.w_type = FIRSTPICK_BF16;
+  EXPECT_THAT(SetProblem(firstpick_create_gemm, &gemm), HasSubstr("mixed_types is not"));
+  gemm.mixed_types = 1;
+  EXPECT_EQ(SetProblem(firstpick_create_gemm, &gemm), "ok");
+  EXPECT_THAT(Explain(FIRSTPICK_JSON), HasSubstr("-NT-FP16_bBF16_cFP32"));
 }
 
 TEST_F(CInterface, ServesCallersWithALaterHeader) {

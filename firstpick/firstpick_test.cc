@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/testing.h"
 #include "engine/problem/random_problem.h"
+#include "firstpick/catalogues.h"
 
 namespace firstpick {
 namespace {
@@ -179,6 +180,20 @@ TEST(Case, Rl6246DeterminismHasACost) {
   EXPECT_EQ(answer.explanation.costs.at(0).pick_without.value().solver->name, kAssembly);
 }
 
+TEST(Case, Mi3279AOneByOneFilterIsTheSameInBothLayouts) {
+  const Answer mixed({.device = "gfx942"}, "64-32-32-1x1-32-32-32-8-0x0-1x1-1x1-0-NHWC-NCHW-NHWC-FP16-F");
+  const Answer uniform({.device = "gfx942"}, "64-32-32-1x1-32-32-32-8-0x0-1x1-1x1-0-NHWC-NHWC-NHWC-FP16-F");
+  EXPECT_THAT(mixed.Names(), Contains(kAssembly));
+  EXPECT_EQ(mixed.Names(), uniform.Names());
+}
+
+TEST(Ranker, AColumnMajorGemmAndItsTwinGetOneAnswer) {
+  const Ranker ranker = Unwrap(Ranker::Create({.device = "h100"}));
+  const Ranking column_major = Unwrap(ranker.Rank(Parse("gemm-16x8192x4096-1-TN-FP16_col")));
+  EXPECT_FALSE(column_major.empty());
+  EXPECT_TRUE(column_major == Unwrap(ranker.Rank(Parse("gemm-8192x16x4096-1-NT-FP16"))));
+}
+
 TEST(Ranker, KeepsItsPromisesOnRandomProblems) {
   std::mt19937_64 random(5);
   for (const char* const device : {"gfx900", "gfx908", "gfx942", "gfx950", "gfx1030", "gfx1201"}) {
@@ -228,6 +243,54 @@ TEST(Ranker, ARuleFileReplacesTheBuiltInOneOfItsName) {
   EXPECT_FALSE(answer.ranker.HasSolver(kNaive));
 }
 
+std::string GemmRules(std::string_view solver, std::string_view more = "estimate: 7, require: []") {
+  return absl::StrFormat(
+      "format: 1\nsolvers:\n  - {name: %s, id: 900, algorithm: GEMM, operation: gemm, needs_compile: false, %s}\n",
+      solver, more);
+}
+
+constexpr const char* kGemm = "gemm-64x64x96-1-NN-FP16";
+
+TEST(Catalogues, EachTakesTheRulesInItsSubfolderWhateverTheCaseOfTheirNames) {
+  const ScratchFolder folder;
+  folder.Write("native/RULES.YAML", GemmRules("Mine"));
+  EXPECT_EQ(Answer({.device = "gfx942", .rule_folders = {folder.path()}}, kGemm).Of("Mine").time_ms, 7);
+}
+
+TEST(Catalogues, OnesOwnDescribesItself) {
+  const ScratchFolder folder;
+  folder.Write("mine/all.yaml",
+               GemmRules("Mine") + "catalogue: {operations: [gemm], vendors: [Intel], variables: {GEMM: MY_GEMM}}");
+  Options options{.device = "pvc", .catalog = "mine", .rule_folders = {folder.path()}};
+  EXPECT_THAT(Answer(options, kGemm).Names(), ElementsAre("Mine"));
+  options.environment = Environment(Environment::Variables{{"MY_GEMM", "0"}});
+  EXPECT_THAT(Answer(options, kGemm).Names(), IsEmpty());
+  options.device = "h100";
+  EXPECT_THAT(ErrorOf(Ranker::Create(options)), HasSubstr("Intel devices only"));
+}
+
+TEST(Catalogues, MiopensVersionsAreTheReleasedConstant) {
+  EXPECT_TRUE(std::ranges::equal(DefaultCatalogue(Operation::kConvolution, Vendor::kAmd).versions, kMiopenVersions));
+}
+
+TEST(Catalogues, EachConfigurationIsACandidate) {
+  const ScratchFolder folder;
+  folder.Write("mine/all.yaml", GemmRules("Tiled",
+                                          "parameters: {tile: [32, 64], split: [1, 2]}, workspace: tile * split,\n"
+                                          "     require: [fits: gemm_k % tile == 0], estimate: 8 / split"));
+  const Options options{.device = "h100", .catalog = "mine", .rule_folders = {folder.path()}};
+  const auto labels = [&](const Limits& limits) {
+    std::vector<std::string> list;
+    for (const Answer answer(options, kGemm, limits); const Solution& solution : answer.explanation.ranking) {
+      list.push_back(absl::StrFormat("%s %s %d", solution.solver->name, solution.config, solution.workspace_bytes));
+    }
+    return list;
+  };
+  EXPECT_THAT(labels({}), ElementsAre("Tiled 32,2 64", "Tiled 32,1 32"));
+  EXPECT_THAT(labels({.excluded = {"Tiled[32,2]"}}), ElementsAre("Tiled 32,1 32"));
+  EXPECT_THAT(labels({.excluded = {"Tiled"}}), IsEmpty());
+}
+
 class InstalledRocm : public ::testing::Test {
  protected:
   InstalledRocm() {
@@ -260,6 +323,13 @@ TEST_F(InstalledRocm, PathsAndLayersAreHonoured) {
       group({{"MIOPEN_DEBUG_DISABLE_FIND_DB", "Yes"}, {"MIOPEN_DEBUG_ENABLE_AI_IMMED_MODE_FALLBACK", "0"}}).source,
       Source::kRule);
   EXPECT_THAT(Answer(With({{"MIOPEN_DEBUG_CONV_IMMED_FALLBACK", "0"}}), kLayer).Names(), ElementsAre(kGroup));
+}
+
+TEST_F(InstalledRocm, MiopensVariablesLeaveOtherCataloguesAlone) {
+  Options options = With({{"MIOPEN_DEBUG_CONV_IMMED_FALLBACK", "0"}, {"MIOPEN_DEBUG_CONV_GEMM", "0"}});
+  EXPECT_EQ(Answer(options, kGemm).Names(), Answer(With({}), kGemm).Names());
+  options.catalog = "native";
+  EXPECT_THAT(Answer(options, kLayer).Names(), Not(IsEmpty()));
 }
 
 TEST_F(InstalledRocm, SwitchesAreHonoured) {

@@ -17,6 +17,17 @@ level_zero_packages=(libze-dev clang-15 llvm-spirv-15)
 test_packages=("${build_packages[@]}" "${level_zero_packages[@]}" libgmock-dev libbenchmark-dev
   ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev bzip2 xz-utils zstd locales strace cmake make)
 
+# step TITLE COMMAND...: prints the title, and the command's output only if it fails.
+step() {
+  local log
+  echo "$1..." >&2
+  # Standard input may hold a batch for the program.
+  log=$("${@:2}" 2>&1 </dev/null) || {
+    echo "$log" >&2
+    return 1
+  }
+}
+
 # Installs those of its arguments that are missing, and says so first. Prints to standard error only.
 need_packages() {
   # Elsewhere than on Debian and its kin, the build names whatever it lacks.
@@ -35,11 +46,9 @@ need_packages() {
     fi
     as_root=(sudo)
   fi
-  echo "Installing the missing Debian packages: ${missing[*]}" >&2
-  # Standard input may hold a batch for the program, so apt must not read it.
-  "${as_root[@]}" apt-get update -qq </dev/null >&2 || echo "Could not refresh every package list; going on." >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    -o DPkg::Lock::Timeout=300 "${missing[@]}" </dev/null >&2
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300)
+  step "Refreshing the list of Debian packages" "${apt[@]}" update || echo "Going on with the old list." >&2
+  step "Installing ${missing[*]}" "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
 }
 
 # run_bazel build|test ARGUMENT...
@@ -50,17 +59,11 @@ run_bazel() (
   bazel "$@" </dev/null
 )
 
-# Builds its arguments. Bazel's output shows only for a first build on a terminal, or if the build fails.
+# Builds its arguments. Bazel's output shows only if the build fails.
 build_quietly() {
   # With the compiler that the tests use, one build serves them too. Another's warnings must not stop a user.
   [[ $("${CC:-gcc}" --version 2>/dev/null) == *"(Debian 12."* ]] || set -- --config=other_compiler "$@"
-  if [[ ! -e $root/bazel-bin/cli/firstpick ]]; then
-    echo "Building firstpick; the first time takes a few minutes." >&2
-    if [[ -t 2 ]]; then
-      run_bazel build "$@" >&2
-      return
-    fi
-  fi
+  [[ -e $root/bazel-bin/cli/firstpick ]] || echo "Building firstpick, which takes a few minutes the first time..." >&2
   local log
   log=$(run_bazel build "$@" 2>&1) || {
     echo "$log" >&2

@@ -42,6 +42,7 @@ TEST(Key, EveryFormPrintsBack) {
            "6-9-9-3x3-10-7-7-2-0x0-1x1-1x1-0-NCHW-FP32-F_cxTF32",
            "6-38-38-3x3-10-19-19-2-0x0-2x2-1x1-0-NCHW-INT64-F",  // an output size that the formula does not give
            "gemm-8x16x1024-3-TN-BF16_col",
+           "gemm-8x16x1024-3-TN-FP8_col_bBF8_cFP16_accFP16",
        }) {
     EXPECT_EQ(KeysOf(key), key);
   }
@@ -140,8 +141,34 @@ TEST(Problem, RandomOnesSurviveBothTextForms) {
   for (int i = 0; i < 2000; ++i) {
     const Problem problem = RandomConvolution(random);
     ASSERT_EQ(Unwrap(ParseKey(FormatKey(problem))), problem) << FormatKey(problem);
-    ASSERT_EQ(KeysOf(Unwrap(FormatDriverCommand(problem))), FormatKey(problem));
+    ASSERT_EQ(KeysOf(Unwrap(FormatDriverCommand(problem))), FormatKey(Canonical(problem)));
+    ASSERT_EQ(Canonical(Canonical(problem)), Canonical(problem));
   }
+}
+
+TEST(Problem, LayoutsThatDifferOnlyInDimensionsOfSizeOneAreOne) {
+  const std::string layer = "convfp16 -n 8 -c 64 -H 32 -W 32 -k 32 --in_layout NHWC --out_layout NHWC -F 1 ";
+  EXPECT_EQ(KeysOf(layer + "-y 1 -x 1"), KeysOf(layer + "-y 1 -x 1 --fil_layout NHWC"));
+  EXPECT_EQ(KeysOf(layer + "-k 64 -g 64"), KeysOf(layer + "-k 64 -g 64 --fil_layout NHWC"));
+  EXPECT_THAT(KeysOf(layer + "-y 3 -x 1"), HasSubstr("NHWC-NCHW-NHWC"));
+  EXPECT_EQ(KeysOf("conv -c 1 -I NHWC -F 1"), KeysOf("conv -c 1 -F 1"));
+}
+
+TEST(Problem, AColumnMajorGemmIsItsRowMajorTwin) {
+  EXPECT_EQ(FormatKey(Canonical(Unwrap(ParseKey("gemm-8x16x32-3-TN-FP8_col_bBF8_cFP16")))),
+            "gemm-16x8x32-3-NT-BF8_bFP8_cFP16");
+}
+
+TEST(Problem, GemmsThatDifferInOneTypeShareNoKeyOrHash) {
+  const Gemm plain{.m = 4096, .n = 24576, .k = 1024, .type = DataType::kFp8};
+  for (const auto field : {&Gemm::b_type, &Gemm::c_type, &Gemm::accumulator}) {
+    Gemm other = plain;
+    other.*field = DataType::kFp16;
+    EXPECT_NE(FormatKey(other), FormatKey(plain));
+    EXPECT_NE(Hash(other), Hash(plain));
+    EXPECT_EQ(Unwrap(ParseKey(FormatKey(other))), Problem(other));
+  }
+  EXPECT_EQ(KeysOf("gemm-8x8x8-1-NN-FP16_bFP16_accFP32"), "gemm-8x8x8-1-NN-FP16");
 }
 
 TEST(Problem, AKeyWithoutACommandSaysSo) {
@@ -182,6 +209,12 @@ TEST_F(Devices, HaveSeveralNames) {
   EXPECT_THAT(NameOf("mi300y"), HasSubstr("did you mean 'mi300"));
   EXPECT_THAT(NameOf("gfx942:0"), HasSubstr("units must be"));
   EXPECT_THAT(NameOf("gfx942:lots"), HasSubstr("unknown device"));
+}
+
+TEST_F(Devices, KeepTheProductThatWasNamed) {
+  for (const char* const name : {"r9700", "rx9070xt", "mi350x", "mi325x", "h200", "mi325x:xnack+"}) {
+    EXPECT_EQ(Unwrap(table_.Find(name)).ExactName(), name);
+  }
 }
 
 TEST_F(Devices, RdnaIsNamedByEitherCount) {

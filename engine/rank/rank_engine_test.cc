@@ -71,16 +71,16 @@ TEST(Merge, NoEstimateBeatsThePeak) {
   EXPECT_THAT(List(Engine({{"A", 1e-9}, {"B", 1, 1e-9}})), ElementsAre("A 0.0226 rule", "B 0.0226 model"));
 }
 
-TEST(Merge, AnOmittedSolverLeadsOnlyWhenTheModelIsConfident) {
+TEST(Merge, AnOmittedSolverLeadsOnlyWhenSurelyFasterAndKeepsItsEstimate) {
   const RankEngine engine =
       Engine({{"Measured"}, {"Sure", 1, 4.9}, {"Unsure", 1, 9}, {"Likelier", 1, 5.1}, {"Guess", 9.5}},
              {System({"Measured:10,0"})});
-  EXPECT_THAT(List(engine), ElementsAre("Sure 4.9 model", "Measured 10 system-db", "Likelier 10 model",
-                                        "Unsure 10 model", "Guess 10 rule"));
+  EXPECT_THAT(List(engine), ElementsAre("Sure 4.9 model", "Measured 10 system-db", "Likelier 5.1 model",
+                                        "Unsure 9 model", "Guess 9.5 rule"));
   EXPECT_EQ(TraceOf(engine, "Unsure").held_behind->name, "Measured");
   EXPECT_EQ(TraceOf(engine, "Sure").held_behind, nullptr);
   EXPECT_THAT(List(Engine({{"Measured"}, {"Guess", 0.1}}, {System({"Measured:10,0"})})),
-              ElementsAre("Measured 10 system-db", "Guess 10 rule"));
+              ElementsAre("Measured 10 system-db", "Guess 0.1 rule"));
 }
 
 TEST(Merge, WorkspaceComesFromTheFormulaWhereThereIsOne) {
@@ -154,11 +154,14 @@ TEST(Cache, IsBoundedAndKeepsTheNewest) {
 }
 
 TEST(Cache, TellsApartProblemsOfOneHash) {
-  Problem twin = FakeProblem();
-  std::get<Convolution>(twin).bias = true;
-  ASSERT_EQ(Hash(twin), Hash(FakeProblem()));
+  // The hash adds the three numbers of an extent, each shifted by 21 bits.
+  auto one = std::get<Convolution>(FakeProblem());
+  Convolution twin = one;
+  one.stride = {0, 1, 0};
+  twin.stride = {0, 0, 1 << 21};
+  ASSERT_EQ(Hash(twin), Hash(one));
   RankingCache cache(8);
-  cache.Store(FakeProblem(), Ranking(1));
+  cache.Store(one, Ranking(1));
   Ranking found;
   EXPECT_FALSE(cache.Find(twin, found));
 }
