@@ -61,7 +61,9 @@ void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_vi
   json.Field("problem", FormatKey(problem));
   json.Field("device", device);
   json.Key("solutions").Objects(ranking, [&](const Solution& solution) { WriteSolutionFields(json, solution); });
-  if (!ranking.empty()) json.Field("pick_confidence", confidence);
+  if (ranking.empty()) return;
+  json.Field("pick_confidence", confidence);  // the released name
+  json.Field("confidence", confidence);
 }
 
 }  // namespace firstpick

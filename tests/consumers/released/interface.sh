@@ -7,6 +7,9 @@ system=$data/find_dbs/gfx942130.HIP.fdb.txt user=$data/find_dbs/gfx942130.HIP.3_
 problem=40-30-30-3x3-72-30-30-6-1x1-1x1-1x1-0-NCHW-FP16-F
 echo "MIOpenDriver convfp16 -n 2 -F 1" >log.txt
 echo gemm-8x8x8-1-NN-FP32 >gemm.txt
+for batch in {1..9}; do
+  echo "8-8-8-3x3-8-6-6-$batch-0x0-1x1-1x1-0-NCHW-FP32-F=GemmFwdRest:$batch,10368,miopenConvolutionFwdAlgoGEMM"
+done >measured.txt
 
 # show COMMAND ARGUMENT...
 show() {
@@ -20,9 +23,9 @@ show() {
   show rank --db "$system" $problem
   show explain --db "$system" --max-workspace 0 $problem
   show report log.txt --device mi300x
-  show export log.txt --device mi300x --all --out exported
+  show export log.txt --device mi300x --all --build 3.5.1.0a1b2c3d --out exported
   show eval "$system" --miopen-version 3.3
-  show train "$system" --miopen-version 3.3 --out model.fpm
+  show train measured.txt --device mi300x --out model.fpm
   show "db audit" "$user"
   show "db diff" "$system" "$user"
   show "db merge" "$system" "$user" --out merged.txt
