@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/hash/hash.h"
 #include "rules/language/operations.h"
 
 namespace firstpick::rules {
@@ -55,7 +56,8 @@ class Graph {
 
   std::vector<Node> nodes_;
   std::vector<uint32_t> depths_;
-  absl::flat_hash_map<Node, NodeId> ids_;
+  // A graph is also built while ranking, and Abseil's table cannot be destroyed once it has failed to grow.
+  std::unordered_map<Node, NodeId, absl::Hash<Node>> ids_;
 };
 
 // Copies expressions into a new graph with some variables known, so that what depends only on those folds away.
