@@ -63,7 +63,8 @@ absl::StatusOr<Runner> BackendFlags::OpenRunner(const workflows::Choices& choice
 }
 
 absl::StatusOr<Exit> ReportRunFailure(const absl::Status& status) {
-  if (absl::IsInvalidArgument(status) || absl::IsUnavailable(status)) return status;
+  if (absl::IsInvalidArgument(status) || absl::IsUnavailable(status) || absl::IsResourceExhausted(status))
+    return status;
   PrintError(MessageOf(status));
   return Exit::kFindings;
 }

@@ -11,8 +11,8 @@
 
 namespace firstpick::cli {
 
-// A command that returns an error exits with kNoBackend if its code is Unavailable, and else with kBadInput.
-enum class Exit : int { kFine = 0, kFindings = 1, kBadInput = 2, kNoBackend = 3 };
+// A command's error gives kNoBackend if it is Unavailable, kNoMemory if it is ResourceExhausted, and else kBadInput.
+enum class Exit : int { kFine = 0, kFindings = 1, kBadInput = 2, kNoBackend = 3, kNoMemory = 4 };
 
 struct Flag {
   std::string name;        // "--device"; without dashes, a positional argument

@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cstdio>
 #include <new>
 #include <span>
 
@@ -75,6 +76,12 @@ Exit Refuse(const Chosen& chosen, std::string_view cause) {
   return Exit::kBadInput;
 }
 
+Exit Fail(const absl::Status& status) {
+  PrintError(MessageOf(status));
+  if (absl::IsResourceExhausted(status)) return Exit::kNoMemory;
+  return absl::IsUnavailable(status) ? Exit::kNoBackend : Exit::kBadInput;
+}
+
 Exit ParseAndRun(const Command& program, int argc, const char* const* argv) {
   if (argc > 1 && argv[1] == kCompleteWord) {
     for (const std::string& word : Complete(program, {argv + 2, argv + argc})) Print(word + "\n");
@@ -103,8 +110,7 @@ Exit ParseAndRun(const Command& program, int argc, const char* const* argv) {
   absl::StatusOr<Exit> result = chosen.command->run();
   if (const absl::Status written = FlushOutput(); result.ok() && !written.ok()) result = written;
   if (result.ok()) return *result;
-  PrintError(MessageOf(result.status()));
-  return absl::IsUnavailable(result.status()) ? Exit::kNoBackend : Exit::kBadInput;
+  return Fail(result.status());
 }
 
 }  // namespace
@@ -113,8 +119,11 @@ int RunCommandLine(const Command& program, int argc, const char* const* argv) {
   try {
     return static_cast<int>(ParseAndRun(program, argc, argv));
   } catch (const std::bad_alloc&) {
-    PrintError("out of memory");
-    return static_cast<int>(Exit::kBadInput);
+    std::fputs("firstpick: error: out of memory\n", stderr);  // allocates nothing
+    return static_cast<int>(Exit::kNoMemory);
+  } catch (const absl::BadStatusOrAccess& failure) {
+    // Ranking a valid problem fails only for lack of memory, so some callers take its value unasked.
+    return static_cast<int>(Fail(failure.status()));
   }
 }
 

@@ -25,7 +25,9 @@ Command DevicesCommand() {
       .summary = "List the known GPUs, and the GPUs and backends of this machine.",
       .details =
           "--device takes a product (mi300x), an architecture (gfx942), an architecture with HIP's multiprocessor\n"
-          "count (gfx942:80), or a database's base name (gfx942130). Rates are nominal peaks.",
+          "count (gfx942:80), or a database's base name (gfx942130). Rates are nominal peaks.\n\n"
+          "Example:\n"
+          "  firstpick devices --json",
       .flags = {{"--json", "", "Print JSON.", json.get()}},
       .run = [json, backend_flags] { return Devices(*json, *backend_flags); }};
   backend_flags->AddPluginPath(command);

@@ -4,7 +4,7 @@
 #include "cli/console.h"
 #include "cli/shared_flags.h"
 #include "engine/base/status.h"
-#include "engine/io/file.h"
+#include "engine/io/output_file.h"
 #include "output/scores.h"
 
 namespace firstpick::cli {
@@ -21,10 +21,11 @@ absl::StatusOr<Exit> Eval(const EvalFlags& flags) {
   workflows::EvalRequest request = flags.request;
   FP_ASSIGN_OR_RETURN(request.choices, flags.shared.ToChoices());
   FP_ASSIGN_OR_RETURN(request.holdout, ParseOptionalHoldout(flags.holdout));
-  if (!flags.plot.empty()) FP_RETURN_IF_ERROR(workflows::CheckOutputPath("--plot", flags.plot, request.files));
+  const OutputFile plot{flags.plot, FileKind::kPlot, workflows::InputsOf(request.files, request.choices.options)};
+  if (!plot.path.empty()) FP_RETURN_IF_ERROR(CheckOutput(plot));
   FP_ASSIGN_OR_RETURN(const std::vector<workflows::FileScore> scores, Evaluate(request, PrintNote, ProgressBars()));
   Print(flags.shared.json ? output::ScoresAsJson(scores) : output::ScoresAsTables(scores));
-  if (!flags.plot.empty()) FP_RETURN_IF_ERROR(WriteFileAtomically(flags.plot, output::ScoresAsPlot(scores)));
+  if (!flags.plot.empty()) FP_RETURN_IF_ERROR(WriteOutput(plot, output::ScoresAsPlot(scores)));
   return Exit::kFine;
 }
 
@@ -48,10 +49,11 @@ Command EvalCommand() {
           "  confidence  the mean claimed chance that the first pick is within 5%; near best: how often it is\n"
           "  shortlist   the mean length of `rank --shortlist`; its regret: that of the best of it\n\n"
           "Without --miopen-version, a file's version comes from its name, or else from its entries.\n"
-          "A model flatters itself on the layers that it was trained on. For a fair score:\n"
+          "A model flatters itself on the layers that it was trained on.\n\n"
+          "Example, with a fair score:\n"
           "  firstpick train my.ufdb.txt --holdout 1/5 --out my.fpm\n"
           "  firstpick eval my.ufdb.txt --holdout 1/5 --model my.fpm",
-      .flags = {{"FINDDB", "", "Find-dbs, plain or .bz2.", &flags->request.files, true},
+      .flags = {{"FINDDB", "", "Find-dbs, plain or packed.", &flags->request.files, true},
                 {"--holdout", "I/N", "Score only part I of N of the layers.", &flags->holdout},
                 {"--leave-device-out", "", "Score each file as if its architecture had no model.",
                  &flags->request.leave_device_out},

@@ -5,6 +5,7 @@
 #include "cli/shared_flags.h"
 #include "engine/base/status.h"
 #include "output/answers.h"
+#include "workflows/batch.h"
 
 namespace firstpick::cli {
 namespace {
@@ -15,7 +16,7 @@ struct ExplainFlags {
 };
 
 absl::StatusOr<Exit> Explain(const ExplainFlags& flags) {
-  FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, ParseProblems(flags.problem));
+  FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, workflows::ReadProblems(flags.problem, PrintNote));
   FP_ASSIGN_OR_RETURN(const workflows::Choices choices, flags.shared.ToChoices());
   FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRankerForBatch(choices, "", PrintNote));
   Exit exit = Exit::kFine;

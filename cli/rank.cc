@@ -52,7 +52,7 @@ absl::StatusOr<Exit> PrintAnswers(const workflows::Answerer& answerer, const std
   };
   // Flushing before each read serves both a program that waits for its answer and a large file.
   const absl::Status status =
-      flags.batch.empty() ? answer(0, given) : workflows::ForEachBatchLine(flags.batch, answer, flush);
+      flags.batch.empty() ? answer(0, given) : workflows::ForEachBatchLine(flags.batch, answer, PrintNote, flush);
   flush();
   FP_RETURN_IF_ERROR(status);
   return exit;
@@ -62,7 +62,7 @@ absl::StatusOr<Exit> Rank(const RankFlags& flags) {
   if (flags.problem.empty() == flags.batch.empty()) return BadInput("give either a PROBLEM or --batch FILE");
   FP_ASSIGN_OR_RETURN(const workflows::Choices choices, flags.shared.ToChoices());
   FP_ASSIGN_OR_RETURN(const std::vector<Problem> given,
-                      flags.batch.empty() ? ParseProblems(flags.problem) : std::vector<Problem>());
+                      flags.batch.empty() ? workflows::ReadProblems(flags.problem, PrintNote) : std::vector<Problem>());
   FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRankerForBatch(choices, flags.batch, PrintNote));
   return PrintAnswers({ranker, choices.limits, flags.shortlist}, given, flags);
 }

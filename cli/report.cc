@@ -1,11 +1,10 @@
-#include <filesystem>
 #include <memory>
 
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/shared_flags.h"
 #include "engine/base/status.h"
-#include "engine/io/file.h"
+#include "engine/io/output_file.h"
 #include "output/report.h"
 
 namespace firstpick::cli {
@@ -15,20 +14,33 @@ struct ReportFlags {
   SharedFlags shared;
   std::string log;
   std::string html;
+  bool csv = false;
 };
 
+absl::Status WritePage(const OutputFile& page, const std::string& html) {
+  FP_RETURN_IF_ERROR(WriteOutput(page, html));
+  PrintNote("wrote " + page.path);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Exit> Report(const ReportFlags& flags) {
-  if (std::error_code ignored; std::filesystem::equivalent(flags.html, flags.log, ignored)) {
-    return BadInput("--html: %s is the log itself", flags.html);
-  }
+  if (flags.csv && flags.shared.json) return BadInput("give only one of --csv and --json");
   FP_ASSIGN_OR_RETURN(const workflows::Choices choices, flags.shared.ToChoices());
+  const OutputFile page{flags.html, FileKind::kPage, workflows::InputsOf({flags.log}, choices.options)};
+  if (!page.path.empty()) FP_RETURN_IF_ERROR(CheckOutput(page));
   FP_ASSIGN_OR_RETURN(workload::Log log, workload::ReadWorkloadLog(flags.log, PrintNote));
-  FP_ASSIGN_OR_RETURN(const auto work, OpenWorkload(std::move(log), {choices}, PrintNote));
-  if (!flags.html.empty()) {
-    FP_RETURN_IF_ERROR(WriteFileAtomically(flags.html, output::ReportAsPage(*work)));
-    PrintNote("wrote " + flags.html);
+  if (log.problems.empty() && !flags.csv) {
+    if (!page.path.empty()) FP_RETURN_IF_ERROR(WritePage(page, output::MessagesAsPage(log)));
+    Print(flags.shared.json ? output::MessagesAsJson(log) : output::MessagesAsText(log));
+    return Exit::kFine;
   }
-  flags.shared.json ? output::WriteReportAsJson(*work, Print) : Print(output::ReportAsText(*work));
+  FP_ASSIGN_OR_RETURN(const auto work, OpenWorkload(std::move(log), {choices}, PrintNote));
+  if (!page.path.empty()) FP_RETURN_IF_ERROR(WritePage(page, output::ReportAsPage(*work)));
+  if (flags.csv) {
+    output::WriteReportAsCsv(*work, Print);
+  } else {
+    flags.shared.json ? output::WriteReportAsJson(*work, Print) : Print(output::ReportAsText(*work));
+  }
   return Exit::kFine;
 }
 
@@ -40,13 +52,14 @@ Command ReportCommand() {
       .name = "report",
       .summary = "Show where a workload's convolutions spend their time, and what to do about it.",
       .details =
-          "With MIOPEN_LOG_LEVEL=5 the log names the device and MIOpen's version too.\n\n"
+          "With MIOPEN_LOG_LEVEL=5 the log names the device, MIOpen's version and its choices too.\n\n"
           "Example:\n"
           "  MIOPEN_ENABLE_LOGGING_CMD=1 MIOPEN_LOG_LEVEL=5 python train.py 2> run.log\n"
           "  firstpick report run.log --html report.html",
       .flags = {{"LOG", "", "A program's standard error, or a list of driver commands; - is standard input.",
                  &flags->log, true},
-                {"--html", "FILE", "Also write a self-contained page.", &flags->html}},
+                {"--html", "FILE", "Also write a self-contained page.", &flags->html},
+                {"--csv", "", "Print the table of all problems as CSV.", &flags->csv}},
       .run = [flags] { return Report(*flags); }};
   flags->shared.AddAll(command);
   return command;

@@ -7,6 +7,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "output/runs.h"
+#include "workflows/batch.h"
 
 namespace firstpick::cli {
 namespace {
@@ -23,7 +24,7 @@ struct RunFlags {
 };
 
 absl::StatusOr<Exit> Run(const RunFlags& flags) {
-  FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, ParseProblems(flags.problem));
+  FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, workflows::ReadProblems(flags.problem, PrintNote));
   std::optional<int> repeats;
   if (!flags.repeats.empty()) {
     FP_ASSIGN_OR_RETURN(const int64_t count, ParsePositive("--repeats", flags.repeats));

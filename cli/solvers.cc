@@ -26,7 +26,9 @@ Command SolversCommand() {
                   .summary = "List a catalogue's solvers.",
                   .details =
                       "Lists the solvers of every version and architecture, unless --miopen-version or --device\n"
-                      "narrows that. With --rules it also checks your rule files.",
+                      "narrows that. With --rules it also checks your rule files.\n\n"
+                      "Example:\n"
+                      "  firstpick solvers --device gfx1100 --miopen-version 3.4",
                   .run = [flags, backend_flags] { return Solvers(*flags, *backend_flags); }};
   backend_flags->AddPluginPath(command);
   flags->AddCatalogueFlags(command);

@@ -44,10 +44,11 @@ Command TrainCommand() {
           "Files of one architecture and MIOpen version make one model. Give them oldest first: where they repeat a\n"
           "problem, the later time counts for more. The same input always gives the same file.\n"
           "With only a few hundred records, adapt the built-in model rather than starting afresh. It is scored\n"
-          "before and after on layers that it did not see, and refused with status 1 if it got worse:\n"
+          "before and after on layers that it did not see, and refused with status 1 if it got worse.\n\n"
+          "Example:\n"
           "  firstpick train ~/.config/miopen/gfx942130.HIP.*.ufdb.txt --base builtin --out my.fpm\n"
           "  firstpick rank --device mi300x --model my.fpm PROBLEM",
-      .flags = {{"FINDDB", "", "Find-dbs, plain or .bz2.", &flags->request.files, true},
+      .flags = {{"FINDDB", "", "Find-dbs, plain or packed.", &flags->request.files, true},
                 {"--out", "FILE", "The model file to write.", &flags->request.out, true},
                 {"--base", "MODEL", "Adapt a model file, or `builtin`; its other models are kept.",
                  &flags->request.base},

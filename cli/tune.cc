@@ -60,7 +60,7 @@ absl::StatusOr<workflows::TuneRequest> ToTuneRequest(const TuneFlags& flags) {
 
 absl::StatusOr<Exit> RunTuning(const TuneFlags& flags) {
   FP_ASSIGN_OR_RETURN(const workflows::TuneRequest request, ToTuneRequest(flags));
-  FP_ASSIGN_OR_RETURN(const workflows::Batch batch, workflows::ReadBatch(flags.batch, PrintError));
+  FP_ASSIGN_OR_RETURN(const workflows::Batch batch, workflows::ReadBatch(flags.batch, PrintError, PrintNote));
   FP_ASSIGN_OR_RETURN(Runner runner, flags.backend.OpenRunner(request.choices));
   StopOnSignals();
   const absl::StatusOr<workflows::TuneResult> result = TuneBatch(runner, batch, request, ProgressBars());

@@ -6,8 +6,19 @@
 #include "output/words.h"
 
 namespace firstpick::output {
+namespace {
 
 using workload::Outcome;
+
+std::string AdviseOnNothing(const workload::Exported& exported) {
+  if (exported.Count(Outcome::kToTune) > 0) {
+    return "\nNo record was written, so MIOpen will search as before. Add --all to write the unsure picks too.\n";
+  }
+  return "\nNo record was written, as none of these problems can use a new one. `firstpick report` shows where the "
+         "time goes.\n";
+}
+
+}  // namespace
 
 std::string AsText(const workload::Exported& exported) {
   const workload::Workload& work = *exported.work;
@@ -22,12 +33,20 @@ std::string AsText(const workload::Exported& exported) {
   add(Outcome::kHasRecord, "with a record already");
   add(Outcome::kNoSolver, "with no solver within the limits");
   add(Outcome::kNotConvolution, "for which MIOpen keeps no record");
-  absl::StrAppendFormat(&out, "\nFor MIOpen to read the folder:\n  export MIOPEN_USER_DB_PATH=%s\n",
+  if (exported.Count(Outcome::kExported) == 0) out += AdviseOnNothing(exported);
+  if (exported.Count(Outcome::kExported) + exported.Count(Outcome::kToTune) == 0) return out;
+  absl::StrAppendFormat(&out,
+                        "\nFor MIOpen to read the folder, even its usual one if your home is on a network:\n  export "
+                        "MIOPEN_USER_DB_PATH=%s\n",
                         ShellWord(exported.folder));
   if (exported.Count(Outcome::kToTune) > 0) {
-    absl::StrAppendFormat(&out, "To measure the rest, on the GPU:\n  sh %s\n", ShellWord(exported.tune_path));
+    absl::StrAppendFormat(&out, "To measure the unsure problems, on the GPU:\n  sh %s\n",
+                          ShellWord(exported.tune_path));
   }
-  return out;
+  return out +
+         "\nPyTorch ignores these records under torch.backends.cudnn.benchmark = True, and they cover only these "
+         "sizes.\n"
+         "`export` is the way on Windows. On Linux, `firstpick exec -- PROGRAM` has neither limit.\n";
 }
 
 std::string AsJson(const workload::Exported& exported) {
@@ -43,6 +62,7 @@ std::string AsJson(const workload::Exported& exported) {
     json.Field("tune_file", path_if(Outcome::kToTune, exported.tune_path));
     json.Field("exported", exported.Count(Outcome::kExported));
     json.Field("to_tune", exported.Count(Outcome::kToTune));
+    json.Field("product", work.ranker.device().product);
     size_t index = 0;
     json.Key("problems").Objects(work.diagnosis.problems, [&](const workload::ProblemDiagnosis& problem) {
       json.Field("problem", FormatKey(problem.logged->problem));

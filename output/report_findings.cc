@@ -5,7 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "firstpick/format/explanation_output.h"
-#include "output/words.h"
+#include "output/problem_words.h"
 
 namespace firstpick::output {
 namespace {
@@ -16,28 +16,51 @@ using workload::Record;
 using workload::Verdict;
 using workload::WarningDiagnosis;
 
-// A change is advised when it saves a tenth of the whole workload's time.
-constexpr double kWorthAChange = 0.9;
+// A layer is called slow if it has this much of the time, and takes so many times its roofline.
+constexpr double kLargeShare = 0.05;
+constexpr double kFarFromRoofline = 25;
+
+// Past the limit an item is only counted, since putting it into words takes time.
+template <typename Describe>
+void AddItem(FindingGroup& group, const Describe& describe) {
+  constexpr int64_t kMostItems = 100;
+  if (++group.count <= kMostItems) group.items.push_back(describe());
+}
+
+std::string Name(const workload::LoggedProblem& logged) {
+  return absl::StrFormat("%s\n    %s", DescribeProblem(logged.problem), FormatKey(logged.problem));
+}
+
+std::string ListRejections(const Workload& work, const ProblemDiagnosis& problem) {
+  std::string text;
+  for (const SolverTrace& trace : NearRejections(work, problem.logged->problem)) {
+    absl::StrAppendFormat(&text, "\n    %s fails %s%s", trace.solver->Label(), trace.rejection->clause,
+                          DescribeValues(*trace.rejection));
+  }
+  return text;
+}
 
 std::string CountProblems(int64_t count) { return Counted(count, "problem", "problems"); }
 
-bool LacksRecord(const ProblemDiagnosis& problem) { return problem.record == Record::kMissing; }
+bool LacksRecord(const ProblemDiagnosis& problem) {
+  return problem.record == Record::kMissing && (problem.searches || !problem.choice);
+}
 
 std::string WithTime(const Solution& solution) {
-  return absl::StrFormat("%s at %s", solution.solver->name, FormatMilliseconds(solution.time_ms));
+  return absl::StrFormat("%s at %s", solution.solver->Label(), FormatMilliseconds(solution.time_ms));
 }
 
 FindingGroup Misses(const Workload& work) {
   const std::vector<ProblemDiagnosis>& problems = work.diagnosis.problems;
   const int64_t missing = std::ranges::count_if(problems, LacksRecord);
   const int64_t searching = std::ranges::count(problems, true, &ProblemDiagnosis::searches);
-  if (missing == 0 && searching == 0) return {};
+  if (work.log.ran_on_picks || (missing == 0 && searching == 0)) return {};
   FindingGroup group{
       "Not in the databases",
       absl::StrFormat("No record for %s of %d; %d will trigger a search at the first call (see the notes "
                       "in the table).",
                       CountProblems(missing), problems.size(), searching)};
-  if (workload::IgnoresRecords(work.find_mode)) {
+  if (work.habits.ignores_records) {
     group.items.emplace_back("MIOPEN_FIND_MODE is NORMAL, which searches even where there is a record.");
   }
   if (searching < missing) {
@@ -46,31 +69,77 @@ FindingGroup Misses(const Workload& work) {
   if (!work.HasDatabase(Source::kSystemDb)) {
     group.items.emplace_back("No system find-db was read. If the machine that ran this has one, name it with --db.");
   }
+  group.count = std::ssize(group.items);
   return group;
 }
 
 FindingGroup NaiveOnly(const Workload& work) {
   FindingGroup group{"Only the naive kernel", ""};
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
-    if (!problem.naive_only) continue;
-    std::string text = FormatKey(problem.logged->problem);
-    for (const SolverTrace& trace : NearRejections(work, problem.logged->problem)) {
-      absl::StrAppendFormat(&text, "\n    %s fails %s%s", trace.solver->name, trace.rejection->clause,
-                            DescribeValues(*trace.rejection));
-    }
-    group.items.push_back(std::move(text));
+    if (problem.naive_only) AddItem(group, [&] { return Name(*problem.logged) + ListRejections(work, problem); });
   }
   if (group.items.empty()) return {};
   group.summary =
       absl::StrFormat("Only the naive solver applies to %s, so no choice of solver will help, nor will tuning.",
-                      CountProblems(std::ssize(group.items)));
+                      CountProblems(group.count));
   return group;
+}
+
+std::string DescribeSlow(const Workload& work, const ProblemDiagnosis& problem) {
+  const Solution& pick = problem.solutions.front();
+  Solution now = pick;
+  if (problem.choice) now = {problem.choice->solver, problem.choice->time_ms};
+  std::string text = absl::StrFormat("%s\n    It falls to %s, %.0f times what the device's peak rate allows.",
+                                     Name(*problem.logged), WithTime(now), problem.times_roofline);
+  if (workload::IsLargeGain(now, pick)) text += "\n    As it is, it could have " + WithTime(pick) + '.';
+  for (const workload::Change& change : workload::TryChanges(problem.logged->problem, pick, work.ranker, work.limits)) {
+    if (change.pick.time_ms >= pick.time_ms || !workload::IsLargeGain(now, change.pick)) continue;
+    absl::StrAppendFormat(&text, "\n    With %s it could have %s.", change.name, WithTime(change.pick));
+  }
+  return text + ListRejections(work, problem);
+}
+
+FindingGroup Slow(const Workload& work) {
+  FindingGroup group{"Slow solvers",
+                     "These run far below what the device can do. Each is followed by the solvers that refuse it."};
+  for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
+    if (work.diagnosis.Share(problem) < kLargeShare) break;
+    if (problem.naive_only || problem.times_roofline < kFarFromRoofline) continue;
+    AddItem(group, [&] { return DescribeSlow(work, problem); });
+  }
+  return group.items.empty() ? FindingGroup{} : group;
+}
+
+std::string DescribeChoice(const ProblemDiagnosis& problem) {
+  const workload::Choice& choice = *problem.choice;
+  const Solution& pick = problem.solutions.front();
+  const std::string text = absl::StrFormat("%s\n    MIOpen chose %s at %s.", Name(*problem.logged),
+                                           choice.solver->Label(), FormatMilliseconds(choice.time_ms));
+  if (choice.solver == pick.solver) {
+    return absl::StrFormat("%s That is firstpick's pick too, which it expected at %s.", text,
+                           FormatMilliseconds(pick.time_ms));
+  }
+  if (choice.pick_ms) {
+    return absl::StrFormat("%s It timed firstpick's pick, %s, at %s.", text, pick.solver->Label(),
+                           FormatMilliseconds(*choice.pick_ms));
+  }
+  return absl::StrFormat(
+      "%s The log has no time for firstpick's pick, %s, which is estimated to be %.1f times as fast.", text,
+      pick.solver->Label(), choice.slowdown);
+}
+
+FindingGroup Choices(const Diagnosis& diagnosis) {
+  FindingGroup group{"What MIOpen chose", "The choices and times in the log, beside firstpick's."};
+  for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    if (problem.choice) AddItem(group, [&] { return DescribeChoice(problem); });
+  }
+  return group.items.empty() ? FindingGroup{} : group;
 }
 
 FindingGroup Unsolved(const Workload& work) {
   FindingGroup group{"No solver", "No solver applies to these within the limits, and they add nothing to the total."};
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
-    if (problem.solutions.empty()) group.items.push_back(FormatKey(problem.logged->problem));
+    if (problem.solutions.empty()) AddItem(group, [&] { return Name(*problem.logged); });
   }
   return group.items.empty() ? FindingGroup{} : group;
 }
@@ -83,7 +152,7 @@ std::string DescribeWarning(const WarningDiagnosis& judged) {
                       FormatBytes(warning.required_bytes), FormatBytes(warning.provided_bytes));
   if (judged.verdict == Verdict::kUnknown)
     return absl::StrFormat("unknown: %s\n    No logged problem matches it.", head);
-  const std::string key = FormatKey(judged.logged->problem);
+  const std::string key = Name(*judged.logged);
   if (judged.verdict == Verdict::kHarmless) {
     return absl::StrFormat("harmless: %s\n    %s\n    %s fits, and beats its %s.", head, key,
                            WithTime(*judged.best_fitting), FormatMilliseconds(judged.skipped->time_ms));
@@ -100,104 +169,42 @@ std::string DescribeWarning(const WarningDiagnosis& judged) {
 FindingGroup Warnings(const Diagnosis& diagnosis) {
   if (diagnosis.warnings.empty()) return {};
   FindingGroup group{"Workspace warnings", "MIOpen passed over these solvers for lack of workspace."};
-  std::ranges::transform(diagnosis.warnings, std::back_inserter(group.items), DescribeWarning);
+  for (const WarningDiagnosis& judged : diagnosis.warnings) AddItem(group, [&] { return DescribeWarning(judged); });
   return group;
 }
 
 FindingGroup Changes(const Diagnosis& diagnosis) {
   FindingGroup group{"What a change would buy", "Estimates, without the cost of converting tensors."};
   for (const workload::WholeChange& change : diagnosis.changes) {
-    group.items.push_back(absl::StrFormat("%s throughout: %s in place of %s", change.name,
-                                          FormatMilliseconds(change.total_ms), FormatMilliseconds(diagnosis.total_ms)));
+    AddItem(group, [&] {
+      return absl::StrFormat("%s throughout: %s in place of %s", change.name, FormatMilliseconds(change.total_ms),
+                             FormatMilliseconds(diagnosis.total_ms));
+    });
   }
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
     if (problem.changes.empty()) continue;
-    std::string& text = group.items.emplace_back(FormatKey(problem.logged->problem));
-    for (const workload::Change& change : problem.changes) {
-      absl::StrAppendFormat(&text, "\n    %s: %.1f times as fast, with %s", change.name,
-                            problem.solutions.front().time_ms / change.pick.time_ms, WithTime(change.pick));
-    }
+    AddItem(group, [&] {
+      std::string text = Name(*problem.logged);
+      for (const workload::Change& change : problem.changes) {
+        absl::StrAppendFormat(&text, "\n    %s: %.1f times as fast, with %s", change.name,
+                              problem.solutions.front().time_ms / change.pick.time_ms, WithTime(change.pick));
+      }
+      return text;
+    });
   }
   return group.items.empty() ? FindingGroup{} : group;
-}
-
-std::string ExplainCommandLine(const Workload& work, const ProblemDiagnosis& problem) {
-  return absl::StrFormat("firstpick explain --device %s --miopen-version %s %s", work.ranker.device().Name(),
-                         FormatVersion(work.ranker.miopen_version()), FormatKey(problem.logged->problem));
-}
-
-// The flags that made this report what it is, so that the advised command sees the same.
-std::string ExportCommandLine(const Workload& work) {
-  std::string text = absl::StrFormat("firstpick export %s --out miopen-db --device %s",
-                                     work.log.path == "-" ? "LOG" : ShellWord(work.log.path), work.file_base);
-  for (const Database& database : work.ranker.engine(Operation::kConvolution).databases()) {
-    text += " --db " + ShellWord(database.records->path());
-  }
-  const Limits& limits = work.limits;
-  if (limits.max_workspace_bytes) absl::StrAppendFormat(&text, " --max-workspace %d", *limits.max_workspace_bytes);
-  if (limits.deterministic) text += " --deterministic";
-  if (limits.no_compile) text += " --no-compile";
-  for (const std::string& solver : limits.excluded) text += " --exclude " + ShellWord(solver);
-  if (!work.build.ok()) text += " --build X.Y.Z.TWEAK";
-  return text;
 }
 
 }  // namespace
 
 std::vector<FindingGroup> ListFindings(const Workload& work) {
-  std::vector<FindingGroup> groups = {Misses(work), NaiveOnly(work), Unsolved(work), Warnings(work.diagnosis),
-                                      Changes(work.diagnosis)};
+  std::vector<FindingGroup> groups = {Misses(work),   Choices(work.diagnosis),  NaiveOnly(work),        Slow(work),
+                                      Unsolved(work), Warnings(work.diagnosis), Changes(work.diagnosis)};
   std::erase_if(groups, [](const FindingGroup& group) { return group.title.empty(); });
   return groups;
 }
 
-std::vector<NextStep> ListNextSteps(const Workload& work) {
-  const Diagnosis& diagnosis = work.diagnosis;
-  std::vector<NextStep> steps;
-  int64_t wanted_bytes = 0;
-  for (const WarningDiagnosis& judged : diagnosis.warnings) {
-    if (judged.verdict < Verdict::kUnknown) wanted_bytes = std::max(wanted_bytes, judged.warning->required_bytes);
-  }
-  if (wanted_bytes > 0) {
-    steps.push_back(
-        {absl::StrFormat("Have the program give MIOpen %s of workspace: the lack of it costs faster solvers.",
-                         FormatBytes(wanted_bytes))});
-  }
-  if (workload::IgnoresRecords(work.find_mode)) {
-    steps.push_back({"Let MIOpen use its records.", "unset MIOPEN_FIND_MODE"});
-  }
-  if (const int64_t missing = std::ranges::count_if(diagnosis.problems, LacksRecord); missing > 0) {
-    steps.push_back(
-        {absl::StrFormat("For the %s without a record, export the confident picks and get commands to tune the rest.",
-                         CountProblems(missing)),
-         ExportCommandLine(work)});
-  }
-  const auto naive = std::ranges::find(diagnosis.problems, true, &ProblemDiagnosis::naive_only);
-  if (naive != diagnosis.problems.end()) {
-    steps.push_back(
-        {absl::StrFormat("Reshape the layers that only the naive kernel takes. The costliest has %s of the time.",
-                         FormatPercent(diagnosis.Share(*naive))),
-         ExplainCommandLine(work, *naive)});
-  }
-  // They take no time, and so come last.
-  if (diagnosis.problems.back().solutions.empty()) {
-    steps.push_back({"See why some problems have no solver.", ExplainCommandLine(work, diagnosis.problems.back())});
-  }
-  for (const workload::WholeChange& change : diagnosis.changes) {
-    if (change.total_ms > kWorthAChange * diagnosis.total_ms) break;
-    steps.push_back({absl::StrFormat("Try %s: an estimated %s less time in all.", change.name,
-                                     FormatPercent(1 - change.total_ms / diagnosis.total_ms))});
-  }
-  if (std::ranges::count(diagnosis.problems, Record::kPredicted, &ProblemDiagnosis::record) > 0) {
-    steps.emplace_back("Some records are predictions. When there is time for MIOpen to measure them, take them out.",
-                       "firstpick export --undo --out DIR");
-  }
-  if (steps.empty()) steps.emplace_back("Nothing: no search is due, and no large gain is in sight.");
-  return steps;
-}
-
 std::vector<SolverTrace> NearRejections(const Workload& work, const Problem& problem) {
-  // A log's problems are valid.
   std::vector<SolverTrace> traces = work.ranker.Explain(problem).value().solvers;
   std::erase_if(traces, [](const SolverTrace& trace) { return !trace.rejection || IsRoutine(trace); });
   return traces;

@@ -13,18 +13,12 @@ using workload::Workload;
 struct FindingGroup {
   std::string title;
   std::string summary;
-  std::vector<std::string> items = {};
-};
-
-struct NextStep {
-  std::string text;
-  std::string command = {};
+  std::vector<std::string> items = {};  // the first hundred
+  int64_t count = 0;
 };
 
 // Only the groups that have something to say.
 std::vector<FindingGroup> ListFindings(const Workload& work);
-// Never empty.
-std::vector<NextStep> ListNextSteps(const Workload& work);
 
 // The rejections that a change of shape, type or layout could lift.
 std::vector<SolverTrace> NearRejections(const Workload& work, const Problem& problem);

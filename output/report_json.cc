@@ -1,7 +1,10 @@
 #include "engine/io/json.h"
 #include "firstpick/format/ranking_output.h"
+#include "output/problem_words.h"
 #include "output/report.h"
 #include "output/report_findings.h"
+#include "output/report_summary.h"
+#include "output/words.h"
 
 namespace firstpick::output {
 namespace {
@@ -26,6 +29,16 @@ void WriteProblemFields(JsonWriter& json, const Workload& work, const workload::
     json.Field("solver", change.pick.solver->name);
     json.Field("time_ms", change.pick.time_ms);
   });
+  json.Field("description", DescribeProblem(logged.problem));
+  json.Field("search_ms", problem.search_ms);
+  if (problem.choice) {
+    json.Key("chosen").Object([&] {
+      json.Field("solver", problem.choice->solver->name);
+      json.Field("time_ms", problem.choice->time_ms);
+      json.Field("pick_ms", problem.choice->pick_ms);
+      json.Field("slowdown", problem.choice->slowdown);
+    });
+  }
   if (!problem.naive_only) return;
   json.Key("rejected").Objects(NearRejections(work, logged.problem), [&](const SolverTrace& trace) {
     json.Field("solver", trace.solver->name);
@@ -46,7 +59,24 @@ void WriteWarningFields(JsonWriter& json, const workload::WarningDiagnosis& judg
   json.Field("lost_ms", judged.lost_ms);
 }
 
+void WriteOpeningFields(JsonWriter& json, const workload::Log& log, const std::vector<Statement>& summary) {
+  json.Key("summary").Array(summary, [&](const Statement& statement) { json.Value(statement.text); });
+  json.Key("troubles").Objects(log.troubles, [&](const workload::LoggedTrouble& trouble) {
+    json.Field("kind", workload::kTroubleNames[static_cast<size_t>(trouble.kind)]);
+    json.Field("line", trouble.first_line);
+    json.Field("count", trouble.count);
+    json.Field("text", trouble.first_text);
+  });
+}
+
 }  // namespace
+
+std::string MessagesAsJson(const workload::Log& log) {
+  return JsonLine([&](JsonWriter& json) {
+    WriteOpeningFields(json, log, SummariseMessages(log));
+    json.Key("problems").Array(std::array<int, 0>{});
+  });
+}
 
 void WriteReportAsJson(const Workload& work, const std::function<void(std::string_view)>& write) {
   const workload::Diagnosis& diagnosis = work.diagnosis;
@@ -59,6 +89,20 @@ void WriteReportAsJson(const Workload& work, const std::function<void(std::strin
     json.Field("total_ms", diagnosis.total_ms);
     json.Field("other_commands", work.log.other_commands);
     json.Field("unreadable_lines", work.log.unreadable.count);
+    json.Field("product", work.ranker.device().product);
+    WriteOpeningFields(json, work.log, Summarise(work));
+    json.Key("search").Object([&] {
+      json.Field("timing_ms", diagnosis.search.timing_ms);
+      json.Field("needless_naive_ms", diagnosis.search.needless_naive_ms);
+      json.Field("compiling_ms", diagnosis.search.compiling_ms);
+    });
+    json.Key("shapes").Objects(TotalsByShape(diagnosis), [&](const ShapeTotal& total) {
+      json.Field("shape", total.shape);
+      json.Field("distinct_problems", total.problems);
+      json.Field("calls", total.calls);
+      json.Field("total_ms", total.total_ms);
+      json.Field("search_ms", total.search_ms);
+    });
     json.Key("problems").Objects(diagnosis.problems, [&](const workload::ProblemDiagnosis& problem) {
       WriteProblemFields(json, work, problem);
       write(out);
@@ -71,9 +115,9 @@ void WriteReportAsJson(const Workload& work, const std::function<void(std::strin
       json.Field("change", change.name);
       json.Field("total_ms", change.total_ms);
     });
-    json.Key("next_steps").Objects(ListNextSteps(work), [&](const NextStep& step) {
+    json.Key("next_steps").Objects(ListNextSteps(work), [&](const Statement& step) {
       json.Field("text", step.text);
-      if (!step.command.empty()) json.Field("command", step.command);
+      if (!step.quote.empty()) json.Field("command", step.quote);
     });
   });
   write(out);

@@ -6,8 +6,10 @@
 #include "firstpick/format/explanation_output.h"
 #include "firstpick/format/ranking_output.h"
 #include "output/html.h"
+#include "output/problem_words.h"
 #include "output/report.h"
 #include "output/report_findings.h"
+#include "output/report_summary.h"
 #include "output/words.h"
 #include "output/workspace_chart.h"
 
@@ -18,7 +20,9 @@ using workload::Diagnosis;
 using workload::ProblemDiagnosis;
 
 constexpr size_t kBars = 10;
-constexpr size_t kMostExplained = 500;  // an explanation takes about 15 KiB
+// These keep the page small, however many problems there are.
+constexpr size_t kMostRows = 1000;
+constexpr size_t kMostExplained = 100;  // an explanation takes about 15 KiB
 constexpr size_t kItemsUnfolded = 4;
 
 std::string RowId(size_t index) { return absl::StrFormat("problem-%d", index + 1); }
@@ -39,33 +43,26 @@ Html Legend() {
 
 Html TimeBars(const Diagnosis& diagnosis) {
   Html bars;
-  double rest = 1;
   size_t shown = 0;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
     if (shown == kBars || problem.solutions.empty()) break;
     const std::string width = "width:" + FormatPercent(problem.total_ms() / diagnosis.problems.front().total_ms());
-    Html row = Html::Element("code", FormatKey(problem.logged->problem));
+    Html row = Html::Element("span", DescribeProblem(problem.logged->problem));
     row.Add("span", Html::Element("i", "", {{"class", ColourOf(problem)}, {"style", width}}));
     row.Add("span",
             absl::StrFormat("%s, %s", FormatMilliseconds(problem.total_ms()), FormatPercent(diagnosis.Share(problem))),
             {{"class", "right"}});
     bars.Add("a", row, {{"href", "#" + RowId(shown++)}});
-    rest -= diagnosis.Share(problem);
   }
-  if (shown == kBars && shown < diagnosis.problems.size()) {
-    bars.Add(
-        "p",
-        absl::StrFormat("The other %d take %s.", diagnosis.problems.size() - shown, FormatPercent(std::max(rest, 0.0))),
-        {{"class", "muted right"}});
-  }
+  bars.Add("p", DescribeTail(diagnosis, shown), {{"class", "muted"}});
   return Html::Element("div", bars, {{"class", "bars"}});
 }
 
 Html PicksChart(const Diagnosis& diagnosis) {
   std::vector<ChartPoint> points;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
-    if (problem.solutions.empty()) break;
-    points.push_back({&problem.solutions.front(), FormatKey(problem.logged->problem), ColourOf(problem),
+    if (points.size() == kMostRows || problem.solutions.empty()) break;
+    points.push_back({&problem.solutions.front(), DescribeProblem(problem.logged->problem), ColourOf(problem),
                       diagnosis.Share(problem), "#" + RowId(points.size())});
   }
   return WorkspaceChart(points);
@@ -75,9 +72,8 @@ Html Details(const Workload& work, const ProblemDiagnosis& problem) {
   const Problem& asked = problem.logged->problem;
   std::vector<ChartPoint> points;
   for (const Solution& solution : problem.solutions) {
-    points.push_back({&solution, solution.solver->name, IsMeasured(solution.source) ? "measured" : "estimated"});
+    points.push_back({&solution, solution.solver->Label(), IsMeasured(solution.source) ? "measured" : "estimated"});
   }
-  // A log's problems are valid.
   return WorkspaceChart(points).Add(
       "pre", FormatExplanation(work.ranker, asked, work.ranker.Explain(asked, work.limits).value()));
 }
@@ -87,19 +83,20 @@ Html ProblemTable(const Workload& work) {
   HtmlTable table({"Problem", ">Calls", "Pick", ">Time", ">Share", ">Workspace", "Source", "Notes"});
   size_t index = 0;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    if (index == kMostRows) break;
+    Html details = Html::Element("p", Html::Text("Key: ").Add("code", FormatKey(problem.logged->problem)));
+    details += index < kMostExplained ? Details(work, problem) : Html::Element("p", "Run `firstpick explain` on it.");
     const Solution* const pick = problem.solutions.empty() ? nullptr : &problem.solutions.front();
     using Cell = HtmlTable::Cell;
-    table.AddRow(
-        {{FormatKey(problem.logged->problem)},
-         {GroupDigits(problem.logged->calls), static_cast<double>(problem.logged->calls)},
-         {pick ? pick->solver->name : ""},
-         pick ? Cell{FormatMilliseconds(pick->time_ms), pick->time_ms} : Cell{},
-         {FormatPercent(diagnosis.Share(problem)), diagnosis.Share(problem)},
-         pick ? Cell{FormatBytes(pick->workspace_bytes), static_cast<double>(pick->workspace_bytes)} : Cell{},
-         {std::string(pick ? NameOf(pick->source) : "")},
-         {DescribeTrouble(problem)}},
-        index < kMostExplained ? Details(work, problem) : Html::Element("p", "Run `firstpick explain` on this key."),
-        RowId(index));
+    table.AddRow({{DescribeProblem(problem.logged->problem)},
+                  {GroupDigits(problem.logged->calls), static_cast<double>(problem.logged->calls)},
+                  {pick ? pick->solver->Label() : ""},
+                  pick ? Cell{FormatMilliseconds(pick->time_ms), pick->time_ms} : Cell{},
+                  {FormatPercent(diagnosis.Share(problem)), diagnosis.Share(problem)},
+                  pick ? Cell{FormatBytes(pick->workspace_bytes), static_cast<double>(pick->workspace_bytes)} : Cell{},
+                  {std::string(pick ? NameOf(pick->source) : "")},
+                  {DescribeTrouble(problem)}},
+                 details, RowId(index));
     ++index;
   }
   return table.ToHtml();
@@ -111,19 +108,38 @@ Html Findings(const FindingGroup& group) {
   const size_t shown = std::min(items.size(), kItemsUnfolded);
   if (shown > 0) section.Add("pre", Join(items.first(shown), "\n"));
   if (shown == items.size()) return section;
-  return section.Add("details", Html::Element("summary", absl::StrFormat("%d more", items.size() - shown))
-                                    .Add("pre", Join(items.subspan(shown), "\n")));
+  std::string more = absl::StrFormat("%d more", items.size() - shown);
+  if (group.count > std::ssize(items)) more += ", of " + GroupDigits(group.count) + " in all";
+  return section.Add("details", Html::Element("summary", more).Add("pre", Join(items.subspan(shown), "\n")));
 }
 
-Html NextSteps(const Workload& work) {
-  Html list;
-  for (const NextStep& step : ListNextSteps(work)) {
-    Html item = Html::Text(step.text);
-    if (!step.command.empty()) item.Add("pre", step.command);
-    list.Add("li", item);
+Html AsItems(const char* tag, const std::vector<Statement>& statements) {
+  Html items;
+  for (const Statement& statement : statements) {
+    Html item = Html::Text(statement.text);
+    if (!statement.quote.empty()) item.Add("pre", statement.quote);
+    items.Add(tag, item);
   }
-  return Html::Element("ol", list);
+  return items;
 }
+
+Html Answer(const std::vector<Statement>& summary) {
+  return Html::Element("div", AsItems("div", summary), {{"class", "answer"}});
+}
+
+Html ShapeTable(const Diagnosis& diagnosis) {
+  HtmlTable table({"Shape", ">Problems", ">Calls", ">Time", ">Search"});
+  for (const ShapeTotal& total : TotalsByShape(diagnosis)) {
+    table.AddRow({{std::string(total.shape)},
+                  {GroupDigits(total.problems), static_cast<double>(total.problems)},
+                  {GroupDigits(total.calls), static_cast<double>(total.calls)},
+                  {FormatDuration(total.total_ms), total.total_ms},
+                  {total.search_ms > 0 ? FormatDuration(total.search_ms) : "-", total.search_ms}});
+  }
+  return table.ToHtml();
+}
+
+std::string TitleOf(const workload::Log& log) { return absl::StrFormat("firstpick report: %s", BaseName(log.path)); }
 
 }  // namespace
 
@@ -133,22 +149,32 @@ std::string ReportAsPage(const Workload& work) {
     return GroupDigits(std::ranges::count(diagnosis.problems, true, trait));
   };
   Html body = Html::Element("p", DescribeSetting(work.ranker, Operation::kConvolution), {{"class", "muted"}});
-  body += HtmlFigures({{FormatMilliseconds(diagnosis.total_ms), "with the best picks"},
-                       {GroupDigits(diagnosis.calls), "calls"},
-                       {GroupDigits(std::ssize(diagnosis.problems)), "distinct problems"},
-                       {count(&ProblemDiagnosis::searches), "will trigger a search"},
-                       {count(&ProblemDiagnosis::naive_only), "have only the naive kernel"}});
+  body += Answer(Summarise(work));
+  body.Add("h2", "What to do").Add("ol", AsItems("li", ListNextSteps(work)));
+  body += HtmlFigures(
+      {{diagnosis.search.total_ms() > 0 ? FormatDuration(diagnosis.search.total_ms()) : "none", "search, estimated"},
+       {FormatDuration(diagnosis.total_ms), "in calls, with the best picks"},
+       {GroupDigits(diagnosis.calls), "calls"},
+       {GroupDigits(std::ssize(diagnosis.problems)), "distinct problems"},
+       {count(&ProblemDiagnosis::searches), "need a search"},
+       {count(&ProblemDiagnosis::naive_only), "have only the naive kernel"}});
   body.Add("h2", "Where the time goes") += Legend();
   body += TimeBars(diagnosis);
   body.Add("h2", "Time against workspace");
   body.Add("p", "One call of each problem's pick; a larger dot has more of the total time.", {{"class", "muted"}});
   body += PicksChart(diagnosis);
   body.Add("h2", "Problems");
-  body.Add("p", "Click a title to sort, and a row for its solvers and their explanation.", {{"class", "muted"}});
+  body.Add("p", "Click a title to sort, and a row for its key, its solvers and their explanation.",
+           {{"class", "muted"}});
   body += ProblemTable(work);
+  if (const std::string tail = DescribeTail(diagnosis, kMostRows); !tail.empty()) {
+    body.Add("p", tail + " `firstpick report --csv` prints the whole table.", {{"class", "muted"}});
+  }
+  body.Add("h2", "By kind of shape") += ShapeTable(diagnosis);
   for (const FindingGroup& group : ListFindings(work)) body += Findings(group);
-  body.Add("h2", "What to do next") += NextSteps(work);
-  return HtmlPage(absl::StrFormat("firstpick report: %s", BaseName(work.log.path)), body);
+  return HtmlPage(TitleOf(work.log), body);
 }
+
+std::string MessagesAsPage(const workload::Log& log) { return HtmlPage(TitleOf(log), Answer(SummariseMessages(log))); }
 
 }  // namespace firstpick::output

@@ -1,60 +1,123 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
 #include "engine/io/table.h"
 #include "firstpick/format/ranking_output.h"
+#include "output/problem_words.h"
 #include "output/report.h"
 #include "output/report_findings.h"
+#include "output/report_summary.h"
 #include "output/words.h"
 
 namespace firstpick::output {
 namespace {
 
-constexpr size_t kItemsShown = 20;
+using workload::ProblemDiagnosis;
+
+constexpr size_t kWidth = 100;
+constexpr size_t kProblemsShown = 20;
+constexpr size_t kItemsShown = 5;
+
+// The first line starts with `label`, and the others are indented as far.
+void AppendStatement(std::string& out, std::string_view label, const Statement& statement) {
+  const std::string indent(label.size(), ' ');
+  std::string line(label);
+  for (std::string_view rest = statement.text; !rest.empty();) {
+    const std::string_view word = TakeUntil(rest, ' ');
+    if (line.size() > indent.size() && line.size() + word.size() >= kWidth) out += std::exchange(line, indent) + '\n';
+    if (line.size() > indent.size()) line += ' ';
+    line += word;
+  }
+  out += line + '\n';
+  if (!statement.quote.empty()) absl::StrAppendFormat(&out, "%s  %s\n", indent, statement.quote);
+}
+
+void AppendSummary(std::string& out, const std::vector<Statement>& summary) {
+  for (const Statement& statement : summary) AppendStatement(out += '\n', "", statement);
+}
+
+void AppendShapes(std::string& out, const workload::Diagnosis& diagnosis) {
+  Table table({"shape", ">problems", ">calls", ">time", ">search"});
+  for (const ShapeTotal& total : TotalsByShape(diagnosis)) {
+    table.AddRow({total.shape, GroupDigits(total.problems), GroupDigits(total.calls), FormatDuration(total.total_ms),
+                  total.search_ms > 0 ? FormatDuration(total.search_ms) : "-"});
+  }
+  table.AppendTo(out);
+}
 
 void AppendProblems(std::string& out, const workload::Diagnosis& diagnosis) {
   Table table({">share", ">calls", ">time", "problem", "pick", "source", "notes"});
-  for (const workload::ProblemDiagnosis& problem : diagnosis.problems) {
+  for (const ProblemDiagnosis& problem :
+       std::span(diagnosis.problems).first(std::min(diagnosis.problems.size(), kProblemsShown))) {
     const Solution* const pick = problem.solutions.empty() ? nullptr : &problem.solutions.front();
     table.AddRow({FormatPercent(diagnosis.Share(problem)), GroupDigits(problem.logged->calls),
-                  pick ? FormatMilliseconds(pick->time_ms) : "-", FormatKey(problem.logged->problem),
-                  pick ? pick->solver->name : "-", pick ? NameOf(pick->source) : "-", DescribeTrouble(problem)});
+                  pick ? FormatMilliseconds(pick->time_ms) : "-", DescribeProblem(problem.logged->problem),
+                  pick ? pick->solver->Label() : "-", pick ? NameOf(pick->source) : "-", DescribeTrouble(problem)});
   }
   table.AppendTo(out);
+  if (const std::string tail = DescribeTail(diagnosis, kProblemsShown); !tail.empty()) out += tail + '\n';
+  out += "--csv lists every problem, with its key.\n";
+}
+
+// A spreadsheet would run a cell that starts as a formula.
+std::string CsvText(const std::string& text) {
+  return absl::StrFormat("\"%s%s\"", text.find_first_of("=+-@\t\r") == 0 ? "'" : "",
+                         absl::StrReplaceAll(text, {{"\"", "\"\""}}));
 }
 
 }  // namespace
 
 std::string ReportAsText(const Workload& work) {
-  const workload::Diagnosis& diagnosis = work.diagnosis;
-  std::string out = absl::StrFormat("%s on %s\n%s in %s, taking %s with the picks below.\n", work.log.path,
-                                    DescribeSetting(work.ranker, Operation::kConvolution),
-                                    Counted(std::ssize(diagnosis.problems), "distinct problem", "distinct problems"),
-                                    Counted(diagnosis.calls, "call", "calls"), FormatMilliseconds(diagnosis.total_ms));
+  std::string out = absl::StrFormat("%s on %s\n", work.log.path, DescribeSetting(work.ranker, Operation::kConvolution));
+  AppendSummary(out, Summarise(work));
+  out += "\nWhat to do\n";
+  int number = 0;
+  for (const Statement& step : ListNextSteps(work)) AppendStatement(out, absl::StrFormat("  %d. ", ++number), step);
+
+  out += "\nWhere the time goes\n";
+  AppendShapes(out, work.diagnosis);
   if (work.log.other_commands > 0) {
     absl::StrAppendFormat(&out, "Left out: %s of other operations.\n",
                           Counted(work.log.other_commands, "call", "calls"));
   }
-  out += '\n';
-  AppendProblems(out, diagnosis);
+  AppendProblems(out += '\n', work.diagnosis);
 
   for (const FindingGroup& group : ListFindings(work)) {
     absl::StrAppendFormat(&out, "\n%s\n  %s\n", group.title, group.summary);
     const size_t shown = std::min(group.items.size(), kItemsShown);
     for (const std::string& item : std::span(group.items).first(shown)) absl::StrAppendFormat(&out, "  %s\n", item);
-    if (shown < group.items.size()) {
-      absl::StrAppendFormat(&out, "  ... and %d more, which --html and --json show\n", group.items.size() - shown);
+    if (const int64_t more = group.count - static_cast<int64_t>(shown); more > 0) {
+      absl::StrAppendFormat(&out, "  ... and %s more, which --json shows\n", GroupDigits(more));
     }
   }
-
-  out += "\nWhat to do next\n";
-  int number = 0;
-  for (const NextStep& step : ListNextSteps(work)) {
-    absl::StrAppendFormat(&out, "  %d. %s\n", ++number, step.text);
-    if (!step.command.empty()) absl::StrAppendFormat(&out, "       %s\n", step.command);
-  }
   return out;
+}
+
+std::string MessagesAsText(const workload::Log& log) {
+  std::string out = log.path + '\n';
+  AppendSummary(out, SummariseMessages(log));
+  return out;
+}
+
+void WriteReportAsCsv(const Workload& work, const std::function<void(std::string_view)>& write) {
+  write("key,problem,calls,total_ms,share,search_ms,pick,time_ms,workspace_bytes,source,chosen,chosen_ms,notes\n");
+  for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
+    std::string pick = ",,,";
+    if (!problem.solutions.empty()) {
+      const Solution& best = problem.solutions.front();
+      pick = absl::StrFormat("%s,%g,%d,%s", CsvText(best.solver->Label()), best.time_ms, best.workspace_bytes,
+                             NameOf(best.source));
+    }
+    const std::string chosen =
+        problem.choice ? absl::StrFormat("%s,%g", CsvText(problem.choice->solver->Label()), problem.choice->time_ms)
+                       : ",";
+    write(absl::StrFormat("%s,%s,%d,%g,%g,%g,%s,%s,%s\n", FormatKey(problem.logged->problem),
+                          CsvText(DescribeProblem(problem.logged->problem)), problem.logged->calls, problem.total_ms(),
+                          work.diagnosis.Share(problem), problem.search_ms, pick, chosen,
+                          CsvText(DescribeTrouble(problem))));
+  }
 }
 
 }  // namespace firstpick::output

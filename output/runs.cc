@@ -31,6 +31,7 @@ std::string AsJson(const workflows::RunOutcome& outcome) {
     json.Field("backend", outcome.backend->name);
     json.Field("product", outcome.backend->product);
     json.Field("solver", outcome.solution.solver->name);
+    if (!outcome.solution.config.empty()) json.Field("config", outcome.solution.config);
     json.Field("workspace_bytes", outcome.solution.workspace_bytes);
     json.Field("expected_ms", outcome.solution.time_ms);
     json.Field("source", NameOf(outcome.solution.source));
@@ -49,7 +50,7 @@ std::string AsText(const workflows::RunOutcome& outcome) {
   const auto& [problem, device, backend, solution, verification, mismatch, timing] = outcome;
   std::string out = absl::StrFormat("%s on %s (%s, %s)\n  solver    %s, with %s of workspace; expected %s (%s)\n",
                                     FormatKey(problem), backend->name, backend->product, device->Name(),
-                                    solution.solver->name, FormatBytes(solution.workspace_bytes),
+                                    solution.solver->Label(), FormatBytes(solution.workspace_bytes),
                                     FormatMilliseconds(solution.time_ms), NameOf(solution.source));
   if (!mismatch.ok()) return out + absl::StrFormat("  WRONG     %s\n", mismatch.message());
   if (verification) {

@@ -85,9 +85,10 @@ Html WorkspaceChart(std::span<const ChartPoint> points) {
                                     {"class", point.colour}});
     svg.Add("a", dot, {{"href", point.link}});
   }
-  return Html::Element(
+  const Html chart = Html::Element(
       "svg", svg,
       {{"viewBox", absl::StrFormat("0 0 %g %g", kWidth, kHeight)}, {"aria-label", "Time against workspace"}});
+  return Html::Element("div", chart, {{"class", "scrolls"}});
 }
 
 }  // namespace firstpick::output

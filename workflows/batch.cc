@@ -1,35 +1,41 @@
 #include "workflows/batch.h"
 
+#include <filesystem>
+
 #include "engine/base/status.h"
-#include "engine/base/text.h"
-#include "engine/io/line_reader.h"
-#include "engine/miopen/driver_command.h"
+#include "engine/miopen/command_joiner.h"
+#include "engine/miopen/driver_newer_flags.h"
 
 namespace firstpick::workflows {
 
-absl::Status ForEachBatchLine(const std::string& path, const BatchVisitor& visit,
+absl::StatusOr<std::vector<Problem>> ReadProblems(std::string_view text, const Notify& notify) {
+  std::string unknown_flag;
+  absl::StatusOr<std::vector<Problem>> problems = ParseProblems(text, unknown_flag);
+  if (problems.ok() && !unknown_flag.empty()) notify(DescribeUnknownFlag(unknown_flag));
+  return problems;
+}
+
+absl::Status ForEachBatchLine(const std::string& path, const BatchVisitor& visit, const Notify& notify,
                               const std::function<void()>& before_waiting) {
-  std::string plain;
-  std::string joined;
-  int64_t first_line = 0;  // of a command that is being continued
+  absl::Status status;
+  std::string unknown_flag;
+  CommandJoiner joiner([&](int64_t line, const absl::StatusOr<std::string_view>& text) {
+    if (status.ok()) status = visit(line, text.ok() ? ParseProblems(*text, unknown_flag) : text.status());
+  });
   const auto take = [&](const Line& line) {
-    std::string_view text = PlainText(line.text, plain);
-    if (text.starts_with('#') || (text.empty() && !line.too_long)) return absl::OkStatus();
-    if (first_line == 0) first_line = line.number;
-    if (line.too_long || joined.size() + text.size() > kMaxLineBytes) {
-      joined.clear();
-      return visit(std::exchange(first_line, 0), BadInput("the line is longer than 1 MiB"));
-    }
-    if (ConsumeSuffix(text, "\\") || ConsumeSuffix(text, " ^") || ConsumeSuffix(text, " `")) {
-      joined.append(text) += ' ';
-      return absl::OkStatus();
-    }
-    const absl::StatusOr<std::vector<Problem>> problems = ParseProblems(joined.empty() ? text : joined.append(text));
-    joined.clear();
-    return visit(std::exchange(first_line, 0), problems);
+    joiner.Add(line);
+    return status;
   };
-  FP_RETURN_IF_ERROR(ForEachLine(path, take, before_waiting));
-  return joined.empty() ? absl::OkStatus() : visit(first_line, ParseProblems(joined));
+  // A program on the other end of a pipe may wait for its answer before it sends another line.
+  const auto answer = [&] {
+    if (!before_waiting) return;
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) joiner.Release();
+    before_waiting();
+  };
+  FP_RETURN_IF_ERROR(ForEachLine(path, take, answer));
+  joiner.Finish();
+  if (!unknown_flag.empty()) notify(absl::StrFormat("%s: %s", path, DescribeUnknownFlag(unknown_flag)));
+  return status;
 }
 
 }  // namespace firstpick::workflows

@@ -4,6 +4,13 @@
 
 namespace firstpick::workflows {
 
+std::vector<std::string> InputsOf(std::vector<std::string> own, const Options& options) {
+  own.insert(own.end(), options.databases.begin(), options.databases.end());
+  own.insert(own.end(), options.rule_folders.begin(), options.rule_folders.end());
+  own.push_back(options.model_file);
+  return own;
+}
+
 absl::StatusOr<Ranker> OpenRanker(const Options& options, const Notify& notify) {
   FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
   for (const std::string& note : ranker.notes()) notify(note);

@@ -21,6 +21,9 @@ using Notify = std::function<void(std::string_view)>;
 // Hears how much of a long step is done, from 0 to 1.
 using Progress = std::function<void(std::string_view step, double done)>;
 
+// The files that a job reads: its own, and those that the options name.
+std::vector<std::string> InputsOf(std::vector<std::string> own, const Options& options);
+
 // Creates the ranker and passes on its notes.
 absl::StatusOr<Ranker> OpenRanker(const Options& options, const Notify& notify);
 

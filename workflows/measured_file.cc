@@ -34,6 +34,27 @@ absl::StatusOr<Version> GuessVersion(const VersionFit& fit, Options options) {
   return std::get<Version>(best);
 }
 
+int64_t CountOf(Operation operation, const FindDb& records) {
+  int64_t count = 0;
+  for (size_t i = 0; i < records.size(); ++i) count += OperationOf(records[i].problem()) == operation ? 1 : 0;
+  return count;
+}
+
+// A file is learned or scored under one catalogue: that of its convolutions, if it has any.
+absl::StatusOr<Choices> WithCatalogueOf(const FindDb& records, Choices choices) {
+  const Operation operation =
+      CountOf(Operation::kConvolution, records) > 0 ? Operation::kConvolution : Operation::kGemm;
+  const std::string& stated = records.provenance().catalogue(operation);
+  std::string& chosen = choices.options.catalog;
+  if (!chosen.empty() && !stated.empty() && chosen != stated) {
+    return BadInput("%s: its side file says that it was measured for the catalogue %s, not %s", records.path(), stated,
+                    chosen);
+  }
+  if (chosen.empty()) chosen = stated;
+  if (chosen.empty() && operation == Operation::kGemm) chosen = DefaultCatalogue(operation, Vendor::kAny).name;
+  return choices;
+}
+
 }  // namespace
 
 absl::StatusOr<Options> OptionsForFile(const std::string& path, const Choices& choices, const VersionFit& fit,
@@ -63,10 +84,16 @@ absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Cho
   const auto fit = [&](const Ranker& ranker) {
     return CountAgreement(ranker.engine(Operation::kConvolution).rules(), records);
   };
-  FP_ASSIGN_OR_RETURN(Options options, OptionsForFile(path, choices, fit, notify));
+  FP_ASSIGN_OR_RETURN(const Choices own, WithCatalogueOf(records, choices));
+  FP_ASSIGN_OR_RETURN(Options options, OptionsForFile(path, own, fit, notify));
   FP_ASSIGN_OR_RETURN(const Ranker ranker, RulesAlone(options));
   if (const auto damage = records.DescribeDamage([&](std::string_view solver) { return ranker.HasSolver(solver); })) {
     notify(*damage);
+  }
+  const CatalogueInfo& catalogue = ranker.catalogue_info(Operation::kConvolution);
+  if (const int64_t gemms = CountOf(Operation::kGemm, records); gemms > 0 && !catalogue.Serves(Operation::kGemm)) {
+    notify(absl::StrFormat("%s: leaving out its GEMMs (%d), which the %s catalogue does not have", path, gemms,
+                           catalogue.name));
   }
   return MeasuredFile{std::move(records), std::move(options), ranker.device()};
 }

@@ -17,8 +17,9 @@ struct MeasuredFile {
   Device device;
 };
 
-// The device is the chosen one, else the one in the file's name, else the GPU present. The version is the chosen one,
-// else the one in the name, else the one whose rules agree best with the entries.
+// The catalogue is the one that the side file names.
+// The device is the chosen one, else the side file's or the name's, else the GPU present. The version is the chosen
+// one, else the one in the name, else the one whose rules agree best with the entries.
 absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Choices& choices, const Notify& notify);
 
 // How well a file's entries agree with a ranker's rules; the greater, the better.

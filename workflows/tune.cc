@@ -36,9 +36,9 @@ absl::StatusOr<ShardWork> OwnShard(const Ranker& running, const Batch& batch, co
 
 }  // namespace
 
-absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line) {
+absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line, const Notify& notify) {
   Batch batch;
-  FP_RETURN_IF_ERROR(ForEachBatchLine(path, [&](int64_t line, const absl::StatusOr<std::vector<Problem>>& problems) {
+  const auto take = [&](int64_t line, const absl::StatusOr<std::vector<Problem>>& problems) {
     if (problems.ok()) {
       batch.problems.insert(batch.problems.end(), problems->begin(), problems->end());
     } else {
@@ -46,7 +46,8 @@ absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_ba
       report_bad_line(absl::StrFormat("%s:%d: %s", path, line, problems.status().message()));
     }
     return absl::OkStatus();
-  }));
+  };
+  FP_RETURN_IF_ERROR(ForEachBatchLine(path, take, notify));
   if (batch.problems.empty()) return BadInput("%s: no problem to tune", path);
   return batch;
 }
@@ -62,6 +63,11 @@ absl::StatusOr<TuneResult> TuneBatch(Runner& runner, const Batch& batch, const T
   TuneOptions tuning = request.tuning;
   tuning.rank = [&](const Problem& problem) { return SolutionsToTime(runner.ranker(), problem, request); };
   tuning.catalogue = [&](const Problem& problem) { return runner.CatalogueOf(problem); };
+  const Limits& limits = request.choices.limits;
+  const bool partial = request.shortlist || limits.RemovesAnything() || limits.max_solutions != SIZE_MAX;
+  tuning.provenance = {{runner.CatalogueOf(Convolution()), runner.CatalogueOf(Gemm())},
+                       runner.ranker().device().ExactName(),
+                       partial ? Completeness::kPartial : Completeness::kComplete};
   tuning.progress = [&](int64_t done) {
     progress(step, static_cast<double>(done) / static_cast<double>(problems.size()));
     return !request.should_stop();

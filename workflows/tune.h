@@ -20,11 +20,11 @@ struct Batch {
 };
 
 // Fails if no line is good.
-absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line);
+absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line, const Notify& notify);
 
 struct TuneRequest {
   Choices choices = {};
-  TuneOptions tuning = {};  // its `rank`, `catalogue` and `progress` are filled in
+  TuneOptions tuning = {};  // its `rank`, `catalogue`, `provenance` and `progress` are filled in
   bool shortlist = false;
   std::optional<Shard> shard = {};
   std::function<bool()> should_stop = [] { return false; };

@@ -1,4 +1,5 @@
 #include "engine/base/testing.h"
+#include "engine/io/file.h"
 #include "workflows/answers.h"
 #include "workflows/inventory.h"
 #include "workflows/measured_file.h"
@@ -12,6 +13,7 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::Not;
 
 constexpr std::string_view kLayerKey = "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F";
 constexpr Gemm kSmallGemm = {.m = 4, .n = 4, .k = 4};
@@ -87,7 +89,7 @@ TEST_F(WorkflowTest, RunVerifiesAndTimesTheNamedSolver) {
 
 TEST_F(WorkflowTest, ShardsTuneEachGoodLineOnce) {
   const Batch batch =
-      Unwrap(ReadBatch(folder_.Write("list", "gemm -m 2 -n 2 -k 2\nbad\ngemm -m 3 -n 2 -k 2\n"), notify_));
+      Unwrap(ReadBatch(folder_.Write("list", "gemm -m 2 -n 2 -k 2\nbad\ngemm -m 3 -n 2 -k 2\n"), notify_, notify_));
   EXPECT_THAT(notes_, ElementsAre(HasSubstr("list:2: ")));
   Runner runner = OnCpu();
   TuneRequest request{.tuning = {.out = folder_.path() + "/out.txt", .rank = {}, .budget_ms = 0}};
@@ -99,6 +101,32 @@ TEST_F(WorkflowTest, ShardsTuneEachGoodLineOnce) {
     EXPECT_EQ(done, 1);
   }
   EXPECT_EQ(Unwrap(FindDb::Load(request.tuning.out)).size(), 2);
+  EXPECT_EQ(Unwrap(FindDb::Load(request.tuning.out)).provenance().records, Completeness::kComplete);
+}
+
+TEST_F(WorkflowTest, TuningReplacesAPredictionAndSaysWhatItMeasured) {
+  const std::string predicted = FormatKey(kSmallGemm) + "=GemmGeneral:777,0,GEMM\n";
+  const std::string path = folder_.Write("exported.txt", predicted);
+  folder_.Write("exported.txt.predicted", "firstpick-predictions 1\n" + predicted);
+  Runner runner = OnCpu();
+  const TuneRequest request{.tuning = {.out = path, .rank = {}, .budget_ms = 0}, .shortlist = true};
+  EXPECT_EQ(Unwrap(TuneBatch(runner, {{kSmallGemm}}, request, [](auto, double) {})).tally.tuned, 1);
+  const std::string text = Unwrap(ReadFile(path, 1 << 20));
+  EXPECT_EQ(std::ranges::count(text, '\n'), 1);
+  EXPECT_THAT(text, Not(HasSubstr(":777,")));
+  const Provenance provenance = Unwrap(FindDb::Load(path)).provenance();
+  EXPECT_EQ(provenance.catalogue(Operation::kGemm), "native");
+  EXPECT_EQ(provenance.device, runner.ranker().device().ExactName());
+  EXPECT_EQ(provenance.records, Completeness::kPartial);
+}
+
+TEST(Tuning, ASlowSolverIsJudgedAgainstTheFastestSoFarAndNotTheFirst) {
+  const Solver solver;
+  const auto cost = [&](double last_ms) {
+    return ExpectedTuningMs({{&solver, 100}, {&solver, 1}, {&solver, last_ms}}, {});
+  };
+  EXPECT_EQ(cost(200), cost(300));
+  EXPECT_GT(cost(40), cost(200));
 }
 
 }  // namespace

@@ -28,7 +28,9 @@ bool IsRightWorkspace(int64_t bytes, const FindDb::Entry& entry) {
 class Scorer {
  public:
   Scorer(const RankEngine& ranker, const FindDb& measurements)
-      : solvers_(ranker.solvers()), recorded_(solvers_, measurements) {}
+      : solvers_(ranker.solvers()),
+        recorded_(solvers_, measurements),
+        partial_(measurements.provenance().records == Completeness::kPartial) {}
 
   void Add(const Problem& problem, std::span<const FindDb::Entry> recorded, const Ranking& ranking) {
     std::vector<FindDb::Entry> entries;
@@ -50,8 +52,9 @@ class Scorer {
       best_admitted_ms = std::min(best_admitted_ms, entry->time_ms);
       AddEntry(*entry, solution);
     }
-    score.unlisted += first_is_listed.value_or(false) ? 0 : 1;
-    if (recorded.size() >= kEntriesOfFullRecord) {
+    score.partial_records += partial_ ? 1 : 0;
+    score.unlisted += partial_ || first_is_listed.value_or(false) ? 0 : 1;
+    if (!partial_ && recorded.size() >= kEntriesOfFullRecord) {
       ++score.full_records;
       score.unlisted_in_full += first_is_listed.value_or(false) ? 0 : 1;
     }
@@ -72,8 +75,10 @@ class Scorer {
     if (!first_is_listed.value_or(false)) return;
     // The file can bear out a claim only against the solvers that it has.
     Ranking tried;
-    std::ranges::copy_if(ranking, std::back_inserter(tried),
-                         [&](const Solution& solution) { return recorded_.OccursLike(IndexOf(solution), problem); });
+    std::ranges::copy_if(ranking, std::back_inserter(tried), [&](const Solution& solution) {
+      return partial_ ? recorded_.EntryOf(IndexOf(solution), entries) != nullptr
+                      : recorded_.OccursLike(IndexOf(solution), problem);
+    });
     ++score.claims;
     score.claimed_confidence += PickConfidence(tried);
     score.near_best += ratio <= kNearBest ? 1 : 0;
@@ -103,6 +108,7 @@ class Scorer {
 
   std::span<const Solver> solvers_;
   RecordedSolvers recorded_;
+  bool partial_;
 };
 
 }  // namespace
@@ -111,7 +117,7 @@ void Score::Add(const Score& other) {
   for (const auto count :
        {&Score::records, &Score::unlisted, &Score::contested, &Score::best_picks, &Score::over_twice, &Score::entries,
         &Score::admitted, &Score::right_workspace, &Score::covered, &Score::full_records, &Score::unlisted_in_full,
-        &Score::claims, &Score::near_best, &Score::shortlisted}) {
+        &Score::claims, &Score::near_best, &Score::shortlisted, &Score::partial_records}) {
     this->*count += other.*count;
   }
   for (const auto sum :
@@ -126,7 +132,7 @@ std::optional<double> Score::Regret() const { return GeometricMean(log_regret, c
 std::optional<double> Score::LeastRegret() const { return GeometricMean(least_log_regret, contested); }
 std::optional<double> Score::Top1() const { return Share(best_picks, contested); }
 std::optional<double> Score::OverTwice() const { return Share(over_twice, contested); }
-std::optional<double> Score::Unlisted() const { return Share(unlisted, records); }
+std::optional<double> Score::Unlisted() const { return Share(unlisted, records - partial_records); }
 std::optional<double> Score::UnlistedInFull() const { return Share(unlisted_in_full, full_records); }
 std::optional<double> Score::Recall() const { return Share(admitted, entries); }
 std::optional<double> Score::Workspace() const { return Share(right_workspace, admitted); }
@@ -152,8 +158,7 @@ Score ScoreProblems(const RankEngine& ranker, const FindDb& measurements, const 
   Scorer scorer(ranker, measurements);
   for (size_t i = 0; i < measurements.size(); ++i) {
     const Problem problem = measurements[i].problem();
-    // A stored key is valid, so ranking it cannot fail.
-    if (wanted(problem)) scorer.Add(problem, measurements[i].entries, *ranker.Rank(problem));
+    if (wanted(problem)) scorer.Add(problem, measurements[i].entries, ranker.Rank(problem).value());
   }
   return std::move(scorer.score);
 }

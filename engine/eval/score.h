@@ -59,6 +59,7 @@ struct Score {
   double claimed_confidence = 0;
   int64_t shortlisted = 0;
   double shortlist_log_regret = 0;
+  int64_t partial_records = 0;  // from a shortlist: they say nothing of an unlisted pick
 };
 
 // `ranker` should have no databases. With a holdout, only its layers are scored.

@@ -37,7 +37,7 @@ std::optional<Build> TakeBuild(std::string_view& rest) {
   }
   // The release that prints its version as 3.0.0 calls itself 3.00.0 in its build files, and so in its files' names.
   if (dotted && numbers[0] == 3 && numbers[1] == 0) parts[1] = "00";
-  Build build{{numbers[0], numbers[1]}, absl::StrFormat("%s_%s_%s", parts[0], parts[1], parts[2]), goes_on};
+  Build build{{numbers[0], numbers[1]}, absl::StrFormat("%s_%s_%s", parts[0], parts[1], parts[2]), goes_on, numbers[2]};
   if (goes_on) build.suffix.append("_").append(TakeWhile(rest, IsNamePart));
   return build;
 }

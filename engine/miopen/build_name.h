@@ -13,6 +13,7 @@ struct Build {
   Version version;
   std::string suffix;      // "3_5_1_0a1b2c3d", as in file names
   bool has_tweak = false;  // the fourth part, which may be empty; a developer's build has none
+  int patch = 0;
 
   bool operator==(const Build&) const = default;
 };

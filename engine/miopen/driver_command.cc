@@ -7,6 +7,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/miopen/driver_flags.h"
+#include "engine/miopen/driver_newer_flags.h"
 #include "engine/miopen/key.h"
 
 namespace firstpick {
@@ -63,6 +64,7 @@ struct Preamble {
   const SubCommand* command = nullptr;
   std::string_view prefix;
   std::string_view arguments;
+  std::string* unknown_flag = nullptr;
 };
 
 absl::StatusOr<Preamble> FindSubCommand(std::string_view text) {
@@ -104,13 +106,34 @@ Extent ReadExtent(DriverFlags& flags, std::string_view letters, int dims, int64_
           flags.Integer(letters[2], fallback)};
 }
 
+// The logger names a layout by sorting the strides, so a dimension of size 1 may stand anywhere: a channels-last
+// depthwise filter comes out as NHCW. Such a name is the layout that has the other dimensions in that order.
+void SettleLayout(DriverFlags& flags, char flag, int dims, int64_t images, int64_t channels, Extent extent,
+                  Tensor& tensor) {
+  const std::string name = ToUpper(flags.Text(flag));
+  if (name.empty() || name == "NCHWC" || name == "CHWNC" || ParseLayout(name, dims)) return;
+  const auto order_of = [&](std::string_view letters) {
+    const std::array sizes = {images, channels, extent.d, extent.h, extent.w};
+    std::string order(letters);
+    std::erase_if(order, [&](char c) { return sizes.at(std::string_view("NCDHW").find(c)) == 1; });
+    return order;
+  };
+  for (const Layout layout : {Layout::kNhwc, Layout::kNchw}) {
+    const std::string_view usual = LayoutName(layout, dims);
+    if (std::ranges::is_permutation(name, usual) && order_of(name) == order_of(usual)) {
+      tensor.layout = layout;
+      return;
+    }
+  }
+  flags.Refuse(flag, dims == 3 ? "NCDHW or NDHWC in 3D" : "NCHW, NHWC or CHWN in 2D");
+}
+
 Tensor ReadTensor(DriverFlags& flags, char layout_flag, char cast_flag, int dims, DataType type) {
   Tensor tensor{.type = type};
   if (flags.Has(layout_flag)) {
     std::string name = ToUpper(flags.Text(layout_flag));
     if (name == "NCHWC" || name == "CHWNC") name.back() = 'c';
     const std::optional<Layout> layout = ParseLayout(name, dims);
-    if (!layout) flags.Refuse(layout_flag, dims == 3 ? "NCDHW or NDHWC in 3D" : "NCHW, NHWC or CHWN in 2D");
     tensor.layout = layout.value_or(Layout::kNchw);
   }
   if (flags.Choice('Z', 0, 1) == 1) {
@@ -189,7 +212,7 @@ Convolution ReadLayer(DriverFlags& flags, DataType type) {
 }
 
 absl::StatusOr<std::vector<Problem>> ParseConvolution(const Preamble& preamble) {
-  DriverFlags flags(kConvolutionFlags, preamble.arguments);
+  DriverFlags flags(kConvolutionFlags, preamble.arguments, preamble.unknown_flag);
   Convolution p = ReadLayer(flags, preamble.command->type);
   const int64_t asked = flags.Choice('F', DefaultDirections(preamble.prefix), kAllDirections);
   const bool transposed = flags.Text('m') == "trans";
@@ -202,6 +225,10 @@ absl::StatusOr<std::vector<Problem>> ParseConvolution(const Preamble& preamble) 
   FP_RETURN_IF_ERROR(transposed ? Untranspose(flags, p) : CompleteOutput(p));
   FP_RETURN_IF_ERROR(flags.status());
   FP_RETURN_IF_ERROR(Validate(p));
+  SettleLayout(flags, transposed ? 'O' : 'I', p.dims, p.n, p.c, p.in, p.x);
+  SettleLayout(flags, 'f', p.dims, p.k, p.c / p.groups, p.filter, p.w);
+  SettleLayout(flags, transposed ? 'I' : 'O', p.dims, p.n, p.k, p.out, p.y);
+  FP_RETURN_IF_ERROR(flags.status());
 
   std::vector<Problem> problems;
   for (const int pass : {0, 1, 2}) {
@@ -213,7 +240,7 @@ absl::StatusOr<std::vector<Problem>> ParseConvolution(const Preamble& preamble) 
 }
 
 absl::StatusOr<std::vector<Problem>> ParseGemm(const Preamble& preamble) {
-  DriverFlags flags(kGemmFlags, preamble.arguments);
+  DriverFlags flags(kGemmFlags, preamble.arguments, preamble.unknown_flag);
   const Gemm p{.m = flags.Integer('m', 256),
                .n = flags.Integer('n', 256),
                .k = flags.Integer('k', 256),
@@ -263,9 +290,7 @@ std::string GemmArguments(const Gemm& p) {
                          p.transpose_b, p.column_major);
 }
 
-}  // namespace
-
-absl::StatusOr<std::vector<Problem>> ParseProblems(std::string_view text) {
+absl::StatusOr<std::vector<Problem>> Parse(std::string_view text, std::string* unknown_flag) {
   ConsumePrefix(text, "\xEF\xBB\xBF");
   text = Trim(text);
   if (LooksLikeKey(text)) {
@@ -273,8 +298,22 @@ absl::StatusOr<std::vector<Problem>> ParseProblems(std::string_view text) {
                         ParseKey(Trim(text.substr(0, std::min(text.find('='), text.find('#'))))));
     return std::vector{problem};
   }
-  FP_ASSIGN_OR_RETURN(const Preamble preamble, FindSubCommand(text));
+  FP_ASSIGN_OR_RETURN(Preamble preamble, FindSubCommand(text));
+  preamble.unknown_flag = unknown_flag;
   return preamble.command->operation == Operation::kGemm ? ParseGemm(preamble) : ParseConvolution(preamble);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Problem>> ParseProblems(std::string_view text) { return Parse(text, nullptr); }
+
+absl::StatusOr<std::vector<Problem>> ParseProblems(std::string_view text, std::string& unknown_flag) {
+  return Parse(text, &unknown_flag);
+}
+
+std::string DescribeUnknownFlag(std::string_view flag) {
+  return absl::StrFormat("passed over the driver flag %s, which is unknown and taken not to change the problem",
+                         Quoted(flag));
 }
 
 absl::StatusOr<std::string> FormatDriverCommand(const Problem& problem) {

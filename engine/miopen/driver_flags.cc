@@ -19,6 +19,16 @@ absl::Status UnknownFlag(std::span<const DriverFlag> known, std::string_view wor
   return BadInput("%s", UnknownName("flag", word, std::vector<std::string_view>(spellings.begin(), spellings.end())));
 }
 
+// Not a misspelling of a known flag, which would leave a size at its default.
+bool MayBeNewer(std::span<const DriverFlag> known, std::string_view word) {
+  if (word.size() == 2 && word[0] == '-') {
+    const std::string letter = ToLower(word.substr(1));
+    return std::ranges::none_of(known, [&](const DriverFlag& flag) { return ToLower({&flag.letter, 1}) == letter; });
+  }
+  return word.starts_with("--") && word.find('=') == std::string_view::npos &&
+         !UnknownFlag(known, word).ToString().ends_with('?');
+}
+
 }  // namespace
 
 std::string_view TakeWord(std::string_view& rest) {
@@ -38,12 +48,21 @@ std::string_view TakeWord(std::string_view& rest) {
   return word;
 }
 
-DriverFlags::DriverFlags(std::span<const DriverFlag> known, std::string_view arguments) : known_(known) {
+DriverFlags::DriverFlags(std::span<const DriverFlag> known, std::string_view arguments, std::string* unknown)
+    : known_(known) {
   for (std::string_view word = TakeWord(arguments); !word.empty(); word = TakeWord(arguments)) {
     const DriverFlag* const flag = Find(word);
     if (flag == nullptr) {
-      status_ = UnknownFlag(known_, word);
-      return;
+      if (unknown == nullptr || !MayBeNewer(known_, word)) {
+        status_ = UnknownFlag(known_, word);
+        return;
+      }
+      if (unknown->empty()) *unknown = word;
+      std::string_view rest = arguments;
+      if (const std::string_view value = TakeWord(rest); !value.starts_with('-') || ParseNumber<double>(value)) {
+        arguments = rest;
+      }
+      continue;
     }
     const std::string_view value = TakeWord(arguments);
     if (value.empty() || (value.size() > 1 && value[0] == '-' && !IsDigit(value[1]) && Find(value) != nullptr)) {

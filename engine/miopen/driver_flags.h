@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -21,7 +22,8 @@ std::string_view TakeWord(std::string_view& rest);
 // Values by their flag's letter. The first mistake, in the flags or in a value that is asked for, stays in status().
 class DriverFlags {
  public:
-  DriverFlags(std::span<const DriverFlag> known, std::string_view arguments);
+  // Without `unknown`, which takes the first flag that is passed over, every unknown flag is a mistake.
+  DriverFlags(std::span<const DriverFlag> known, std::string_view arguments, std::string* unknown);
 
   bool Has(char letter) const { return !Text(letter).empty(); }
   std::string_view Text(char letter) const { return values_[static_cast<uint8_t>(letter)]; }

@@ -1,45 +1,34 @@
 #include "engine/miopen/log.h"
 
 #include <algorithm>
-#include <cstring>
+#include <functional>
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/ascii.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/io/line_reader.h"
-#include "engine/miopen/driver_command.h"
+#include "engine/miopen/command_joiner.h"
+#include "engine/miopen/container_log.h"
+#include "engine/miopen/driver_newer_flags.h"
+#include "engine/miopen/key.h"
+#include "engine/miopen/log_messages.h"
+#include "engine/miopen/scanning.h"
 
 namespace firstpick::workload {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
+using scanning::Find;
+using scanning::Has;
+using scanning::IsLetter;
+using scanning::kNone;
+using scanning::kProgram;
+using scanning::LeadingName;
+using scanning::SkipPast;
+
 constexpr std::string_view kLibrary = "MIOpen";
-constexpr std::string_view kProgram = "MIOpenDriver";
 constexpr size_t kMostCachedBytes = size_t{8} << 20;
 constexpr size_t kMostNeighbours = 256;
-
-// std::string_view::find slows down where the first letter is common.
-size_t Find(std::string_view text, std::string_view part) {
-  const void* const found = text.empty() ? nullptr : memmem(text.data(), text.size(), part.data(), part.size());
-  return found == nullptr ? kNone : static_cast<size_t>(static_cast<const char*>(found) - text.data());
-}
-
-// Removes the text up to the end of `marker`, if that is there.
-bool SkipPast(std::string_view& text, std::string_view marker) {
-  const size_t at = Find(text, marker);
-  if (at != kNone) text.remove_prefix(at + marker.size());
-  return at != kNone;
-}
-
-bool IsLetter(char c) { return absl::ascii_isalpha(static_cast<unsigned char>(c)); }
-
-// The letters, digits and `others` that `text` starts with.
-std::string_view LeadingName(std::string_view text, std::string_view others = "") {
-  return {text.begin(),
-          std::ranges::find_if_not(text, [&](char c) { return IsLetter(c) || IsDigit(c) || others.find(c) != kNone; })};
-}
+constexpr int64_t kMostCalls = int64_t{1} << 36;  // on one line, so that no sum overflows
 
 // MIOpen ends a command with "-t 1" and perhaps -M and -S. What follows is another writer's, or a wrapper's.
 absl::StatusOr<std::string_view> CutLoggedCommand(std::string_view command) {
@@ -83,26 +72,10 @@ class LogReader {
  public:
   explicit LogReader(Log& log) : log_(log) {}
 
-  void AddLine(const Line& line) {
-    if (continued_.empty()) line_ = line.number;
-    if (line.too_long || continued_.size() > kMaxLineBytes) {
-      continued_.clear();
-      return NoteFault("the line is longer than 1 MiB");
-    }
-    std::string_view text = PlainText(line.text, plain_);
-    std::string_view head = text;
-    if ((ConsumeSuffix(head, "\\") || ConsumeSuffix(head, " ^") || ConsumeSuffix(head, " `")) &&
-        (!continued_.empty() || Find(head, kProgram) != kNone || head.starts_with("conv") ||
-         head.starts_with("gemm"))) {
-      continued_.append(head) += ' ';
-      return;
-    }
-    if (!continued_.empty()) text = continued_.append(text);
-    AddText(text);
-    continued_.clear();
+  void AddLine(int64_t line, const absl::StatusOr<std::string_view>& text) {
+    line_ = line;
+    text.ok() ? AddText(*text) : NoteFault(MessageOf(text.status()));
   }
-
-  void Finish() { AddText(continued_); }
 
  private:
   // What one spelling of a command means.
@@ -118,7 +91,9 @@ class LogReader {
   void AddText(std::string_view text) {
     size_t start = Find(text, kLibrary);
     if (start == kNone) {
-      if (StartsAsSubCommand(text) || StartsAsKey(text)) AddCommand(text);
+      if (StartsAsSubCommand(text) || StartsAsKey(text)) return AddCommand(text);
+      if (ConsumePrefix(text, "firstpick exec: ")) return ReadCounts(text);
+      if (Has(text, "rocBLAS error")) ReadTrouble(text, line_, log_);
       return;
     }
     while (!text.empty()) {
@@ -131,6 +106,9 @@ class LogReader {
   }
 
   void AddMessage(std::string_view text) {
+    const double elapsed_ms = ElapsedMs(text);
+    log_.elapsed_ms += elapsed_ms;
+    log_.elapsed_in_search_ms += in_search_ ? elapsed_ms : 0;
     const size_t program = Find(text, kProgram);
     if (program == kNone) return ReadFacts(text);
     // Of the prefix only the function's name matters. Without ranks and times, repeated calls spell alike.
@@ -163,12 +141,15 @@ class LogReader {
       ++(command.is_find ? logged.finds : logged.calls);
       logged.immediate_calls += command.is_immediate ? 1 : 0;
       last_problem_ = index;
+      has_command_ = true;
+      log_.has_only_keys = in_search_ = false;
     }
   }
 
   Command Interpret(std::string_view text) {
     const bool logged = text.starts_with("LogCmd") || text.starts_with("miopenConvolution");
     if (std::string_view rest = text; SkipPast(rest, kProgram)) {
+      log_.on_windows |= rest.starts_with(".exe");
       rest = Trim(rest.substr(LeadingName(rest, ".\"'").size()));
       const std::string_view name = LeadingName(rest);
       // Without flags it is a mere mention of the program.
@@ -176,39 +157,59 @@ class LogReader {
       if (!name.empty() && !name.starts_with("conv") && !name.starts_with("gemm")) return {.is_other = true};
     }
     const absl::StatusOr<std::string_view> command = logged ? CutLoggedCommand(text) : CutShellCommand(text);
-    const absl::StatusOr<std::vector<Problem>> problems = command.ok() ? ParseProblems(*command) : command.status();
+    const absl::StatusOr<std::vector<Problem>> problems =
+        command.ok() ? ParseProblems(*command, log_.unknown_flag) : command.status();
     if (!problems.ok()) return {.fault = std::string(MessageOf(problems.status()))};
 
     Command meaning{.is_find = text.starts_with("LogCmdFind")};
     meaning.is_immediate = !meaning.is_find && Find(*command, " -S ") != kNone && Find(*command, " -S -") == kNone;
-    for (const Problem& problem : *problems) {
-      const auto [entry, added] = indices_.try_emplace(problem, log_.problems.size());
-      if (added) log_.problems.push_back({problem, line_});
-      meaning.problems.push_back(entry->second);
-    }
+    for (const Problem& problem : *problems) meaning.problems.push_back(IndexOf(problem));
     return meaning;
+  }
+
+  size_t IndexOf(const Problem& problem) {
+    const auto [entry, added] = indices_.try_emplace(problem, log_.problems.size());
+    if (added) log_.problems.push_back({problem, line_});
+    return entry->second;
+  }
+
+  // "CALLS IMMEDIATE_CALLS FINDS KEY", as `exec --report` writes it.
+  void ReadCounts(std::string_view text) {
+    std::array<int64_t, 3> counts{};
+    for (int64_t& count : counts) {
+      const std::optional<int64_t> number = ParseNumber<int64_t>(TakeUntil(text, ' '));
+      if (!number || *number < 0 || *number > kMostCalls) return;
+      count = *number;
+    }
+    const absl::StatusOr<Problem> problem = ParseKey(text);
+    if (!problem.ok()) return NoteFault(MessageOf(problem.status()));
+    LoggedProblem& logged = log_.problems[IndexOf(*problem)];
+    logged.calls += counts[0];
+    logged.immediate_calls += counts[1];
+    logged.finds += counts[2];
+    log_.ran_on_picks = has_command_ = true;
   }
 
   void ReadFacts(std::string_view text) {
     if (std::string_view rest = text; SkipPast(rest, "Solver <")) return ReadWarning(rest);
-    if (std::string_view rest = text; SkipPast(rest, "Raw device name: ")) {
-      const std::string_view name = LeadingName(rest, ":+-");
-      if (log_.device.empty()) log_.device = name;
-      if (log_.other_device.empty() && LeadingName(name) != LeadingName(log_.device)) log_.other_device = name;
-    }
-    if (std::string_view rest = text; !log_.build && SkipPast(rest, "MIOpen version ")) log_.build = TakeBuild(rest);
-    if (std::string_view rest = text; log_.find_mode.empty() && SkipPast(rest, "MIOPEN_FIND_MODE = ")) {
-      log_.find_mode = LeadingName(rest, "_");
-    }
-    for (size_t at = 0; !has_named_build_ && (at = Find(text, "gfx")) != kNone;) {
-      const std::optional<FileName> name = ParseFileName(text.substr(at));
-      text.remove_prefix(at + LeadingName(text.substr(at), "_-+").size());
-      if (!name) continue;
-      if (log_.file_base.empty() || name->build) log_.file_base = name->base;
-      // The name that MIOpen looked for is surer than one put together from its version.
-      has_named_build_ = name->build.has_value();
-      if (name->build) log_.build = name->build;
-    }
+    ReadSetting(text, log_);
+    ReadTrouble(text, line_, log_);
+    if (std::string_view rest = text; !has_command_ && SkipPast(rest, "Looking for key ")) ReadKey(rest);
+    if (Has(text, "requestAlgoCount")) in_find_ = true;
+    if (!last_problem_) return;
+    LoggedProblem& problem = log_.problems[*last_problem_];
+    if (Has(text, "Find-db regenerating")) in_search_ = problem.searched = true;
+    ReadSearchResult(text, problem);
+    if (Has(text, " Chosen Algorithm")) in_search_ = in_find_ = false;
+  }
+
+  // Without commands, the keys that MIOpen looks up at log level 6 are the workload. Those of perf-dbs do not parse.
+  void ReadKey(std::string_view text) {
+    const absl::StatusOr<Problem> problem = ParseKey(TakeUntil(text, ' '));
+    if (!problem.ok()) return;
+    log_.has_only_keys = true;
+    last_problem_ = IndexOf(*problem);
+    log_.problems[*last_problem_].finds += std::exchange(in_find_, false) ? 1 : 0;
   }
 
   // "GemmFwdRest>, workspace required: 1024, provided ptr: 0 size: 0". A solver's name may hold <> itself.
@@ -240,14 +241,14 @@ class LogReader {
 
   Log& log_;
   int64_t line_ = 0;
-  std::string plain_;
-  std::string continued_;
   absl::flat_hash_map<std::string, Command> commands_;
   size_t cached_bytes_ = 0;
   absl::flat_hash_map<Problem, size_t, ProblemHash> indices_;
   absl::flat_hash_map<std::tuple<std::string, int64_t, int64_t>, size_t> warnings_;
   std::optional<size_t> last_problem_;
-  bool has_named_build_ = false;
+  bool has_command_ = false;
+  bool in_find_ = false;
+  bool in_search_ = false;
 };
 
 }  // namespace
@@ -256,11 +257,14 @@ absl::StatusOr<Log> ReadLog(const std::string& path) {
   Log log;
   log.path = path;
   LogReader reader(log);
-  FP_RETURN_IF_ERROR(ForEachLine(path, [&](const Line& line) {
-    reader.AddLine(line);
+  CommandJoiner joiner(std::bind_front(&LogReader::AddLine, &reader));
+  std::string unwrapped;
+  FP_ASSIGN_OR_RETURN(TextSource source, TextSource::Open(path, kStreamLimits));
+  FP_RETURN_IF_ERROR(ForEveryLine(source, [&](const Line& line) {
+    joiner.Add({line.number, WithoutContainerWrapping(line.text, unwrapped), line.too_long});
     return absl::OkStatus();
   }));
-  reader.Finish();
+  joiner.Finish();
   return log;
 }
 

@@ -2,6 +2,8 @@
 // It streams: memory grows with the distinct problems and warnings, and not with the length of the log.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,12 +16,22 @@
 
 namespace firstpick::workload {
 
+struct LoggedTime {
+  std::string solver;
+  double time_ms = 0;
+};
+
 struct LoggedProblem {
   Problem problem;
   int64_t first_line = 0;
   int64_t calls = 0;            // those that ran it
   int64_t immediate_calls = 0;  // of those, the ones in immediate mode, which never searches
   int64_t finds = 0;            // calls of Find, which are logged besides
+
+  // From log level 5.
+  bool searched = false;
+  std::vector<LoggedTime> timed = {};  // by that search
+  std::optional<LoggedTime> chosen = {};
 };
 
 // MIOpen's notice that it passed over a solver for lack of workspace. It does not name the problem.
@@ -32,7 +44,33 @@ struct WorkspaceWarning {
   std::vector<size_t> after = {};  // problems whose command came last before it
 };
 
+// What MIOpen, or rocBLAS under it, complains of. Those up to kOtherError are failures.
+enum class Trouble : uint8_t {
+  kNoKernelForDevice,
+  kCompilationFailed,
+  kDatabaseUnusable,
+  kNoSolverFound,
+  kOtherError,
+  kNoCkLibrary,
+  kTunesParameters,
+  kNoPrecompiledKernels,
+};
+inline constexpr auto kTroubleNames = std::to_array<std::string_view>(
+    {"no-kernel-for-device", "compilation-failed", "database-unusable", "no-solver-found", "error", "no-ck-library",
+     "tunes-parameters", "no-precompiled-kernels"});
+
+struct LoggedTrouble {
+  bool IsFailure() const { return kind <= Trouble::kOtherError; }
+
+  Trouble kind;
+  int64_t first_line = 0;
+  std::string first_text;
+  int64_t count = 0;
+};
+
 struct Log {
+  bool Has(Trouble kind) const { return std::ranges::count(troubles, kind, &LoggedTrouble::kind) > 0; }
+
   std::string path;
   std::vector<LoggedProblem> problems;  // in order of appearance
   std::vector<WorkspaceWarning> warnings;
@@ -49,6 +87,17 @@ struct Log {
   int64_t other_commands = 0;  // batch normalisation, pooling and so on
   LineTally unreadable;
   std::string first_fault;  // of the unreadable lines
+
+  std::vector<LoggedTrouble> troubles;  // one of each kind, in the order of the kinds
+  std::string unknown_flag;             // the first that was passed over
+  std::string system_file_base;         // as `file_base`, but MIOpen may have settled for a sibling's database
+  bool build_is_from_a_file = false;
+  std::optional<Version> hip_version;
+  bool on_windows = false;
+  bool has_only_keys = false;  // its problems come from database look-ups, which do not count the calls
+  // With MIOPEN_ENABLE_LOGGING_ELAPSED_TIME: from the first message to the last, and the part of that in searches.
+  double elapsed_ms = 0;
+  double elapsed_in_search_ms = 0;
 };
 
 // Opens `path` as ForEachLine does. Lines that hold no command are passed over, and bad commands are tallied.

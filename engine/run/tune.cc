@@ -125,7 +125,7 @@ class Tuner {
       }
       const absl::Status& status = time_ms.status();
       if (absl::IsUnavailable(status)) return status;
-      options_.warn(absl::StrFormat("%s: dropped %s: %s", key, solution.solver->name, status.message()));
+      options_.warn(absl::StrFormat("%s: dropped %s: %s", key, solution.solver->Label(), status.message()));
       const bool refused = absl::IsFailedPrecondition(status) || absl::IsResourceExhausted(status);
       ++(refused ? tally_.refused : tally_.wrong);
       if (!refused) testbed.reset();
@@ -164,8 +164,10 @@ absl::StatusOr<TuneTally> Tune(Backend& backend, std::span<const Problem> proble
 
 double ExpectedTuningMs(const Ranking& ranked, const TuneOptions& options) {
   double total = kTestbedMs;
+  double best_ms = std::numeric_limits<double>::infinity();
   for (const Solution& solution : ranked) {
-    if (IsHopeless(solution.time_ms, ranked.front().time_ms, options)) continue;
+    if (IsHopeless(solution.time_ms, best_ms, options)) continue;
+    best_ms = std::min(best_ms, solution.time_ms);
     const int runs = solution.time_ms >= kSteadyMs ? 1 : 2 + Repeats(solution.time_ms, options);
     total += (solution.solver->needs_compile ? kCompileMs : 0) + kVerifyMs + runs * solution.time_ms;
   }

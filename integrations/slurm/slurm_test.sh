@@ -19,7 +19,8 @@ while [[ $1 == --* ]]; do
   shift
 done
 for task in ${tasks//,/ }; do
-  [[ $task == "${LOST_TASK-}" ]] || SLURM_ARRAY_TASK_ID=$task "$@" &>"${log/\%a/$task}"
+  # As under SBATCH_EXPORT=NONE.
+  [[ $task == "${LOST_TASK-}" ]] || env -i PATH=/usr/bin:/bin SLURM_ARRAY_TASK_ID="$task" "$@" &>"${log/\%a/$task}"
 done
 echo '7;cluster'
 EOF

@@ -1,6 +1,7 @@
 #include "models/train/booster.h"
 
 #include <xgboost/c_api.h>
+#include <xgboost/version_config.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +14,12 @@ namespace {
 
 absl::Status Checked(int result) {
   return result == 0 ? absl::OkStatus() : absl::InternalError(absl::StrFormat("XGBoost: %s", XGBGetLastError()));
+}
+
+// In NumPy's array interface, by which XGBoost takes memory.
+std::string DescribeMatrix(std::span<const float> values, size_t columns) {
+  return absl::StrFormat(R"({"data":[%d,true],"shape":[%d,%d],"typestr":"<f4","version":3})",
+                         reinterpret_cast<uintptr_t>(values.data()), values.size() / columns, columns);
 }
 
 }  // namespace
@@ -59,8 +66,15 @@ absl::StatusOr<Booster> Booster::FromForest(std::span<const TreeBlock> forest) {
 }
 
 absl::Status Booster::Boost(std::span<float> gradients, std::span<float> hessians) {
+#if XGBOOST_VER_MAJOR > 2 || (XGBOOST_VER_MAJOR == 2 && XGBOOST_VER_MINOR >= 1)
+  int round = 0;
+  FP_RETURN_IF_ERROR(Checked(XGBoosterBoostedRounds(booster_.get(), &round)));
+  return Checked(XGBoosterTrainOneIter(booster_.get(), rows_.get(), round, DescribeMatrix(gradients, 1).c_str(),
+                                       DescribeMatrix(hessians, 1).c_str()));
+#else
   return Checked(
       XGBoosterBoostOneIter(booster_.get(), rows_.get(), gradients.data(), hessians.data(), gradients.size()));
+#endif
 }
 
 absl::StatusOr<std::span<const float>> Booster::PredictTrainingRows() {
@@ -79,8 +93,7 @@ absl::StatusOr<float> Booster::Predict(const Features& features) const {
       R"({"type":1,"iteration_begin":0,"iteration_end":0,"strict_shape":false,"missing":NaN,"cache_id":0})";
   std::array<float, kFeatureCount> row{};
   std::ranges::copy(features, row.begin());
-  const std::string array = absl::StrFormat(R"({"data":[%d,true],"shape":[1,%d],"typestr":"<f4","version":3})",
-                                            reinterpret_cast<uintptr_t>(row.data()), kFeatureCount);
+  const std::string array = DescribeMatrix(row, kFeatureCount);
   const bst_ulong* shape = nullptr;
   bst_ulong dimensions = 0;
   const float* values = nullptr;

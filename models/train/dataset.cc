@@ -43,6 +43,8 @@ void AddExamples(const TrainingSource& source, std::span<const TrainingSource> l
   const std::span<const Solver> solvers = source.rules->solvers();
   const RecordedSolvers recorded(solvers, *source.records);
   const bool one_per_algorithm = KeepsOnePerAlgorithm(*source.records, solvers);
+  // A solver that a shortlist left out was never timed, and so did not lose.
+  const bool partial = source.records->provenance().records == Completeness::kPartial;
   for (size_t i = 0; i < source.records->size(); ++i) {
     const FindDb::Record record = (*source.records)[i];
     const Problem problem = Canonical(record.problem());
@@ -54,7 +56,7 @@ void AddExamples(const TrainingSource& source, std::span<const TrainingSource> l
     for (const Candidate& candidate : admitted) {
       const FindDb::Entry* const entry = recorded.EntryOf(candidate.solver, record.entries);
       if (entry == nullptr) {
-        if (recorded.OccursLike(candidate.solver, problem)) example.omitted.push_back(candidate.solver);
+        if (!partial && recorded.OccursLike(candidate.solver, problem)) example.omitted.push_back(candidate.solver);
       } else if (IsPossibleTime(entry->time_ms, solvers[candidate.solver], problem, source.device)) {
         example.timings.push_back({candidate.solver, static_cast<float>(std::log(entry->time_ms))});
       }

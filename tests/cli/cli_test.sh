@@ -8,8 +8,9 @@ library_user=$(readlink -f "$2")
 source tests/testing.sh
 testdata=$source_root/testdata
 
-for command in rank explain eval train devices solvers; do
+for command in rank explain report export eval train run tune devices solvers; do
   expect 0 "Usage: firstpick $command" "$program" "$command" --help
+  expect 0 "  firstpick $command " "$program" "$command" --help
 done
 
 # A batch answers each line before its input ends.
@@ -44,7 +45,11 @@ expect 0 "200 measurements on gfx942:304" bash -c "'$program' train $db --base b
   '$program' explain --device mi300x --no-db --model adapted.fpm 'convbfp16 -F 1'"
 expect 0 "model" "$program" rank --device gfx908 --no-db --model adapted.fpm "conv -F 1"
 
-expect 2 "would replace an input" "$program" train "$db" --out "./$db"
+expect 2 "it is the input" "$program" train "$db" --out "./$db"
+cp "$db" other.txt
+expect 2 "is a find-db" "$program" train "$db" --out other.txt
+expect 2 "is a find-db" "$program" eval "$db" --plot other.txt
+cmp "$db" other.txt || fail "a find-db was replaced"
 head -c 5000 first.fpm >cut.fpm
 expect 2 "cut.fpm: the model is damaged" "$program" rank --device mi300x --model cut.fpm conv
 

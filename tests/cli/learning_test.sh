@@ -33,9 +33,9 @@ noisy=gfx942130.HIP.3_5_1_noisy.ufdb.txt
   for batch in {1..100}; do record 99 "$batch" 5 20 && record 100 "$batch" 20 80; done
   for channels in {101..130}; do record "$channels" 8 10 40; done
 } >"$noisy"
-echo earlier >kept.fpm
+cp base.fpm kept.fpm
 expect 1 "worse than its base: regret goes from" "$program" train "$noisy" --base base.fpm --out kept.fpm
-[[ $(<kept.fpm) == earlier ]] || fail "a refused model was written"
+cmp base.fpm kept.fpm || fail "a refused model was written"
 expect 0 "warning" "$program" train "$noisy" --base base.fpm --out kept.fpm --force
 expect 0 model "$program" rank --device mi300x --no-db --model kept.fpm 'convbfp16 -F 1'
 
@@ -68,4 +68,4 @@ expect 2 "only one of" "$program" eval "$old" --train-on-past --leave-device-out
 
 expect 0 '"group":"3x3","records":200' "$program" eval "$old" --by-shape --json --plot plot.svg
 grep -q '^<svg .*400 entries.*</svg>$' plot.svg || fail "the plot does not count the entries"
-expect 2 "would replace an input" "$program" eval "$old" --plot "$old"
+expect 2 "it is the input" "$program" eval "$old" --plot "$old"

@@ -28,12 +28,12 @@ check("closed at first", !rows().some(shown));
 const last = rows()[2];
 last.rows[0].click();
 check("opens", shown(last) && last.rows[1].textContent.includes("solvers apply"));
-check("details move with the row", last.rows[1].textContent.includes(last.rows[0].cells[0].textContent));
+check("details move with the row", last.rows[1].querySelector("code").textContent.startsWith("64-56-56-3x3"));
 last.rows[0].click();
 check("closes", !shown(last));
 document.querySelector(".bars a").click();
 check("a bar opens its row", shown(document.getElementById("problem-1")));
-check("a dot for each problem", document.querySelectorAll("body > svg circle").length === 3);
+check("a dot for each problem", document.querySelectorAll("body > div > svg circle").length === 3);
 check("text stays text", document.images.length === 0 && document.body.innerText.includes("<img src=x>"));
 document.title = `faults: [${faults}]`;
 </script>

@@ -28,7 +28,11 @@ MIOPEN_FIND_MODE=FAST run 0 report run.log --json
 lacks out '"searches":true'
 run 0 report - <run.log
 has out 'No record for 3 problems of 3; 3 will trigger a search'
+has out 'firstpick exec -- PROGRAM'
 has out 'firstpick export LOG'
+has out '3x3, 64 to 64 channels, 56x56, batch 8, FP16, forward'
+run 0 report run.log --csv
+has out "^$key,\"3x3, [^\"]*\",3,"
 
 # A warning costs the winner or is harmless, as the measurements have it.
 echo "$key=$(gemm 0.5);$(naive 2.5)" >slow.txt
@@ -38,6 +42,7 @@ has out "\"problem\":\"$key\",[^[]*\"total_ms\":1.5,[^[]*\"record\":\"user-db\",
 echo "$key=$(gemm 2.5);$(naive 0.5)" >fast.txt
 run 0 report run.log --db fast.txt --no-model
 has out 'harmless: line 5, 1 time: GemmFwdRest needs'
+has out 'workspace: harmless'
 lacks out 'Have the program give'
 sed 's/<GemmFwdRest>/<Unheard>/' run.log >unknown.log
 run 0 report unknown.log --json
@@ -78,6 +83,72 @@ has page.html '&lt;img src=x'
 lacks page.html '<img|<b>\.log|https?:'
 run 2 report run.log --html run.log
 same run.log "$sample"
+cp slow.txt before
+run 2 report run.log --db slow.txt --html slow.txt
+run 2 report run.log --html slow.txt
+same slow.txt before
+run 0 report run.log --html page.html
+printf 'MIOpen Error: \e]0;title\a \xc2\x9b2J\n' | cat - run.log >$'\e[2J.log'
+run 0 report $'\e[2J.log' --html $'\e[2J.html'
+has out '\\u001b\[2J.log'
+! LC_ALL=C grep -qP '[\x1b\x07\x9b]' out err || fail "a control character reached the terminal"
+
+# The answer comes first. An image decoder on a Radeon APU spends its search on the naive solver, up to MIOpen 3.5.1.
+printf 'convfp16 -n 1 -c %d -k %d -H %d -W %d -y 3 -x 3 -p 1 -q 1 -F 1\n' 512 512 640 800 256 256 1280 1600 >decoder.log
+run 0 report decoder.log --device gfx1150 --miopen-version 3.5.1
+head -n 7 out | paste -sd ' ' >opening
+has opening 'stalls this program for about [0-9]+ minutes.* [89][0-9]% of the stall goes to timing the naive solver'
+has out 'ROCm 7.14'
+has out '^ *MIOPEN_FIND_MODE=FAST$'
+has out '^ *MIOPEN_DEBUG_CONV_DIRECT_NAIVE_CONV_FWD=0$'
+run 0 report decoder.log --device gfx1150 --miopen-version 3.5.2
+lacks out 'ROCm 7.14|NAIVE'
+sed 's/^/MIOpenDriver.exe /' decoder.log >windows.log
+run 0 report windows.log --device gfx1150
+lacks out 'firstpick exec'
+has out 'firstpick export windows.log'
+
+# A dilated layer that fell to a slow solver.
+cat >dilated.log <<EOF
+MIOpen(HIP): Command [LogCmdFindConvolution] MIOpenDriver conv -n 1 -c 128 -k 128 -H 1 -W 48000 -y 1 -x 3 -q 5 -j 5 -F 1 -t 1
+MIOpen(HIP): Info [FillFindReturnParameters] FW Chosen Algorithm: ConvDirectNaiveConvFwd , 0, 85
+EOF
+run 0 report dilated.log --device gfx1100
+has out 'MIOpen chose ConvDirectNaiveConvFwd at 85.0 ms'
+has out 'It falls to ConvDirectNaiveConvFwd'
+has out 'Winograd[A-Za-z0-9]* fails .*dilation'
+has out 'dilation folded into the batch'
+
+# Errors lead, even in a log with nothing else. Time that convolutions do not explain is said to be elsewhere.
+run 0 report - <<<'MIOpen Error: a.cpp:1: Code object build failed. Source: a.cl'
+has out '^MIOpen failed to compile a kernel'
+echo 'MIOpen(HIP) 900000.0: Info [ConvolutionForward] algo = 1' | cat run.log - >idle.log
+run 0 report idle.log --json
+has out 'The log spans 15 minutes.*elsewhere'
+
+# Logs as they come.
+sed 's/</\\u003c/; s/>/\\u003e/; s/.*/{"log":"&\\n","stream":"stderr"}/' run.log | gzip >docker.gz
+run 0 report docker.gz --json
+has out '"calls":5,.*"solver":"GemmFwdRest","required_bytes"'
+iconv -t UTF-16 run.log >wide.log
+for parts in 'run.log wide.log' 'wide.log run.log'; do
+  xargs cat <<<"$parts" >mixed.log
+  run 2 report mixed.log
+  has err 'mixed.log:13: '
+done
+printf 'convfp16 -n 8 -c 64 -H 56 -W\n56 -k 64 -p 1\n-q 1 -F 1 --gpubuffer_check 2\n' >wrapped.txt
+run 0 rank --batch wrapped.txt --device mi300x
+has out "^$key on"
+has err 'passed over the driver flag .--gpubuffer_check'
+
+# A product keeps its name.
+for product in r9700 mi350x mi325x h200; do
+  run 0 report decoder.log --device $product
+  has out "\($product\)"
+done
+run 0 export decoder.log --device r9700 --build 3.5.1.a --out product --all --json
+has out '"product":"r9700"'
+has product/*.predicted r9700
 
 # Bad input.
 run 2 report - <<<'nothing of use'
@@ -86,7 +157,9 @@ run 2 report - --device mi300x <<<'conv -n x'
 has err '^[^0-9]*-:1: -n'
 
 # Unsure picks become commands to tune, the most time first.
-run 0 export run.log --out unsure --no-model
+run 1 export run.log --out unsure --no-model
+has out 'No record was written.* --all'
+has out 'cudnn.benchmark'
 has out "export MIOPEN_USER_DB_PATH=.*/unsure$"
 [[ ! -e unsure/$name ]] || fail "an unsure pick was exported"
 run 0 report run.log --no-model --json
@@ -94,6 +167,18 @@ grep -oE '"problem":"[^"]*","calls"' out | cut -d '"' -f 4 >by_time
 run 0 rank --batch unsure/firstpick-tune.txt --device mi300x --json
 cut -d '"' -f 4 out >by_tuning
 same by_time by_tuning
+# A second export adds to the list, and takes out only what it has settled.
+run 1 export decoder.log --out unsure --no-model --device mi300x --build 3.5.1.0a1b2c3d4e5
+[[ $(grep -c ^MIOpenDriver unsure/firstpick-tune.txt) == 5 ]] || fail "the lists were not merged"
+run 0 export run.log --out unsure --all
+[[ $(grep -c ^MIOpenDriver unsure/firstpick-tune.txt) == 2 ]] || fail "exported problems are still to be tuned"
+run 2 export unsure/firstpick-tune.txt --out unsure --device mi300x --all
+mkdir foreign
+cp slow.txt foreign/firstpick-tune.txt
+run 2 export run.log --out foreign --no-model
+same slow.txt foreign/firstpick-tune.txt
+run 0 export run.log --out sizes --all --size 112x56 --batch-size 2
+has "sizes/$name" '^64-112-56-3x3-64-112-56-2-'
 run 0 export naive.log --out sure --device gfx1151 --build 3.5.0.abc
 has sure/gfx1151_20.HIP.3_5_0_abc.ufdb.txt '=ConvDirectNaiveConvFwd:[0-9.e+]+,0,miopenConvolutionFwdAlgoDirect$'
 
@@ -137,10 +222,10 @@ run 0 export --undo --out db
 has out 'Removed 1 predicted record'
 echo "$key=$(naive 3)" >>before
 same before "db/$name"
-[[ ! -e db/$name.predicted ]] || fail "the side file is left"
+lacks "db/$name.predicted" miopenConvolution
 
 # A side file of another version stops whatever would trust the database.
-echo 'firstpick-predictions 2' >"db/$name.predicted"
+echo 'firstpick-predictions 99' >"db/$name.predicted"
 run 2 rank "$key" --db "db/$name"
 has err 'predicted:1: .*newer firstpick'
 run 2 export run.log --out db --all

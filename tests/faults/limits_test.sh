@@ -61,9 +61,10 @@ has out '"calls":1600000,'
 # Within the limits, but beyond this process's memory.
 if [[ -z ${FIRSTPICK_SANITIZED-} ]]; then
   truncate -s 2047M large
-  refused 'large: too large for the memory' db repair large --out copy
+  run 4 db repair large --out copy
+  has err 'large: too large for the memory'
   repeat 'conv -n %d\n' 200000 >many
-  (ulimit -v $((128 << 10)) && refused 'out of memory' report many --device mi300x)
+  (ulimit -v $((128 << 10)) && run 4 report many --device mi300x && has err 'out of memory')
 fi
 
 # refused_rules PATTERN, with the rest of the file on standard input.

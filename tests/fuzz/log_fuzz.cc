@@ -11,14 +11,15 @@ bool Check(std::string_view input) {
   if (!log.ok()) return Refused(log.status(), path);
   for (const workload::LoggedProblem& logged : log->problems) {
     CheckProblem(logged.problem);
-    Require(logged.calls + logged.finds > 0 && logged.first_line > 0, "a problem was seen somewhere");
+    Require(logged.first_line > 0, "a problem was seen somewhere");
   }
   Require((log->unreadable.count > 0) != log->first_fault.empty(), "unreadable lines have a cause");
   if (log->build) {
     const std::string name = workload::UserFindDbName(log->file_base, *log->build);
     Require(name.find('/') == std::string::npos, "a log cannot lead an export out of its folder");
   }
-  const workload::Diagnosis diagnosis = Must(workload::Diagnose(*log, SharedRanker(), {}, log->find_mode));
+  const workload::Diagnosis diagnosis =
+      Must(workload::Diagnose(*log, SharedRanker(), {}, workload::SearchHabits::Of(log->find_mode, std::nullopt, 0)));
   Require(diagnosis.problems.size() == log->problems.size(), "each problem is diagnosed");
   Require(std::isfinite(diagnosis.total_ms) && diagnosis.total_ms >= 0, "the total is a time");
   return !log->problems.empty();

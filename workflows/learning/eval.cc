@@ -81,11 +81,19 @@ class Evaluation {
     return absl::OkStatus();
   }
 
+  Score ScoreSome(const Ranker& ranker, const FindDb& records, const ProblemFilter& wanted) const {
+    const CatalogueInfo& catalogue = ranker.catalogue_info(Operation::kConvolution);
+    return ScoreProblems(ranker.engine(Operation::kConvolution), records, [&](const Problem& problem) {
+      return catalogue.Serves(OperationOf(problem)) && (!request_.holdout || request_.holdout->Contains(problem)) &&
+             wanted(problem);
+    });
+  }
+
   void AddFile(const Ranker& ranker, const FindDb& records) {
     scores_.push_back({records.path(),
                        ranker.device().Name(),
                        FormatVersion(ranker.miopen_version()),
-                       ScoreRanker(ranker.engine(Operation::kConvolution), records, request_.holdout),
+                       ScoreSome(ranker, records, [](const Problem&) { return true; }),
                        {}});
     if (!request_.by_shape) return;
     for (const std::string_view shape : kShapes) {
@@ -94,9 +102,7 @@ class Evaluation {
   }
 
   void AddGroup(std::string_view name, const Ranker& ranker, const FindDb& records, const ProblemFilter& in_group) {
-    Score score = ScoreProblems(ranker.engine(Operation::kConvolution), records, [&](const Problem& problem) {
-      return (!request_.holdout || request_.holdout->Contains(problem)) && in_group(problem);
-    });
+    Score score = ScoreSome(ranker, records, in_group);
     if (score.records > 0) scores_.back().groups.push_back({std::string(name), std::move(score)});
   }
 

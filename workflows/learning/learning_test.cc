@@ -1,5 +1,6 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/testing.h"
+#include "engine/db/store.h"
 #include "workflows/learning/eval.h"
 #include "workflows/learning/train.h"
 
@@ -42,6 +43,31 @@ TEST(Learning, ATrainedModelScoresBetterOnLayersThatItDidNotSee) {
   EXPECT_GT(Unwrap(Evaluate(request, Unheard, Unseen)).at(0).score.Regret(), 2);
   request.train_on_past = true;
   EXPECT_THAT(ErrorOf(Evaluate(request, Unheard, Unseen)), HasSubstr("only one of"));
+}
+
+TEST(Learning, ASolverThatAShortlistLeftOutIsNoLoser) {
+  const ScratchFolder folder;
+  const std::string records =
+      NaiveWins(2) +
+      "99-32-32-3x3-64-30-30-8-0x0-1x1-1x1-0-NCHW-BF16-F=ConvDirectNaiveConvFwd:1,0,miopenConvolutionFwdAlgoDirect\n";
+  for (const Completeness completeness : {Completeness::kComplete, Completeness::kPartial}) {
+    const bool partial = completeness == Completeness::kPartial;
+    // A second solver of one algorithm shows that the file keeps more than the best of each.
+    const std::string db = folder.path() + (partial ? "/partial.txt" : "/complete.txt");
+    const std::string twins =
+        "8-32-32-1x1-8-32-32-8-0x0-1x1-1x1-0-NCHW-FP32-F=ConvDirectNaiveConvFwd:1,0,miopenConvolutionFwdAlgoDirect;"
+        "ConvOclDirectFwd:2,0,miopenConvolutionFwdAlgoDirect\n";
+    ASSERT_EQ(ErrorOf(StoreMeasurements(db, records + twins, {{"miopen", ""}, "mi325x", completeness})), "no error");
+    const auto inputs = Unwrap(OpenTrainingInputs({&db, 1}, {}, Unheard));
+    EXPECT_EQ(inputs.at(0).file.device.product, "mi325x");
+    const auto groups = GroupForTraining(inputs, [](const TrainingInput&) { return true; });
+    EXPECT_EQ(models::MakeExamples(groups.at(0).job.sources, {}).at(2).omitted.empty(), partial);
+    const Score score =
+        Unwrap(Evaluate({.choices = {{.use_model = false}}, .files = {db}}, Unheard, Unseen)).at(0).score;
+    EXPECT_EQ(score.Unlisted().has_value(), !partial);
+    EXPECT_THAT(ErrorOf(Evaluate({.choices = {{.catalog = "native"}}, .files = {db}}, Unheard, Unseen)),
+                HasSubstr("catalogue miopen"));
+  }
 }
 
 TEST(Learning, AnAdaptedModelMayNotLoseMuchOrGainNothing) {

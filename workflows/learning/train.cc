@@ -1,7 +1,7 @@
 #include "workflows/learning/train.h"
 
 #include "engine/base/status.h"
-#include "engine/io/file.h"
+#include "engine/io/output_file.h"
 #include "models/serve/model_file.h"
 
 namespace firstpick::workflows {
@@ -41,7 +41,9 @@ absl::StatusOr<TrainedModel> TrainGroup(TrainingGroup& group, const Models& base
 }  // namespace
 
 absl::StatusOr<TrainResult> TrainModels(const TrainRequest& request, const Notify& notify, const Progress& progress) {
-  FP_RETURN_IF_ERROR(CheckOutputPath("--out", request.out, request.files));
+  // A model may be adapted in place, so the base is not among the inputs.
+  const OutputFile file{request.out, FileKind::kModel, InputsOf(request.files, request.choices.options)};
+  FP_RETURN_IF_ERROR(CheckOutput(file));
   FP_ASSIGN_OR_RETURN(const Models bases, request.base.empty() ? Models() : ReadModels(request.base));
   Models output = bases;
   for (const std::string& name : request.included) {
@@ -65,7 +67,7 @@ absl::StatusOr<TrainResult> TrainModels(const TrainRequest& request, const Notif
   }
   if (!result.objections.empty() && !request.force) return result;
   const std::string bytes = models::SerializeModels(output);
-  FP_RETURN_IF_ERROR(WriteFileAtomically(request.out, bytes));
+  FP_RETURN_IF_ERROR(WriteOutput(file, bytes));
   result.bytes = std::ssize(bytes);
   return result;
 }

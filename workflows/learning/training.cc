@@ -1,10 +1,8 @@
 #include "workflows/learning/training.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "engine/base/status.h"
-#include "engine/io/file.h"
 #include "models/serve/built_in.h"
 
 namespace firstpick::workflows {
@@ -29,7 +27,8 @@ std::vector<TrainingGroup> GroupForTraining(const std::deque<TrainingInput>& inp
     if (!wanted(input)) continue;
     const Ranker& ranker = input.rules;
     auto group = std::ranges::find_if(groups, [&](const TrainingGroup& other) {
-      return other.job.version == ranker.miopen_version() &&
+      return other.job.catalog == ranker.catalogue_info(Operation::kConvolution).model &&
+             other.job.version == ranker.miopen_version() &&
              other.job.sources.front().device.architecture == ranker.device().architecture;
     });
     if (group == groups.end()) {
@@ -42,17 +41,6 @@ std::vector<TrainingGroup> GroupForTraining(const std::deque<TrainingInput>& inp
         {&input.file.records, &ranker.engine(Operation::kConvolution).rules(), ranker.device()});
   }
   return groups;
-}
-
-absl::Status CheckOutputPath(std::string_view flag, const std::string& path, std::span<const std::string> inputs) {
-  std::error_code ignored;
-  for (const std::string& input : inputs) {
-    if (std::filesystem::equivalent(input, path, ignored))
-      return BadInput("%s: %s would replace an input", input, flag);
-  }
-  const std::string folder = std::filesystem::path(path).parent_path();
-  if (!folder.empty() && !IsFolder(folder)) return BadInput("%s: cannot write: there is no folder %s", path, folder);
-  return IsFolder(path) ? BadInput("%s: cannot write: it is a folder", path) : absl::OkStatus();
 }
 
 absl::StatusOr<Models> ReadModels(const std::string& name) {

@@ -29,12 +29,9 @@ struct TrainingGroup {
   models::TrainingJob job;  // with its catalogue, version and sources
 };
 
-// The wanted inputs, in one group for each architecture and version.
+// The wanted inputs, in one group for each catalogue, architecture and version.
 std::vector<TrainingGroup> GroupForTraining(const std::deque<TrainingInput>& inputs,
                                             const std::function<bool(const TrainingInput&)>& wanted);
-
-// That `path` can be written and is no input; to be asked before training takes minutes.
-absl::Status CheckOutputPath(std::string_view flag, const std::string& path, std::span<const std::string> inputs);
 
 // A file; the built-in models for "builtin" or no name.
 absl::StatusOr<Models> ReadModels(const std::string& name);

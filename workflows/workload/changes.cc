@@ -36,6 +36,23 @@ Convolution WithPaddedChannels(Convolution p, int64_t multiple) {
   return p;
 }
 
+// With a stride of 1, a dilated filter meets only every so-manyth pixel. Taken as images of their own, those sets of
+// pixels need no dilation, which the fast solvers often refuse.
+Convolution WithoutDilation(const Convolution& dilated) {
+  if (dilated.stride != Extent{}) return dilated;
+  Convolution p = dilated;
+  for (const auto axis : {&Extent::d, &Extent::h, &Extent::w}) {
+    const int64_t step = dilated.dilation.*axis;
+    if (step == 1 || p.filter.*axis == 1) continue;
+    p.n = CheckedProduct({p.n, step}).value_or(0);
+    p.out.*axis = CeilDiv(p.out.*axis, step);
+    p.in.*axis = p.out.*axis + p.filter.*axis - 1;
+    p.pad.*axis = 0;
+  }
+  p.dilation = {};
+  return p.n == dilated.n ? dilated : p;
+}
+
 // How much slower the measured pick is than the model has it. Without this, an old record's age would pass for a gain.
 double Optimism(const Problem& problem, const Solution& now, const Ranker& ranker) {
   const RankEngine& engine = ranker.engine(OperationOf(problem));
@@ -71,6 +88,7 @@ std::vector<Change> TryChanges(const Problem& problem, const Solution& now, cons
   attempt("type", "BF16", WithType(*p, DataType::kBf16));
   attempt("padding", "channels padded to 8", WithPaddedChannels(*p, 8));
   attempt("padding", "channels padded to 32", WithPaddedChannels(*p, 32));
+  attempt("dilation", "dilation folded into the batch", WithoutDilation(*p));
   std::ranges::sort(changes, {}, [](const Change& change) { return std::pair(change.pick.time_ms, change.name); });
   return changes;
 }

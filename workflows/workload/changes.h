@@ -1,4 +1,4 @@
-// What a convolution would cost in another layout or type, or with padded channels.
+// What a convolution would cost in another layout or type, with padded channels, or without its dilation.
 #pragma once
 
 #include <string_view>
@@ -9,7 +9,7 @@
 namespace firstpick::workload {
 
 struct Change {
-  std::string_view kind;  // "layout", "type" or "padding"
+  std::string_view kind;  // "layout", "type", "padding" or "dilation"
   std::string_view name;  // "channels-last layout"
   Problem problem;
   Solution pick;

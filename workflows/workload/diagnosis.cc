@@ -4,7 +4,6 @@
 #include <map>
 
 #include "engine/base/status.h"
-#include "engine/base/text.h"
 
 namespace firstpick::workload {
 namespace {
@@ -14,8 +13,6 @@ constexpr int64_t kWorkspaceSlack = 1024;
 
 // MIOpen's search for a sibling part's system database matches nothing in these releases.
 bool FindsSiblings(Version version) { return version < Version{3, 2} || version > Version{3, 5}; }
-
-bool IsNaive(const Solver& solver) { return solver.name.starts_with("ConvDirectNaive"); }
 
 Record LookUp(const Problem& problem, const Ranker& ranker) {
   if (OperationOf(problem) != Operation::kConvolution) return Record::kNotNeeded;
@@ -28,10 +25,24 @@ Record LookUp(const Problem& problem, const Ranker& ranker) {
   return Record::kMissing;
 }
 
-bool Searches(const LoggedProblem& logged, Record record, std::string_view find_mode) {
+bool Searches(const LoggedProblem& logged, Record record, const SearchHabits& habits) {
+  if (logged.searched || logged.chosen) return logged.searched;
   if (record == Record::kNotNeeded || (logged.finds == 0 && logged.immediate_calls == logged.calls)) return false;
-  if (IgnoresRecords(find_mode)) return true;
-  return record == Record::kMissing && ToUpper(find_mode) != "FAST" && find_mode != "2";
+  return habits.ignores_records || (record == Record::kMissing && !habits.guesses);
+}
+
+// Nothing if the logged solver does not apply: ranks that share a log may put a choice after another's command.
+std::optional<Choice> CompareChoice(const LoggedProblem& logged, const Ranking& all, const Solution& pick) {
+  const auto* const chosen =
+      std::ranges::find_if(all, [&](const Solution& each) { return each.solver->IsCalled(logged.chosen->solver); });
+  if (chosen == all.end()) return std::nullopt;
+  Choice choice{chosen->solver, logged.chosen->time_ms, std::nullopt};
+  for (const LoggedTime& timed : logged.timed) {
+    if (pick.solver->IsCalled(timed.solver)) choice.pick_ms = timed.time_ms;
+  }
+  if (chosen->solver == pick.solver) choice.pick_ms = choice.time_ms;
+  choice.slowdown = choice.pick_ms ? choice.time_ms / *choice.pick_ms : chosen->time_ms / pick.time_ms;
+  return choice;
 }
 
 // Finds the problems that warnings are about. A warning names none, but its size is a fingerprint.
@@ -58,7 +69,6 @@ class WarningJudge {
   }
 
  private:
-  // A log's problems are valid.
   Ranking RankingOf(size_t problem) const { return ranker_.Rank(log_.problems[problem].problem, limits_).value(); }
 
   // Those that match in both size and place; else in size; else a Find call that it follows.
@@ -82,6 +92,7 @@ class WarningJudge {
     const Ranking ranking = RankingOf(problem);
     const auto* const skipped = std::ranges::find(ranking, &solver, &Solution::solver);
     if (skipped == ranking.end()) return;
+    // The order, and not the estimate, says which is better: a solver may be held behind a measured one.
     const auto* const fitting = std::ranges::find_if(ranking, [&](const Solution& solution) {
       return solution.solver != &solver && solution.workspace_bytes <= warning.provided_bytes;
     });
@@ -126,14 +137,13 @@ void AddChanges(const Ranker& ranker, const Limits& limits, Diagnosis& diagnosis
 
 }  // namespace
 
-bool IgnoresRecords(std::string_view find_mode) { return ToUpper(find_mode) == "NORMAL" || find_mode == "1"; }
-
 absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const Limits& limits,
-                                   std::string_view find_mode) {
+                                   const SearchHabits& habits) {
   // A shorter list does not make its pick surer.
   Limits uncut = limits;
   uncut.max_solutions = SIZE_MAX;
   Diagnosis diagnosis;
+  SearchEstimator searches(habits);
   for (const LoggedProblem& logged : log.problems) {
     FP_ASSIGN_OR_RETURN(const Ranking all, ranker.Rank(logged.problem));
     FP_ASSIGN_OR_RETURN(const Ranking allowed, ranker.Rank(logged.problem, uncut));
@@ -143,14 +153,22 @@ absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const L
     diagnosis.problems.push_back({.logged = &logged,
                                   .solutions = {listed.begin(), listed.end()},
                                   .record = record,
-                                  .searches = Searches(logged, record, find_mode),
+                                  .searches = Searches(logged, record, habits),
                                   .naive_only = all.size() == 1 && IsNaive(*all.front().solver),
                                   .confident = IsConfident(rivals, ranker.device())});
-    diagnosis.total_ms += diagnosis.problems.back().total_ms();
+    ProblemDiagnosis& problem = diagnosis.problems.back();
+    if (problem.searches) problem.search_ms = searches.Add(logged, all);
+    if (!listed.empty()) {
+      if (logged.chosen) problem.choice = CompareChoice(logged, all, listed.front());
+      problem.times_roofline = (problem.choice ? problem.choice->time_ms : listed.front().time_ms) /
+                               RooflineMs(logged.problem, ranker.device());
+    }
+    diagnosis.total_ms += problem.total_ms();
     diagnosis.calls += logged.calls;
   }
+  diagnosis.search = searches.cost();
   std::ranges::sort(diagnosis.problems, {},
-                    [](const ProblemDiagnosis& p) { return std::pair(-p.total_ms(), p.logged); });
+                    [](const ProblemDiagnosis& p) { return std::tuple(p.solutions.empty(), -p.total_ms(), p.logged); });
   AddChanges(ranker, limits, diagnosis);
 
   if (log.warnings.empty()) return diagnosis;

@@ -10,6 +10,7 @@
 #include "engine/miopen/log.h"
 #include "firstpick/firstpick.h"
 #include "workflows/workload/changes.h"
+#include "workflows/workload/search_cost.h"
 
 namespace firstpick::workload {
 
@@ -17,6 +18,15 @@ namespace firstpick::workload {
 enum class Record : uint8_t { kUser, kSystem, kPredicted, kMissing, kNotNeeded };
 inline constexpr std::array<std::string_view, 5> kRecordNames = {"user-db", "system-db", "predicted", "missing",
                                                                  "not-needed"};
+
+// The solver that MIOpen's search chose, beside firstpick's pick.
+struct Choice {
+  const Solver* solver = nullptr;
+  double time_ms = 0;             // as MIOpen measured it
+  std::optional<double> pick_ms;  // MIOpen's time for the pick, if it timed that too
+  // The chosen solver's time over the pick's: measured if both were, and else as both are estimated.
+  double slowdown = 1;
+};
 
 struct ProblemDiagnosis {
   // A problem that was only ever asked about counts as run once.
@@ -30,6 +40,9 @@ struct ProblemDiagnosis {
   bool naive_only = false;           // whatever the limits
   bool confident = false;            // see IsConfident
   std::vector<Change> changes = {};  // those with a large gain, the best first
+  double search_ms = 0;              // spent timing solvers
+  std::optional<Choice> choice = {};
+  double times_roofline = 0;  // of the chosen solver, or else of the pick
 };
 
 enum class Verdict : uint8_t {
@@ -65,13 +78,10 @@ struct Diagnosis {
   std::vector<WholeChange> changes;        // those with a large gain on some problem, the best first
   double total_ms = 0;
   int64_t calls = 0;
+  SearchCost search;
 };
 
-// `find_mode` is a name or number of MIOPEN_FIND_MODE; empty for the default.
 absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const Limits& limits,
-                                   std::string_view find_mode);
-
-// Whether the mode searches even where there is a record.
-bool IgnoresRecords(std::string_view find_mode);
+                                   const SearchHabits& habits);
 
 }  // namespace firstpick::workload

@@ -19,6 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kTuneFile = "firstpick-tune.txt";
+constexpr std::string_view kTuneHeading =
+    "# Problems whose pick is not sure, those with the most time first. Each command leaves a record.";
 
 // Removes a line from `rest`, and returns it with its ending.
 std::string_view TakeLine(std::string_view& rest) {
@@ -36,7 +38,8 @@ std::string FormatRecord(const ProblemDiagnosis& diagnosed, std::span<const Warn
   const Problem& problem = diagnosed.logged->problem;
   std::vector<std::string> entries;
   for (const Solution& solution : diagnosed.solutions) {
-    EntryText entry{solution.solver->name, solution.time_ms, solution.workspace_bytes};
+    const std::string label = solution.solver->Label();
+    EntryText entry{label, solution.time_ms, solution.workspace_bytes};
     // Where MIOpen itself asked for more than the formula gives, it is right.
     for (const WarningDiagnosis& judged : warnings) {
       if (judged.logged != diagnosed.logged || judged.skipped->solver != solution.solver) continue;
@@ -54,9 +57,9 @@ Outcome Decide(const ProblemDiagnosis& problem, bool all, bool in_file) {
   return all || problem.confident ? Outcome::kExported : Outcome::kToTune;
 }
 
-absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Diagnosis& diagnosis, bool all,
-                                                       const std::string& db_path) {
-  FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(db_path));
+absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Workload& work, bool all, const std::string& db_path) {
+  const Diagnosis& diagnosis = work.diagnosis;
+  FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(db_path, {.inputs = {work.log.path}}));
   FP_ASSIGN_OR_RETURN(const std::string before, db.ReadPlainText());
   FP_ASSIGN_OR_RETURN(const SideFile earlier, SideFile::Load(db_path));
   std::set<std::string> logged_keys;
@@ -74,6 +77,12 @@ absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Diagnosis& diagnosi
 
   // The earlier marks stay, since the earlier file does if the write fails.
   SideFile marks = earlier;
+  std::string& catalogue = marks.provenance.catalogues[static_cast<size_t>(Operation::kConvolution)];
+  if (catalogue.empty()) catalogue = work.ranker.catalog(Operation::kConvolution);
+  if (catalogue != work.ranker.catalog(Operation::kConvolution)) {
+    return BadInput("%s: it holds measurements of the catalogue %s, which MIOpen cannot run", db_path, catalogue);
+  }
+  if (marks.provenance.device.empty()) marks.provenance.device = work.ranker.device().ExactName();
   std::vector<Outcome> outcomes;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
     outcomes.push_back(Decide(problem, all, keys_in_file.contains(FormatKey(problem.logged->problem))));
@@ -97,18 +106,26 @@ std::string TuningCommand(const Problem& problem) {
                       : absl::StrFormat("# %s", command.status().message());
 }
 
-absl::Status WriteTuneFile(const Diagnosis& diagnosis, const Exported& exported) {
-  if (exported.Count(Outcome::kToTune) == 0) {
-    std::error_code ignored;
-    fs::remove(exported.tune_path, ignored);
-    return absl::OkStatus();
+// Other logs' commands stay, after this one's.
+absl::Status MergeTuneList(const Exported& exported) {
+  const std::vector<ProblemDiagnosis>& problems = exported.work->diagnosis.problems;
+  std::string text;
+  std::set<std::string> own_commands;
+  for (size_t i = 0; i < problems.size(); ++i) {
+    const std::string& command = *own_commands.insert(TuningCommand(problems[i].logged->problem)).first;
+    if (exported.outcomes[i] == Outcome::kToTune) text += command + '\n';
   }
-  std::string text =
-      "# Problems whose pick is not sure, those with the most time first. Each command leaves a record.\n";
-  for (size_t i = 0; i < exported.outcomes.size(); ++i) {
-    if (exported.outcomes[i] == Outcome::kToTune) text += TuningCommand(diagnosis.problems[i].logged->problem) + "\n";
+  std::error_code error;
+  if (text.empty() && !fs::exists(exported.tune_path, error)) return absl::OkStatus();
+  FP_ASSIGN_OR_RETURN(const LockedDb list, LockedDb::Acquire(exported.tune_path, {.kind = FileKind::kList}));
+  FP_ASSIGN_OR_RETURN(const std::string before, list.ReadPlainText());
+  for (std::string_view rest = before; !rest.empty();) {
+    const std::string line(Trim(TakeUntil(rest, '\n')));
+    if (!line.empty() && line != kTuneHeading && !own_commands.contains(line)) text += line + '\n';
   }
-  return WriteFileAtomically(exported.tune_path, text);
+  if (!text.empty()) return list.Replace(absl::StrFormat("%s\n%s", kTuneHeading, text));
+  fs::remove(exported.tune_path, error);
+  return error ? BadInput("%s: cannot remove: %s", exported.tune_path, error.message()) : absl::OkStatus();
 }
 
 void NoteRisks(const Exported& exported, const workflows::Notify& notify) {
@@ -125,7 +142,12 @@ void NoteRisks(const Exported& exported, const workflows::Notify& notify) {
     notify(absl::StrFormat("MIOpen reads one user find-db, and will not see %s; `db merge` can add it to %s", path,
                            exported.db_path));
   }
-  if (IgnoresRecords(work.find_mode)) {
+  if (work.log.Has(Trouble::kCompilationFailed) && exported.Count(Outcome::kExported) > 0) {
+    notify(
+        "the log shows a kernel that failed to compile, and MIOpen tries no other solver of a record; leave that "
+        "solver out with --exclude");
+  }
+  if (work.habits.ignores_records) {
     notify("MIOPEN_FIND_MODE=NORMAL searches in spite of a record; unset it");
   }
 }
@@ -155,8 +177,9 @@ absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, cons
   exported.db_path = folder / UserFindDbName(work.file_base, build);
   exported.tune_path = folder / kTuneFile;
 
-  FP_ASSIGN_OR_RETURN(exported.outcomes, ExportPredictions(work.diagnosis, all, exported.db_path));
-  FP_RETURN_IF_ERROR(WriteTuneFile(work.diagnosis, exported));
+  FP_RETURN_IF_ERROR(CheckOutput({exported.tune_path, FileKind::kList, {work.log.path}}));
+  FP_ASSIGN_OR_RETURN(exported.outcomes, ExportPredictions(work, all, exported.db_path));
+  FP_RETURN_IF_ERROR(MergeTuneList(exported));
   NoteRisks(exported, notify);
   return exported;
 }
@@ -166,7 +189,7 @@ absl::StatusOr<int64_t> UndoExport(const std::string& folder) {
   int64_t removed = 0;
   for (const std::string& path : paths) {
     std::error_code ignored;
-    if (BaseName(path) == kTuneFile) fs::remove(path, ignored);
+    if (BaseName(path) == kTuneFile && CheckOutput({path, FileKind::kList}).ok()) fs::remove(path, ignored);
     if (!path.ends_with(".ufdb.txt") || !fs::exists(SideFile::PathFor(path), ignored)) continue;
     FP_ASSIGN_OR_RETURN(const int64_t count, RemovePredictions(path));
     removed += count;

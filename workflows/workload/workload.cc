@@ -7,6 +7,7 @@
 #include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "engine/miopen/db_files.h"
+#include "engine/miopen/driver_newer_flags.h"
 #include "firstpick/discovery.h"
 
 namespace firstpick::workload {
@@ -64,7 +65,10 @@ absl::StatusOr<Device> ChooseDevice(const Log& log, const Options& options, cons
     notify(absl::StrFormat("%s names both %s and %s; --device chooses", log.path, log.device, log.other_device));
   }
   if (named.ok()) return named;
-  if (log.device.empty()) {
+  // MIOpen may have settled for a sibling's system database, so the user's own files are better witnesses.
+  absl::StatusOr<Device> by_system_file = devices.Find(log.system_file_base);
+  if (!stated.ok() && by_system_file.ok()) stated = by_system_file;
+  if (log.device.empty() && !stated.ok()) {
     // The user's own folder says nothing of a log that may come from elsewhere.
     if (std::optional<Device> device = WitnessedDevice(witnesses.first(2), "")) return *std::move(device);
     const absl::StatusOr<Device> present = ResolveDevice(options, devices);
@@ -74,6 +78,10 @@ absl::StatusOr<Device> ChooseDevice(const Log& log, const Options& options, cons
   if (std::optional<Device> device = WitnessedDevice(witnesses, stated->architecture)) {
     device->xnack = stated->xnack;
     return *std::move(device);
+  }
+  if (by_system_file.ok() && by_system_file->architecture == stated->architecture) {
+    by_system_file->xnack = stated->xnack;
+    return by_system_file;
   }
   notify(absl::StrFormat("%s names the architecture only; taking %s (%s), which --device changes", log.path,
                          stated->Name(), stated->product));
@@ -119,6 +127,26 @@ absl::StatusOr<Build> ChooseBuild(const Log& log, const Device& device, std::opt
       "  - MIOPEN_VERSION_MAJOR, _MINOR, _PATCH and _TWEAK in include/miopen/version.h");
 }
 
+// Fills in what the user did not say of the library, where the log or the build does.
+void DescribeLibrary(const Log& log, const std::optional<Build>& build, Options& options) {
+  MiopenBuild& library = options.miopen_build;
+  library.has_ck &= !log.Has(Trouble::kNoCkLibrary);
+  if (!build || build->version != options.miopen_version || library.patch || library.rocm) return;
+  library.patch = build->patch;
+  // HIP has the number of its ROCm release.
+  const auto [oldest, newest] = RocmRangeOf(build->version, library);
+  if (log.hip_version >= oldest && log.hip_version <= newest) library.rocm = log.hip_version;
+}
+
+absl::Status NoProblem(const Log& log) {
+  if (log.unreadable.count > 0)
+    return BadInput("%s:%d: %s", log.path, log.unreadable.first_lines.front(), log.first_fault);
+  return BadInput(
+      "%s holds no convolution or GEMM command. Run the program with MIOpen's logging on and keep its standard error, "
+      "as in `MIOPEN_ENABLE_LOGGING_CMD=1 MIOPEN_LOG_LEVEL=5 python train.py 2> run.log`",
+      log.path);
+}
+
 }  // namespace
 
 bool Workload::HasDatabase(Source source) const {
@@ -128,13 +156,8 @@ bool Workload::HasDatabase(Source source) const {
 absl::StatusOr<Log> ReadWorkloadLog(const std::string& path, const Notify& notify) {
   FP_ASSIGN_OR_RETURN(Log log, ReadLog(path));
   const LineTally& bad = log.unreadable;
-  if (log.problems.empty()) {
-    if (bad.count > 0) return BadInput("%s:%d: %s", path, bad.first_lines.front(), log.first_fault);
-    return BadInput(
-        "%s holds no convolution or GEMM command. Run the program with MIOPEN_ENABLE_LOGGING_CMD=1 and keep its "
-        "standard error, as in `MIOPEN_ENABLE_LOGGING_CMD=1 python train.py 2> run.log`",
-        path);
-  }
+  if (log.problems.empty() && log.troubles.empty() && log.warnings.empty()) return NoProblem(log);
+  if (!log.unknown_flag.empty()) notify(absl::StrFormat("%s: %s", path, DescribeUnknownFlag(log.unknown_flag)));
   if (bad.count > 0) {
     notify(absl::StrFormat("%s: skipped %s (%s %s%s; first: %s)", path,
                            Counted(bad.count, "unreadable line", "unreadable lines"), bad.count == 1 ? "line" : "lines",
@@ -146,6 +169,7 @@ absl::StatusOr<Log> ReadWorkloadLog(const std::string& path, const Notify& notif
 
 absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const WorkloadRequest& request,
                                                              const Notify& notify) {
+  if (log.problems.empty()) return NoProblem(log);
   const workflows::Choices& choices = request.choices;
   Options options = choices.options;
   const Environment environment = options.environment.value_or(Environment());
@@ -153,7 +177,7 @@ absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const Work
   const std::vector<std::vector<Witness>> witnesses =
       FindWitnesses({{request.export_folder}, options.databases, environment.UserDbFolders()}, devices);
   FP_ASSIGN_OR_RETURN(const Device device, ChooseDevice(log, options, devices, witnesses, notify));
-  options.device = device.Name() + (device.xnack ? ":xnack+" : "");
+  options.device = device.ExactName();
 
   std::optional<Version> version;
   if (choices.version_is_given) {
@@ -175,13 +199,17 @@ absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const Work
     }
   }
 
+  DescribeLibrary(log, build.ok() && !request.export_folder.empty() ? *build : log.build, options);
+
   FP_ASSIGN_OR_RETURN(Ranker ranker, workflows::OpenRanker(options, notify));
   FP_RETURN_IF_ERROR(workflows::CheckLimits(choices.limits, ranker));
-  std::string find_mode = log.find_mode.empty() ? std::string(environment.Text("MIOPEN_FIND_MODE")) : log.find_mode;
+  const SearchHabits habits =
+      SearchHabits::Of(log.find_mode.empty() ? environment.Text("MIOPEN_FIND_MODE") : log.find_mode, version,
+                       options.miopen_build.patch.value_or(0));
   std::string file_base = ChooseFileBase(log, device, devices, witnesses);
-  auto work = std::make_unique<Workload>(Workload{std::move(log), std::move(ranker), choices.limits,
-                                                  std::move(find_mode), std::move(file_base), std::move(build)});
-  FP_ASSIGN_OR_RETURN(work->diagnosis, Diagnose(work->log, work->ranker, work->limits, work->find_mode));
+  auto work = std::make_unique<Workload>(Workload{std::move(log), std::move(ranker), choices.limits, habits,
+                                                  version.has_value(), std::move(file_base), std::move(build)});
+  FP_ASSIGN_OR_RETURN(work->diagnosis, Diagnose(work->log, work->ranker, work->limits, work->habits));
   return work;
 }
 

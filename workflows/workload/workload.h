@@ -16,7 +16,8 @@ struct Workload {
   Log log;
   Ranker ranker;
   Limits limits;
-  std::string find_mode;  // the log's, else the environment's
+  SearchHabits habits;
+  bool version_is_known = false;
   // For the name of a user database.
   std::string file_base;
   absl::StatusOr<Build> build;
@@ -31,10 +32,10 @@ struct WorkloadRequest {
   std::string export_folder = {};
 };
 
-// As ReadLog, but a log with no problem is an error.
+// As ReadLog, but a log that says nothing of use is an error.
 absl::StatusOr<Log> ReadWorkloadLog(const std::string& path, const workflows::Notify& notify);
 
-// The request counts first, then the log, then the names of existing databases. The log must have a problem.
+// The request counts first, then the log, then the names of existing databases. A log with no problem is an error.
 absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const WorkloadRequest& request,
                                                              const workflows::Notify& notify);
 

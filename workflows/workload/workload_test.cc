@@ -3,6 +3,7 @@
 #include "engine/miopen/key.h"
 #include "engine/miopen/log.h"
 #include "workflows/workload/export.h"
+#include "workflows/workload/other_sizes.h"
 
 namespace firstpick::workload {
 namespace {
@@ -40,6 +41,14 @@ TEST(Log, FindsTheCommandWhateverSurroundsIt) {
            "MIOpenDriver \\\n  %",
            "converting -x to -y\nMIOpenDriver is built\n%\ngemm kernels loaded",
            "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F",
+           "#12 3.456 @",
+           "# 12 3.456 is a comment: conv -n 1\n#12 3.456 %",
+           "MIOpenDriver % --gpubuffer_check 2 --newer_switch -i 1",
+           "convfp16 -n 8 -c 64 -H 56\n  -W 56 -k 64\n-y 3 -x 3 -p 1 -q 1 -F 1",
+           "MIOpen(HIP): Command [LogCmdConvolution] MIOpenDriver convfp16 -n 8 -c 64 -H\n56 -W 56 -k 64 -p 1 -q 1 "
+           "-F\n1 -t 1",
+           "@\n12 -x y\n- a list",
+           "firstpick exec: 1 0 1 64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F\nfirstpick exec: 1 problem seen",
        }) {
     const Log log = Read(text);
     ASSERT_EQ(log.problems.size(), 1) << text << log.first_fault;
@@ -69,6 +78,66 @@ TEST(Log, DoesNotCompleteATornCommandWithDefaults) {
   EXPECT_EQ(log.problems[0].calls, 2);
   EXPECT_THAT(log.unreadable.first_lines, ElementsAre(2, 3));
   EXPECT_THAT(log.first_fault, HasSubstr("cut short"));
+}
+
+TEST(Log, DoesNotGuessAtACommandThatIsBrokenWithinAWord) {
+  for (const std::string_view text :
+       {"conv -n 8 -H 5\n6 -W 56 -F 1", "conv -n 8 -k 6\n4", "conv -n 8 --in_chanels 6", "conv -N 8"}) {
+    const Log log = Read(text);
+    EXPECT_TRUE(log.problems.empty()) << text;
+    EXPECT_THAT(log.unreadable.first_lines, ElementsAre(1)) << text;
+  }
+}
+
+TEST(Log, ReadsChannelsLastAsTheLoggerSpellsIt) {
+  const auto key = [](const std::string& flags) {
+    const Log log = Read("convfp16 -n 8 -c 64 -k 64 -F 1 " + flags);
+    return log.problems.empty() ? log.first_fault : FormatKey(log.problems[0].problem);
+  };
+  EXPECT_THAT(key("-g 64 -I NHWC -f NHCW -O NHWC"), HasSubstr("-NHWC-NHWC-NHWC-"));
+  EXPECT_THAT(key("-y 1 -x 1 -I NHWC -O NHWC"), HasSubstr("-NHWC-NHWC-NHWC-"));
+  EXPECT_THAT(key("-_ 3 -y 1 -x 1 -I NDHWC -f NDCHW -O NDHWC"), HasSubstr("-NDHWC-NDHWC-NDHWC-"));
+  EXPECT_THAT(key("-I NHWC -f NHCW -O NHWC"), HasSubstr("--fil_layout"));
+}
+
+constexpr std::string_view kSearch =
+    R"(MIOpen(HIP)  1.0: Info [FindConvFwdAlgorithm] requestAlgoCount = 1, workspace = 0
+MIOpen(HIP)  1.0: Info2 [FindRecordUnsafe] Looking for key 64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F in cache
+MIOpen(HIP)  1.0: Info [TryLoad] Find-db regenerating.
+MIOpen(HIP)  1.0: Info2 [FindRecordUnsafe] Looking for key 2x64x56x56x1x3x3x1x64x8x1x1x0x1x1x0x1x1x0x0x1xNCHWxFP16xF in cache
+MIOpen(HIP) 7000.0: Info [EvaluateInvokers] ConvDirectNaiveConvFwd: naive_conv: 3000 < 3.40282e+38
+MIOpen(HIP)  1.0: Info [EvaluateInvokers] Selected: ConvDirectNaiveConvFwd: naive_conv: 3000, workspace_sz = 0
+MIOpen(HIP)  1.0: Info [EvaluateInvokers] solution(current vs best):GemmFwdRest: : 0.25 >= 0.1
+MIOpen(HIP)  1.0: Info [FillFindReturnParameters] FW Chosen Algorithm: GemmFwdRest , 3612672, 0.25
+MIOpen(HIP) 60000.0: Info [ConvolutionForward] algo = 0, workspace = 3612672
+)";
+
+TEST(Log, ReadsKeysAndWhatASearchMeasured) {
+  const Log log = Read(kSearch);
+  ASSERT_EQ(log.problems.size(), 1);
+  const LoggedProblem& logged = log.problems[0];
+  EXPECT_EQ(FormatKey(logged.problem), kKey);
+  EXPECT_TRUE(log.has_only_keys && logged.searched);
+  EXPECT_EQ(logged.finds, 1);
+  ASSERT_EQ(logged.timed.size(), 2);
+  EXPECT_EQ(logged.timed[0].time_ms, 3000);
+  EXPECT_EQ(logged.timed[1].solver, "GemmFwdRest");
+  EXPECT_EQ(logged.chosen.value().time_ms, 0.25);
+  EXPECT_EQ(log.elapsed_in_search_ms, 7004);
+  EXPECT_EQ(log.elapsed_ms, 67007);
+}
+
+TEST(Log, TellsKindsOfTroubleApart) {
+  for (const auto& [line, kind] : std::initializer_list<std::pair<std::string_view, Trouble>>{
+           {"MIOpen Error: a.cpp:1: Code object build failed. Source: a.cl", Trouble::kCompilationFailed},
+           {"MIOpen(HIP): Warning [F] a.cpp:1: unable to open database file", Trouble::kDatabaseUnusable},
+           {"rocBLAS error: Cannot read TensileLibrary.dat for GPU arch : gfx1103", Trouble::kNoKernelForDevice},
+           {"MIOpen(HIP): Error [F] something new", Trouble::kOtherError}}) {
+    const Log log = Read(line);
+    ASSERT_EQ(log.troubles.size(), 1) << line;
+    EXPECT_EQ(log.troubles[0].kind, kind) << line;
+  }
+  EXPECT_TRUE(Read("MIOpen(HIP): Info2 [F] Caught exception: MIOpen Error: of no concern").troubles.empty());
 }
 
 TEST(Log, ReadsTheSetting) {
@@ -121,6 +190,40 @@ TEST(Workload, TheRequestCountsBeforeTheLog) {
   EXPECT_EQ(chosen->file_base, "gfx942130");
   EXPECT_EQ(chosen->ranker.miopen_version(), (Version{3, 4}));
   EXPECT_FALSE(chosen->build.ok());
+}
+
+TEST(Workload, EstimatesASearchFromTheTimesInTheLog) {
+  const auto search = [](std::string_view version) {
+    const Log log = Read(absl::StrFormat("MIOpen version %s\n%s", version, kSearch));
+    return Unwrap(OpenWorkload(log, {{{.device = "gfx1100"}}}, Ignore))->diagnosis.search;
+  };
+  // 3.4 stops a solver after five seconds, and 3.5 runs each eight times.
+  EXPECT_EQ(search("3.4.0.").needless_naive_ms, 2 * 3000);
+  EXPECT_EQ(search("3.4.0.").timing_ms, 2 * 3000 + 8 * 0.25);
+  EXPECT_EQ(search("3.5.1.a").needless_naive_ms, 8 * 3000);
+}
+
+TEST(Workload, LeavesOutTheSolversOfAMissingLibrary) {
+  const auto has_ck = [](const std::string& text) {
+    const auto work = Unwrap(OpenWorkload(
+        Read("MIOpen(HIP): Warning [F] File is unreadable: /db/gfx942e4.HIP.fdb.txt\n" + text), {}, Ignore));
+    EXPECT_EQ(work->ranker.device().Name(), "gfx942:228");
+    return std::ranges::any_of(work->diagnosis.problems.at(0).solutions, [](const Solution& each) {
+      return each.solver->name == "ConvHipImplicitGemmGroupFwdXdlops";
+    });
+  };
+  EXPECT_TRUE(has_ck("@"));
+  EXPECT_FALSE(has_ck("MIOpen(HIP): Warning [F] CK grouped conv library not found for device gfx942: no file\n@"));
+}
+
+TEST(Export, CoversOtherSizesInProportion) {
+  Log log = Read("conv -n 1 -H 64 -W 64 -F 1\nconv -n 2 -H 8 -W 8 -F 1");
+  AddOtherSizes(log, std::array{Extent{1, 128, 36}}, std::array<int64_t, 2>{4, INT64_MAX});
+  ASSERT_EQ(log.problems.size(), 8);
+  const auto& scaled = std::get<Convolution>(log.problems[3].problem);
+  EXPECT_EQ(scaled.n, 8);
+  EXPECT_EQ(scaled.in, (Extent{1, 16, 5}));
+  EXPECT_EQ(scaled.out, (Extent{1, 14, 3}));
 }
 
 TEST(Export, WritesNoSolverThatTheDefaultSearchWouldNotCompile) {

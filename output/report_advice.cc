@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_format.h"
+#include "engine/base/text.h"
+#include "output/problem_words.h"
+#include "output/report_summary.h"
+#include "output/words.h"
+
+namespace firstpick::output {
+namespace {
+
+using workload::Diagnosis;
+using workload::ProblemDiagnosis;
+using workload::Record;
+using workload::Verdict;
+using workload::Workload;
+using Steps = std::vector<Statement>;
+
+// A change is advised when it saves a tenth of the whole workload's time.
+constexpr double kWorthAChange = 0.9;
+constexpr double kNaiveShareWorthAvoiding = 0.25;
+constexpr double kBadChoice = 2;  // times as slow as the pick
+
+std::string SettingFlags(const Workload& work) {
+  const MiopenBuild& library = work.ranker.miopen_build();
+  return absl::StrFormat("--device %s%s", work.ranker.device().ExactName(), library.has_ck ? "" : " --without ck");
+}
+
+std::string ExplainCommandLine(const Workload& work, const ProblemDiagnosis& problem) {
+  return absl::StrFormat("firstpick explain %s --miopen-version %s %s", SettingFlags(work),
+                         FormatVersion(work.ranker.miopen_version(), work.ranker.miopen_build()),
+                         FormatKey(problem.logged->problem));
+}
+
+// With the flags that made this report what it is, so that the advised command sees the same.
+std::string ExportCommandLine(const Workload& work) {
+  std::string text = absl::StrFormat("firstpick export %s --out miopen-db %s",
+                                     work.log.path == "-" ? "LOG" : ShellWord(work.log.path), SettingFlags(work));
+  for (const Database& database : work.ranker.engine(Operation::kConvolution).databases()) {
+    text += " --db " + ShellWord(database.records->path());
+  }
+  const Limits& limits = work.limits;
+  if (limits.max_workspace_bytes) absl::StrAppendFormat(&text, " --max-workspace %d", *limits.max_workspace_bytes);
+  if (limits.deterministic) text += " --deterministic";
+  for (const std::string& solver : limits.excluded) text += " --exclude " + ShellWord(solver);
+  if (!work.build.ok()) text += " --build X.Y.Z.TWEAK";
+  return text + " --all";
+}
+
+// The variables that turn off the naive solvers, but for those that some logged problem cannot do without.
+std::string NaiveSwitches(const Workload& work) {
+  std::set<Direction> searched;
+  std::set<Direction> needed;
+  const auto direction = [](const workload::LoggedProblem& logged) {
+    return std::get<Convolution>(logged.problem).direction;
+  };
+  for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
+    if (problem.searches) searched.insert(direction(*problem.logged));
+    if (problem.naive_only) needed.insert(direction(*problem.logged));
+  }
+  for (const workload::WarningDiagnosis& judged : work.diagnosis.warnings) {
+    if (judged.best_fitting && workload::IsNaive(*judged.best_fitting->solver))
+      needed.insert(direction(*judged.logged));
+  }
+  std::vector<std::string> switches;
+  for (const Direction each : searched) {
+    constexpr std::array kNames = {"FWD", "BWD", "WRW"};
+    if (!needed.contains(each))
+      switches.push_back(
+          absl::StrFormat("MIOPEN_DEBUG_CONV_DIRECT_NAIVE_CONV_%s=0", kNames[static_cast<size_t>(each)]));
+  }
+  return Join(switches, " ");
+}
+
+void AdviseOnNaiveTiming(const Workload& work, Steps& steps) {
+  const workload::SearchCost& cost = work.diagnosis.search;
+  if (cost.needless_naive_ms <= kNaiveShareWorthAvoiding * cost.total_ms()) return;
+  const std::string rest = FormatDuration(cost.total_ms() - cost.needless_naive_ms);
+  if (!work.habits.skips_naive) {
+    steps.push_back(
+        {absl::StrFormat("Or move to ROCm 7.14 (MIOpen 3.5.2) or newer%s, if it supports your GPU and program. It does "
+                         "not time the naive solver where another applies, which cuts the search to about %s.",
+                         work.version_is_known ? "" : " (the log does not say which this is)", rest)});
+  }
+  if (const std::string switches = NaiveSwitches(work); !switches.empty()) {
+    steps.push_back(
+        {"Or turn the naive solver off, which shortens the search and keeps its choices. A layer that is not in "
+         "this log and has no other solver will then fail.",
+         switches});
+  }
+}
+
+void AdviseOnSearch(const Workload& work, Steps& steps) {
+  const std::vector<ProblemDiagnosis>& problems = work.diagnosis.problems;
+  const bool searches = std::ranges::count(problems, true, &ProblemDiagnosis::searches) > 0;
+  const bool missing = std::ranges::any_of(problems, [](const ProblemDiagnosis& problem) {
+    return problem.record == Record::kMissing && (problem.searches || !problem.choice);
+  });
+  const bool chose_badly = std::ranges::any_of(problems, [](const ProblemDiagnosis& problem) {
+    return problem.choice && problem.choice->slowdown > kBadChoice;
+  });
+  if (work.log.ran_on_picks || !(searches || missing || chose_badly)) return;
+  if (!work.log.on_windows) {
+    steps.push_back(
+        {searches ? "Run the program on firstpick's picks. That ends the long search for every size, logged or not."
+                  : "Run the program on firstpick's picks, in place of MIOpen's own.",
+         "firstpick exec -- PROGRAM"});
+  }
+  if (missing) {
+    steps.push_back(
+        {absl::StrFormat("%s the picks where MIOpen reads them. That covers only the logged sizes, and not "
+                         "torch.backends.cudnn.benchmark = True.",
+                         work.log.on_windows ? "Write" : "Or, as on Windows, where `exec` does not run, write"),
+         ExportCommandLine(work)});
+  }
+  if (work.habits.ignores_records) steps.emplace_back("Let MIOpen use its records: unset MIOPEN_FIND_MODE.");
+  if (!searches) return;
+  steps.push_back(
+      {"Or have MIOpen guess in place of searching. It starts at once, but its guess is often twice as slow "
+       "as the best solver, on every call.",
+       "MIOPEN_FIND_MODE=FAST"});
+  AdviseOnNaiveTiming(work, steps);
+}
+
+void AdviseOnProblems(const Workload& work, Steps& steps) {
+  const Diagnosis& diagnosis = work.diagnosis;
+  int64_t wanted_bytes = 0;
+  for (const workload::WarningDiagnosis& judged : diagnosis.warnings) {
+    if (judged.verdict < Verdict::kUnknown) wanted_bytes = std::max(wanted_bytes, judged.warning->required_bytes);
+  }
+  if (wanted_bytes > 0) {
+    steps.push_back(
+        {absl::StrFormat("Have the program give MIOpen %s of workspace: the lack of it costs faster solvers.",
+                         FormatBytes(wanted_bytes))});
+  }
+  const auto naive = std::ranges::find(diagnosis.problems, true, &ProblemDiagnosis::naive_only);
+  if (naive != diagnosis.problems.end()) {
+    steps.push_back(
+        {absl::StrFormat("Reshape the layers that only the naive kernel takes. The costliest has %s of the time.",
+                         FormatPercent(diagnosis.Share(*naive))),
+         ExplainCommandLine(work, *naive)});
+  }
+  if (diagnosis.problems.back().solutions.empty()) {
+    steps.push_back({"See why some problems have no solver.", ExplainCommandLine(work, diagnosis.problems.back())});
+  }
+  for (const workload::WholeChange& change : diagnosis.changes) {
+    if (change.total_ms > kWorthAChange * diagnosis.total_ms) break;
+    steps.push_back({absl::StrFormat("Try %s: an estimated %s less time in the calls.", change.name,
+                                     FormatPercent(1 - change.total_ms / diagnosis.total_ms))});
+  }
+  if (std::ranges::count(diagnosis.problems, Record::kPredicted, &ProblemDiagnosis::record) > 0) {
+    steps.push_back({"Some records are predictions. When there is time for MIOpen to measure them, take them out.",
+                     "firstpick export --undo --out DIR"});
+  }
+}
+
+}  // namespace
+
+std::vector<Statement> ListNextSteps(const Workload& work) {
+  Steps steps;
+  if (std::ranges::any_of(work.log.troubles, &workload::LoggedTrouble::IsFailure)) {
+    steps.emplace_back("Mend the error above first. The other steps take a working MIOpen for granted.");
+  }
+  if (work.ranker.catalogue_info(Operation::kConvolution).has_miopen_files) AdviseOnSearch(work, steps);
+  AdviseOnProblems(work, steps);
+  if (steps.empty()) steps.emplace_back("Nothing: no search is due, and no large gain is in sight.");
+  return steps;
+}
+
+}  // namespace firstpick::output

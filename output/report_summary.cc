@@ -1,0 +1,242 @@
+#include "output/report_summary.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_format.h"
+#include "engine/base/text.h"
+#include "output/problem_words.h"
+#include "output/words.h"
+#include "workflows/shapes.h"
+
+namespace firstpick::output {
+namespace {
+
+using workload::Diagnosis;
+using workload::Log;
+using workload::ProblemDiagnosis;
+using workload::Verdict;
+using workload::Workload;
+
+// Less than this is no stall that anyone would look into.
+constexpr double kNoticeableMs = 1000;
+
+// By Trouble.
+constexpr std::array<std::string_view, workload::kTroubleNames.size()> kMeanings = {
+    "This ROCm or PyTorch has no kernels for the GPU, and no choice of solver can help. Install a build that names its "
+    "architecture, and check any HSA_OVERRIDE_GFX_VERSION",
+    "MIOpen failed to compile a kernel. Usually ROCm's compiler does not match the library, does not know the GPU, or "
+    "cannot find the C++ headers; the lines around this one have its message",
+    "MIOpen cannot use its databases or its kernel cache, so it fails, or searches and compiles again in every run. "
+    "Point MIOPEN_USER_DB_PATH and MIOPEN_CUSTOM_CACHE_DIR at a local folder that you can write",
+    "MIOpen found no solver that works for a problem. An error before it, or a MIOPEN_DEBUG_ variable that turns "
+    "solvers off, is the usual cause",
+    "MIOpen reported an error that firstpick does not know. Look into it before anything below",
+    "This MIOpen lacks its Composable Kernel library for the GPU, so it cannot use those solvers and falls to others, "
+    "which are often slower. They are left out here too. Install a ROCm build that has the library",
+    "MIOpen is tuning solvers' parameters, which can take minutes for each problem and is in no estimate here. "
+    "torch.backends.cudnn.benchmark = True and MIOPEN_FIND_ENFORCE ask for that",
+    "MIOpen has no file of precompiled kernels for the GPU. That is harmless, but each kernel is compiled at its first "
+    "use",
+};
+
+std::string CountProblems(int64_t count) { return Counted(count, "problem", "problems"); }
+
+std::vector<Statement> DescribeTroubles(const Log& log) {
+  std::vector<Statement> statements;
+  statements.reserve(log.troubles.size());
+  for (const workload::LoggedTrouble& trouble : log.troubles) {
+    statements.push_back(
+        {absl::StrFormat("%s (line %d%s).", kMeanings[static_cast<size_t>(trouble.kind)], trouble.first_line,
+                         trouble.count > 1 ? ", and " + GroupDigits(trouble.count - 1) + " more" : ""),
+         trouble.IsFailure() ? trouble.first_text : ""});
+  }
+  return statements;
+}
+
+std::string DescribeSearch(const Workload& work) {
+  const Diagnosis& diagnosis = work.diagnosis;
+  const workload::SearchCost& cost = diagnosis.search;
+  const int64_t searching = std::ranges::count(diagnosis.problems, true, &ProblemDiagnosis::searches);
+  if (searching == 0) return "";
+  const std::string which =
+      absl::StrFormat("%s of %s", CountProblems(searching), GroupDigits(std::ssize(diagnosis.problems)));
+  if (work.log.ran_on_picks) {
+    return absl::StrFormat("Without firstpick, MIOpen would have searched for about %s, for %s.",
+                           FormatDuration(cost.total_ms()), which);
+  }
+  const double clocked_ms = work.log.elapsed_in_search_ms;
+  std::string text =
+      clocked_ms > 0
+          ? absl::StrFormat("By the log's clock, MIOpen's search stalled this program for %s. ",
+                            FormatDuration(clocked_ms))
+          : absl::StrFormat("MIOpen's search stalls this program for about %s. ", FormatDuration(cost.total_ms()));
+  absl::StrAppendFormat(
+      &text,
+      "%s %s, so it times every solver first: an estimated %s of timing, and %s of compiling if its kernel cache is "
+      "empty.",
+      work.habits.ignores_records ? "MIOPEN_FIND_MODE=NORMAL makes it search for" : "It has no record for", which,
+      FormatDuration(cost.timing_ms), FormatDuration(cost.compiling_ms));
+  if (cost.needless_naive_ms > cost.total_ms() / 4) {
+    absl::StrAppendFormat(&text, " %s of the stall goes to timing the naive solver, which does not win.",
+                          FormatPercent(cost.needless_naive_ms / cost.total_ms(), 0));
+  }
+  return text + " Each new image size or batch size searches again.";
+}
+
+std::string DescribeCalls(const Workload& work) {
+  const Diagnosis& diagnosis = work.diagnosis;
+  const ProblemDiagnosis& first = diagnosis.problems.front();
+  if (first.solutions.empty()) return "No solver applies to any of the problems.";
+  std::string text = absl::StrFormat("With the best picks, the time for %s of %s is about %s.",
+                                     diagnosis.calls == 0 ? "one call each" : Counted(diagnosis.calls, "call", "calls"),
+                                     Counted(std::ssize(diagnosis.problems), "distinct problem", "distinct problems"),
+                                     FormatDuration(diagnosis.total_ms));
+  if (diagnosis.problems.size() > 1) {
+    absl::StrAppendFormat(&text, " The costliest, with %s, is: %s.", FormatPercent(diagnosis.Share(first), 0),
+                          DescribeProblem(first.logged->problem));
+  }
+  if (work.log.has_only_keys) text += " The log has keys but no commands, so it does not tell how often each ran.";
+  return text;
+}
+
+// Several warnings may bear on one problem, which loses its time once.
+double LostToWorkspaceMs(const Diagnosis& diagnosis, int64_t& problems) {
+  std::map<const workload::LoggedProblem*, double> lost;
+  for (const workload::WarningDiagnosis& judged : diagnosis.warnings) {
+    if (judged.verdict < Verdict::kUnknown) lost[judged.logged] = std::max(lost[judged.logged], judged.lost_ms);
+  }
+  problems = std::ssize(lost);
+  double total = 0;
+  for (const auto& [problem, ms] : lost) total += ms;
+  return total;
+}
+
+std::string CountWarnings(const Log& log) {
+  int64_t count = 0;
+  for (const workload::WorkspaceWarning& warning : log.warnings) count += warning.count;
+  return "The log has " + Counted(count, "warning", "warnings") + " about workspace";
+}
+
+std::string DescribeWarnings(const Workload& work) {
+  const std::vector<workload::WarningDiagnosis>& warnings = work.diagnosis.warnings;
+  if (warnings.empty()) return "";
+  int64_t problems = 0;
+  const double lost_ms = LostToWorkspaceMs(work.diagnosis, problems);
+  if (problems > 0) {
+    return absl::StrFormat("%s: %s lost %s for want of it, which costs about %s.", CountWarnings(work.log),
+                           CountProblems(problems),
+                           warnings.front().verdict == Verdict::kCostsWinner ? "the best solver" : "a faster solver",
+                           FormatDuration(lost_ms));
+  }
+  if (warnings.front().verdict == Verdict::kHarmless)
+    return CountWarnings(work.log) + ": harmless, as no winner was lost.";
+  return CountWarnings(work.log) + ": no winner is known to be lost, but some match no logged problem.";
+}
+
+std::string DescribeChoices(const Diagnosis& diagnosis) {
+  int64_t chosen = 0;
+  int64_t same = 0;
+  double chosen_ms = 0;
+  double picks_ms = 0;
+  for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    if (!problem.choice) continue;
+    ++chosen;
+    same += problem.choice->solver == problem.solutions.front().solver ? 1 : 0;
+    chosen_ms += problem.weight() * problem.choice->time_ms;
+    picks_ms += problem.weight() * problem.choice->time_ms / problem.choice->slowdown;
+  }
+  if (chosen == 0) return "";
+  const std::string text =
+      absl::StrFormat("The log has MIOpen's choice for %s. As MIOpen timed them, their calls take %s",
+                      CountProblems(chosen), FormatDuration(chosen_ms));
+  if (same == chosen) return text + ", and firstpick picks the same.";
+  return absl::StrFormat("%s. firstpick picks another solver for %d, with which they would take about %s.", text,
+                         chosen - same, FormatDuration(picks_ms));
+}
+
+std::string DescribeNaiveOnly(const Diagnosis& diagnosis) {
+  int64_t count = 0;
+  double share = 0;
+  for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    count += problem.naive_only ? 1 : 0;
+    share += problem.naive_only ? diagnosis.Share(problem) : 0;
+  }
+  if (share < 0.1) return "";
+  return absl::StrFormat(
+      "%s of that time goes to %s that only the naive solver can run, where no choice of solver will help.",
+      FormatPercent(share, 0), CountProblems(count));
+}
+
+std::string DescribeElsewhere(const Workload& work) {
+  const Diagnosis& diagnosis = work.diagnosis;
+  const Log& log = work.log;
+  int64_t ignored = 0;
+  double ours_ms = LostToWorkspaceMs(diagnosis, ignored);
+  for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    ours_ms += problem.choice ? problem.weight() * problem.choice->time_ms : problem.total_ms();
+  }
+  ours_ms += log.elapsed_in_search_ms > 0 ? log.elapsed_in_search_ms : diagnosis.search.total_ms();
+  const std::string others = log.other_commands == 0 ? ""
+                                                     : absl::StrFormat(" MIOpen also ran %s of other operations.",
+                                                                       Counted(log.other_commands, "call", "calls"));
+  if (log.elapsed_ms > std::max(kNoticeableMs, 4 * ours_ms)) {
+    return absl::StrFormat(
+        "The log spans %s, and convolutions explain only about %s of that: the time went elsewhere.%s",
+        FormatDuration(log.elapsed_ms), FormatDuration(ours_ms), others);
+  }
+  // Where MIOpen guesses, its solvers may be far slower than the picks.
+  const bool guesses = std::ranges::any_of(diagnosis.problems, [](const ProblemDiagnosis& problem) {
+    return problem.record == workload::Record::kMissing && !problem.searches && !problem.choice;
+  });
+  if (ours_ms >= kNoticeableMs || guesses || diagnosis.calls == 0 || !log.troubles.empty()) return "";
+  return "That is under a second in all, so if the logged run was slow, its time went elsewhere." + others;
+}
+
+}  // namespace
+
+std::vector<Statement> Summarise(const Workload& work) {
+  std::vector<Statement> statements = DescribeTroubles(work.log);
+  for (const std::string& text : {DescribeSearch(work), DescribeCalls(work), DescribeNaiveOnly(work.diagnosis),
+                                  DescribeChoices(work.diagnosis), DescribeWarnings(work), DescribeElsewhere(work)}) {
+    if (!text.empty()) statements.push_back({text});
+  }
+  return statements;
+}
+
+std::vector<Statement> SummariseMessages(const Log& log) {
+  std::vector<Statement> statements = DescribeTroubles(log);
+  if (!log.warnings.empty()) {
+    statements.push_back({CountWarnings(log) + ". They matter only where the skipped solver is the fastest."});
+  }
+  statements.push_back(
+      {"The log names no convolution, so it cannot show where the time goes. For that, log a run like this:",
+       "MIOPEN_ENABLE_LOGGING_CMD=1 MIOPEN_LOG_LEVEL=5 PROGRAM 2> run.log"});
+  return statements;
+}
+
+std::vector<ShapeTotal> TotalsByShape(const Diagnosis& diagnosis) {
+  std::vector<ShapeTotal> totals;
+  for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    const std::string_view shape = workflows::ShapeOf(problem.logged->problem);
+    auto total = std::ranges::find(totals, shape, &ShapeTotal::shape);
+    if (total == totals.end()) total = totals.insert(total, {shape});
+    ++total->problems;
+    total->calls += problem.logged->calls;
+    total->total_ms += problem.total_ms();
+    total->search_ms += problem.search_ms;
+  }
+  std::ranges::stable_sort(totals, std::greater(), &ShapeTotal::total_ms);
+  return totals;
+}
+
+std::string DescribeTail(const Diagnosis& diagnosis, size_t shown) {
+  if (shown >= diagnosis.problems.size()) return "";
+  const std::span<const ProblemDiagnosis> tail = std::span(diagnosis.problems).subspan(shown);
+  double ms = 0;
+  for (const ProblemDiagnosis& problem : tail) ms += problem.total_ms();
+  return absl::StrFormat("The rest, %s, come to %s, or %s of the time.", CountProblems(std::ssize(tail)),
+                         FormatDuration(ms), FormatPercent(diagnosis.total_ms > 0 ? ms / diagnosis.total_ms : 0));
+}
+
+}  // namespace firstpick::output

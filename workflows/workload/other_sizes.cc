@@ -1,0 +1,51 @@
+#include "workflows/workload/other_sizes.h"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/base/checked.h"
+#include "engine/miopen/key.h"
+
+namespace firstpick::workload {
+namespace {
+
+// 0, which is no valid size, if it overflows.
+int64_t Scaled(int64_t value, int64_t from, int64_t to) {
+  return CeilDiv(CheckedProduct({value, to}).value_or(0), from);
+}
+
+}  // namespace
+
+void AddOtherSizes(Log& log, std::span<const Extent> sizes, std::span<const int64_t> batches) {
+  if (sizes.empty() && batches.empty()) return;
+  std::vector<Convolution> layers;
+  std::set<std::string> keys;
+  for (const LoggedProblem& logged : log.problems) {
+    keys.insert(FormatKey(logged.problem));
+    if (const auto* const p = std::get_if<Convolution>(&logged.problem)) layers.push_back(*p);
+  }
+  if (layers.empty()) return;
+  const Extent largest = std::ranges::max(layers, {}, [](const Convolution& p) { return p.in.h * p.in.w; }).in;
+  const int64_t smallest = std::ranges::min(layers, {}, &Convolution::n).n;
+  std::vector<Extent> all_sizes(sizes.begin(), sizes.end());
+  all_sizes.push_back(largest);
+  std::vector<int64_t> all_batches(batches.begin(), batches.end());
+  all_batches.push_back(smallest);
+
+  for (const Extent size : all_sizes) {
+    for (const int64_t batch : all_batches) {
+      for (Convolution p : layers) {
+        p.n = Scaled(p.n, smallest, batch);
+        // A pooled image has one pixel at any size.
+        if (p.in.h > 1) p.in.h = Scaled(p.in.h, largest.h, size.h);
+        if (p.in.w > 1) p.in.w = Scaled(p.in.w, largest.w, size.w);
+        p.out = OutputExtent(p).value_or(Extent{0, 0, 0});
+        if (!Validate(p).ok()) continue;
+        const Problem problem = Canonical(p);
+        if (keys.insert(FormatKey(problem)).second) log.problems.push_back({.problem = problem, .finds = 1});
+      }
+    }
+  }
+}
+
+}  // namespace firstpick::workload
