@@ -71,6 +71,8 @@ has without_device ',3612544,'
 lacks without_device garbage
 db 0 repair $user --out $user
 cmp $user clean
+cmp $user.orig original
+has out "original is kept as $user.orig"
 has $user.time '^[0-9]+$'
 printf '\xef\xbb\xbf' | cat - clean >marked
 db 1 audit marked --device mi300x --no-model --json
@@ -155,11 +157,18 @@ holds exported/$user "$(<c)" "$(key 77)=$(gemm 0.5)"
 # Comparing.
 lines "$(key 1)=$(gemm 1);$(naive 2)" "$(key 2)=$(gemm 0);$(naive 2)" "$(key 3)=$(gemm 4)" "$(key 4)=$(gemm 1)" >before
 lines "$(key 1)=<b>:3,0,${algo}GEMM" "$(key 2)=$(naive 2.1)" "$(key 3)=$(gemm 2)" "$(key 5)=$(gemm 1)" >after
-db 0 diff before after --json --html page.html
+db 1 diff before after --json --html page.html --markdown summary.md
 has out '"common":3,"added":1,"lost":1,"compared":3,"winner_changed":1,"median_ratio":1\.0(5|49)[0-9]*,"slower":1,"faster":1'
 has out '"old_winner_listed":false,"command":"MIOpenDriver convfp16 -n 1 '
 has page.html 'to &lt;b&gt;'
-db 0 diff before after
+has out '"verdict":"worse","reasons":\["1 record is lost","1 record has lost its winner",'
+has summary.md '^\| 3\.00 \| `64-56.* \| `<b>` 3\.00 ms \|$'
+db 0 diff before before --json --markdown summary.md
+has out '"verdict":"same"'
+key 3 >workload
+db 0 diff before after --workload workload
+has out '^Verdict: better'
+db 0 diff before after --exit-zero
 has out '^3x3, NCHW forward$'
 
 # Bad input changes nothing.
@@ -173,6 +182,22 @@ cmp merged kept
 db 2 repair a --out no/such/folder
 db 2 repair a --out a.bz2
 db 2 diff before after --html before
+db 2 diff before after --html merged
+has err 'it is a find-db, not a page'
+db 2 merge a --out notes
+db 2 audit clean --device mi300x --commands merged
+cmp merged kept
+for packer in bzip2 gzip xz zstd; do
+  $packer <clean >packed
+  db 0 repair packed --out unpacked
+  cmp clean unpacked
+  head -c -9 packed >short
+  for command in repair merge; do
+    db 2 $command short --out merged
+    has err 'short: the packed file is cut short'
+  done
+done
+cmp merged kept
 db 2 audit clean --device mi300x --perf-db notes
 db 2 audit clean --device mi300x --ignore slow-winer
 has err slow-winner
@@ -181,7 +206,7 @@ if [[ -z ${FIRSTPICK_DATA-} ]]; then
   echo "FIRSTPICK_DATA is empty: the checks on AMD's databases are skipped."
   exit
 fi
-db 0 diff "$FIRSTPICK_DATA"/{older,system}/gfx942130.HIP.fdb.txt.bz2 --json --max 1
+db 1 diff "$FIRSTPICK_DATA"/{older,system}/gfx942130.HIP.fdb.txt.bz2 --json --max 1
 has out '"common":8133,.*"compared":8133,"winner_changed":2658,'
 for file in "$FIRSTPICK_DATA"/user/2026-06-16/*.ufdb.txt; do
   "$firstpick" db audit "$file" --json >out || (($? == 1))

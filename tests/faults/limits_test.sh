@@ -60,9 +60,8 @@ has out '"calls":1600000,'
 
 # Within the limits, but beyond this process's memory.
 if [[ -z ${FIRSTPICK_SANITIZED-} ]]; then
-  truncate -s 2047M large
-  run 4 db repair large --out copy
-  has err 'large: too large for the memory'
+  (ulimit -v $((256 << 10)) && run 4 db repair - --out copy) < <(yes "$(<good)")
+  has err '^firstpick: error: -: too large for the memory'
   repeat 'conv -n %d\n' 200000 >many
   (ulimit -v $((128 << 10)) && run 4 report many --device mi300x && has err 'out of memory')
 fi
@@ -81,7 +80,7 @@ solver='solvers:
     estimate: 1'
 clause() { printf '%s\n    require:\n      - it: %s\n' "$solver" "$1"; }
 
-refused_rules 'larger than the limit of 4 MiB' < <(repeat '# a comment %d\n' 300000)
+refused_rules 'larger than the limit of 4.00 MiB' < <(repeat '# a comment %d\n' 300000)
 refused_rules 'nested more than 32 levels' < <(echo "define: $(repeat '[' 100000)")
 refused_rules 'more than the limit of 1,000,000 values' < <(echo "define: [$(repeat '0,' 1000000)]")
 refused_rules 'aliases expand past 64 MiB' < <(

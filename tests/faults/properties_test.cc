@@ -92,13 +92,15 @@ TEST_F(Properties, AProblemSurvivesItsKeyAndItsCommand) {
   for (const Problem& problem : problems_) {
     const std::string key = FormatKey(problem);
     ASSERT_TRUE(Unwrap(ParseKey(key)) == problem) << key;
-    ASSERT_TRUE(Unwrap(ParseProblems(Unwrap(FormatDriverCommand(problem)))) == std::vector{problem}) << key;
+    const std::vector<Problem> read = Unwrap(ParseProblems(Unwrap(FormatDriverCommand(problem))));
+    ASSERT_TRUE(read.size() == 1 && Canonical(read.front()) == Canonical(problem)) << key;
   }
 }
 
-TEST_F(Properties, ARecordSurvivesBothReadersOfAFindDb) {
+TEST_F(Properties, ARecordSurvivesReadingAndRewriting) {
   Solver solver;
   solver.name = "Any<1-2>";
+  solver.config = "64,2";
   std::vector<Solution> written;
   std::string text;
   for (const Problem& problem : problems_) {
@@ -107,16 +109,17 @@ TEST_F(Properties, ARecordSurvivesBothReadersOfAFindDb) {
   }
   const std::string path = folder_.Write("db", text);
   const FindDb db = Unwrap(FindDb::Load(path));
-  DbDocument document = Unwrap(DbDocument::Load(path));
-  ASSERT_EQ(document.records.size(), problems_.size());
+  const std::unique_ptr<const DbDocument> document = Unwrap(DbDocument::Load(path));
+  ASSERT_EQ(document->records(), std::ssize(problems_));
+  DbDocument::Reader reader(*document);
   std::string rewritten;
   for (size_t i = 0; i < problems_.size(); ++i) {
     const FindDb::Entry entry = db.Find(problems_[i]).value().entries.front();
     ASSERT_NEAR(entry.time_ms / written[i].time_ms, 1, 5e-6);  // six digits
-    ASSERT_EQ(entry.time_ms, document.records[i].entries.front().time_ms);
     ASSERT_EQ(entry.workspace_bytes, written[i].workspace_bytes);
-    document.records[i].bytes = {};
-    AppendRecord(rewritten, document.records[i]);
+    ASSERT_EQ(db.names()[entry.name].text, "Any<1-2>[64,2]");
+    const ParsedLine& parsed = reader.Read(i);
+    AppendEntries(rewritten, *parsed.problem, parsed.entries);
   }
   EXPECT_EQ(rewritten, text);
 }

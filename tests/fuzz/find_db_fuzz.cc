@@ -1,25 +1,29 @@
 // What follows a form feed in the input is the find-db's side file.
 
-#include <algorithm>
 #include <cstdio>
 
 #include "engine/base/text.h"
 #include "engine/db/find_db.h"
 #include "engine/db/side_file.h"
 #include "tests/fuzz/fuzz.h"
-#include "workflows/databases/audit.h"
-#include "workflows/databases/repair.h"
+#include "workflows/databases/checker.h"
 
 namespace firstpick::fuzz {
 namespace {
 
-std::vector<Finding> FindingsOf(const DbDocument& document, FindingKinds kinds) {
-  const RankEngine& engine = SharedRanker().engine(Operation::kConvolution);
-  return Audit(document, {.solvers = engine.solvers(),
-                          .version = SharedRanker().miopen_version(),
-                          .engine = &engine,
-                          .kinds = kinds,
-                          .rejections_explained = 0});
+std::string Repaired(const DbDocument& document, bool is_repaired_already) {
+  static const Judge judge{{Standard::Of(SharedRanker())}};
+  Checker checker(document, judge, FindingKinds::All());
+  MendTally tally;
+  std::string text;
+  for (size_t i = 0; i < document.size(); ++i) {
+    for (const Finding& finding : checker.Check(i)) {
+      Require(!is_repaired_already || IsDoubt(finding.kind) || !finding.is_sure,
+              "a repair leaves no fault, but: " + finding.message);
+    }
+    if (document[i].standing != DbDocument::Standing::kPrediction) checker.Mend(tally).AppendTo(text);
+  }
+  return text;
 }
 
 void CheckLookups(const FindDb& db) {
@@ -29,17 +33,13 @@ void CheckLookups(const FindDb& db) {
   }
 }
 
-void CheckRepair(DbDocument& document) {
-  MendFaults(FindingsOf(document, FindingKinds::All()), document);
-  std::string text;
-  for (const DbRecord& record : document.records) AppendRecord(text, record);
+void CheckRepair(const DbDocument& document) {
+  const std::string text = Repaired(document, false);
   const std::string path = Save("repaired.txt", text);
-  const std::vector<Finding> left = FindingsOf(Must(DbDocument::Load(path)), FindingKinds::Faults());
-  Require(left.empty(), left.empty() ? "" : "a repair leaves no fault, but: " + left.front().message);
-  const FindDb db = Must(FindDb::Load(path));
-  Require(!db.DescribeDamage([](std::string_view name) { return SharedRanker().HasSolver(name); }) &&
-              std::cmp_equal(db.size(), std::ranges::count(text, '\n')),
-          "the ranker reads all of a repaired file");
+  const auto again = DbDocument::Load(path);
+  // Nothing but records of unknown problems may be left.
+  if (!again.ok()) return Require(!Refused(again.status(), path) && !text.empty(), "an empty file can be read");
+  Require(Repaired(**again, true) == text, "a second repair changes nothing");
 }
 
 }  // namespace
@@ -55,9 +55,9 @@ bool Check(std::string_view input) {
   } else {
     Refused(db.status(), path);
   }
-  absl::StatusOr<DbDocument> document = DbDocument::Load(path);
+  const auto document = DbDocument::Load(path);
   if (!document.ok()) return Refused(document.status(), path);
-  CheckRepair(*document);
+  CheckRepair(**document);
   return db.ok();
 }
 

@@ -1,304 +1,160 @@
 #include "workflows/databases/audit.h"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
+#include <mutex>
 #include <thread>
 #include <tuple>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/db/entry.h"
-#include "engine/miopen/key.h"
-#include "workflows/databases/neighbours.h"
 
 namespace firstpick {
 namespace {
 
 using enum FindingKind;
 
-constexpr double kLongestPossibleMs = 24 * 3600 * 1000;
-constexpr double kOmittedGain = 2;
-// A gain that counts however wide the interval, from the device's own model.
-constexpr double kSureGain = 4;
 constexpr double kSlowWinnerRatio = 3;
-// Below this, a difference is the noise of launching a kernel.
-constexpr double kLeastDoubtMs = 0.005;
+constexpr size_t kRejectionsExplained = 1000;
 constexpr size_t kMostThreads = 8;
-constexpr size_t kLeastShare = 256;
+constexpr size_t kLinesAtOnce = 1024;
 
-bool IsMeasurement(const DbEntry& entry) { return entry.time_ms > 0 && entry.time_ms < kLongestPossibleMs; }
-
-// An entry that MIOpen could use, once its faults are mended.
-struct Usable {
-  const DbEntry* entry = nullptr;
-  const Solver* solver = nullptr;
-};
-
-class Auditor {
- public:
-  Auditor(const DbDocument& document, const AuditBasis& basis)
-      : document_(document), basis_(basis), in_file_(basis.solvers.size()), winners_(document.records.size()) {
-    for (uint32_t i = 0; i < basis.solvers.size(); ++i) {
-      for (const std::string& name : basis.solvers[i].aliases) solver_of_name_.try_emplace(name, i);
-    }
-    for (const DbRecord& record : document.records) {
-      for (const DbEntry& entry : record.entries) {
-        if (const std::optional<uint32_t> index = SolverOf(entry)) in_file_[*index] = true;
-      }
-    }
-  }
-
-  std::vector<Finding> Run() && {
-    CheckRecordsInParallel();
-    if (basis_.kinds.Has(kSlowWinner)) CheckNeighbours();
-    AddSyntaxFaults();
-    std::erase_if(findings_, [&](const Finding& finding) { return !basis_.kinds.Has(finding.kind); });
-    std::ranges::stable_sort(findings_, {}, [](const Finding& f) { return std::tuple(-f.loss_ms, f.line); });
-    ExplainRejections();
-    return std::move(findings_);
-  }
-
- private:
-  const DbRecord& record() const { return document_.records[index_]; }
-
-  std::optional<uint32_t> SolverOf(const DbEntry& entry) const {
-    const auto found = solver_of_name_.find(absl::string_view(entry.solver.data(), entry.solver.size()));
-    return found != solver_of_name_.end() ? std::optional(found->second) : std::nullopt;
-  }
-
-  Finding& Add(FindingKind kind, std::string_view solver, std::string message, double loss_ms = 0) {
-    return findings_.emplace_back(Finding{kind, record().line, FormatKey(record().problem), std::string(solver),
-                                          std::move(message), loss_ms, index_});
-  }
-
-  // Each share is checked by a copy of this auditor, and joined in order, so the threads change no result.
-  void CheckRecordsInParallel() {
-    const size_t count = document_.records.size();
-    const size_t threads = std::clamp<size_t>(std::thread::hardware_concurrency(), 1, kMostThreads);
-    const size_t share = std::max(count / threads + 1, kLeastShare);
-    std::vector<std::future<Auditor>> shares;
-    for (size_t begin = 0; begin < count; begin += share) {
-      shares.push_back(std::async([copy = *this, begin, end = std::min(begin + share, count)]() mutable {
-        for (copy.index_ = begin; copy.index_ < end; ++copy.index_) copy.CheckRecord();
-        return std::move(copy);
-      }));
-    }
-    for (size_t i = 0; i < shares.size(); ++i) {
-      Auditor done = shares[i].get();
-      std::ranges::move(done.findings_, std::back_inserter(findings_));
-      for (size_t record = i * share; record < done.index_; ++record) winners_[record] = done.winners_[record];
-    }
-  }
-
-  void CheckRecord() {
-    admitted_.clear();
-    usable_.clear();
-    if (basis_.engine != nullptr) basis_.engine->rules().Admit(record().problem, admitted_);
-    const size_t first_finding = findings_.size();
-    for (const DbEntry& entry : record().entries) CheckEntry(entry);
-    std::ranges::sort(usable_, {}, [](const Usable& usable) { return std::pair(usable.entry->time_ms, usable.entry); });
-    for (Finding& finding : std::span(findings_).subspan(first_finding)) finding.loss_ms = LossOf(finding);
-    if (usable_.empty()) return;
-    winners_[index_] = usable_.front().entry;
-    if (basis_.kinds.Has(kOmittedSolver) && model() != nullptr) CheckOmissions();
-    if (basis_.perf_db != nullptr) CheckTuning();
-  }
-
-  void CheckEntry(const DbEntry& entry) {
-    const std::optional<uint32_t> index = SolverOf(entry);
-    const Solver* const solver = index ? &basis_.solvers[*index] : nullptr;
-    const bool possible = CheckTime(entry, solver);
-    if (solver == nullptr) {
-      Add(kUnknownSolver, entry.solver, "no version of MIOpen that the catalogue describes has this solver");
-      return;
-    }
-    if (!CheckNames(entry, *solver)) return;
-    if (basis_.engine != nullptr) {
-      const auto* const candidate = std::ranges::find(admitted_, *index, &Candidate::solver);
-      if (candidate == admitted_.end()) {
-        Add(kRejected, entry.solver, "the rules reject it").known_as = solver;
-        return;
-      }
-      CheckWorkspace(entry, candidate->workspace_bytes);
-    }
-    if (possible) usable_.push_back({&entry, solver});
-  }
-
-  bool CheckTime(const DbEntry& entry, const Solver* solver) {
-    if (!IsMeasurement(entry)) {
-      Add(kImpossibleTime, entry.solver, absl::StrFormat("%g ms is no measurement", entry.time_ms)).known_as = solver;
-      return false;
-    }
-    if (solver == nullptr || basis_.engine == nullptr) return true;
-    const Device& device = basis_.engine->device();
-    if (IsPossibleTime(entry.time_ms, *solver, record().problem, device)) return true;
-    Add(kImpossibleTime, entry.solver, absl::StrFormat("%g ms is beyond the peak of %s", entry.time_ms, device.Name()))
-        .known_as = solver;
-    return false;
-  }
-
-  // Whether the version has the solver.
-  bool CheckNames(const DbEntry& entry, const Solver& solver) {
-    if (basis_.version && !solver.IsIn(*basis_.version)) {
-      const bool removed = solver.until && *solver.until < *basis_.version;
-      Add(removed ? kRemovedSolver : kUnknownSolver, entry.solver,
-          absl::StrFormat("MIOpen %s lacks it; the %s version with it is %s", FormatVersion(*basis_.version),
-                          removed ? "last" : "first", FormatVersion(removed ? *solver.until : *solver.since)));
-      return false;
-    }
-    if (basis_.version && entry.solver != solver.name) {
-      Add(kRenamedSolver, entry.solver,
-          absl::StrFormat("MIOpen %s calls it %s", FormatVersion(*basis_.version), solver.name))
-          .known_as = &solver;
-    }
-    if (entry.algorithm != solver.algorithm) {
-      Add(kWrongAlgorithm, entry.solver, "its algorithm is " + AlgorithmName(solver.algorithm, record().problem))
-          .known_as = &solver;
-    }
-    return true;
-  }
-
-  void CheckWorkspace(const DbEntry& entry, int64_t bytes) {
-    if (bytes == kWorkspaceFromRecord || bytes == entry.workspace_bytes) return;
-    Add(kWrongWorkspace, entry.solver,
-        absl::StrFormat("the workspace is %s bytes %s the formula's %s",
-                        GroupDigits(std::abs(bytes - entry.workspace_bytes)),
-                        entry.workspace_bytes < bytes ? "short of" : "over", GroupDigits(bytes)))
-        .right_workspace_bytes = bytes;
-  }
-
-  const TimeModel* model() const { return basis_.engine != nullptr ? basis_.engine->model() : nullptr; }
-
-  // 0 if the rules reject the solver.
-  double EstimateOf(const Solver* solver) const {
-    for (const Candidate& candidate : admitted_) {
-      if (&basis_.solvers[candidate.solver] != solver) continue;
-      Prediction prediction;
-      if (model() != nullptr) model()->Predict(record().problem, {&candidate, 1}, {&prediction, 1});
-      if (prediction.time_ms > 0) return prediction.time_ms;
-      return basis_.engine->rules().EstimateMs(record().problem, candidate.solver);
-    }
-    return 0;
-  }
-
-  // A call that fails counts as its whole time. Most faults cost nothing unless their entry comes first.
-  double LossOf(const Finding& fault) const {
-    const DbEntry& entry = *std::ranges::find(record().entries, fault.solver, &DbEntry::solver);
-    const double own_ms = IsMeasurement(entry) ? entry.time_ms : 0;
-    if (usable_.empty()) return fault.kind == kImpossibleTime ? EstimateOf(fault.known_as) : own_ms;
-    const double best_ms = usable_.front().entry->time_ms;
-    if (fault.kind == kWrongAlgorithm) return entry.algorithm ? 0 : best_ms;
-    if (entry.time_ms > best_ms || entry.time_ms < 0) return 0;
-    switch (fault.kind) {
-      case kImpossibleTime:
-        return std::max(EstimateOf(fault.known_as) - best_ms, 0.0);
-      case kWrongWorkspace:
-        return entry.workspace_bytes < fault.right_workspace_bytes ? best_ms : 0;
-      case kRenamedSolver:
-        return usable_.size() > 1 ? usable_[1].entry->time_ms - best_ms : best_ms;
-      default:
-        return best_ms - own_ms;
-    }
-  }
-
-  void CheckOmissions() {
-    const double best_ms = usable_.front().entry->time_ms;
-    if (best_ms <= kLeastDoubtMs) return;
-    Candidates omitted;
-    for (const Candidate& candidate : admitted_) {
-      // By default MIOpen times only dynamic solvers, so the lack of the others is a choice unless the file has them.
-      if (basis_.solvers[candidate.solver].needs_compile && !in_file_[candidate.solver]) continue;
-      const std::vector<std::string>& names = basis_.solvers[candidate.solver].aliases;
-      const auto is_it = [&](const DbEntry& entry) { return std::ranges::count(names, entry.solver) > 0; };
-      if (std::ranges::none_of(record().entries, is_it)) omitted.push_back(candidate);
-    }
-    if (omitted.empty()) return;
-    absl::InlinedVector<Prediction, 32> predictions(omitted.size());
-    model()->Predict(record().problem, {omitted.data(), omitted.size()}, {predictions.data(), predictions.size()});
-    for (size_t i = 0; i < omitted.size(); ++i) {
-      const Prediction& guess = predictions[i];
-      const bool sure = guess.high_ms < best_ms || (guess.borrowed_from.empty() && kSureGain * guess.time_ms < best_ms);
-      if (guess.time_ms <= 0 || !sure) continue;
-      const double time_ms = std::max(guess.time_ms, LeastPossibleMs(record().problem, basis_.engine->device(), false));
-      if (kOmittedGain * time_ms > best_ms || best_ms - time_ms < kLeastDoubtMs) continue;
-      Add(kOmittedSolver, basis_.solvers[omitted[i].solver].name,
-          absl::StrFormat("not in the record, and predicted at %s against %s for %s", FormatMilliseconds(time_ms),
-                          FormatMilliseconds(best_ms), usable_.front().solver->name),
-          best_ms - time_ms);
-    }
-  }
-
-  // Nothing tells how slow the default parameters are. The lead over the runner-up is what is at stake.
-  void CheckTuning() {
-    const auto [entry, solver] = usable_.front();
-    if (!solver->tunable || basis_.perf_db->Has(record().problem, *solver)) return;
-    const double lead_ms = usable_.size() > 1 ? usable_[1].entry->time_ms - entry->time_ms : entry->time_ms;
-    Add(kMissingTuning, entry->solver, "the winner has no perf-db entry, so it runs with default parameters",
-        std::min(lead_ms, entry->time_ms));
-  }
-
-  void CheckNeighbours() {
-    std::vector<TimedProblem> timed(winners_.size());
-    for (size_t i = 0; i < timed.size(); ++i) {
-      if (winners_[i] == nullptr) continue;
-      timed[i] = {std::get_if<Convolution>(&document_.records[i].problem), winners_[i]->time_ms};
-    }
-    const std::vector<std::optional<NeighbourBound>> bounds = BoundByNeighbours(timed);
-    for (index_ = 0; index_ < bounds.size(); ++index_) {
-      const std::optional<NeighbourBound>& bound = bounds[index_];
-      const double time_ms = timed[index_].time_ms;
-      if (!bound || time_ms < kSlowWinnerRatio * bound->time_ms || time_ms - bound->time_ms < kLeastDoubtMs) continue;
-      Add(kSlowWinner, winners_[index_]->solver,
-          absl::StrFormat("it takes %s, and %s would suggest %s at most (see line %d)", FormatMilliseconds(time_ms),
-                          Counted(static_cast<int64_t>(bound->neighbours), "neighbour", "neighbours"),
-                          FormatMilliseconds(bound->time_ms), document_.records[bound->neighbour].line),
-          time_ms - bound->time_ms);
-    }
-  }
-
-  void AddSyntaxFaults() {
-    absl::flat_hash_map<int64_t, size_t> record_of_line;
-    for (size_t i = 0; i < document_.records.size(); ++i) {
-      if (document_.records[i].bytes.empty()) record_of_line[document_.records[i].line] = i;
-    }
-    for (const SyntaxFault& fault : document_.faults) {
-      Finding& finding = findings_.emplace_back(
-          Finding{fault.duplicate ? kDuplicate : kMalformed, fault.line, fault.key, fault.solver, fault.message});
-      const auto found = record_of_line.find(fault.line);
-      if (found == record_of_line.end() || fault.key.empty()) continue;
-      finding.record = found->second;
-      if (!fault.duplicate && winners_[found->second] != nullptr) finding.loss_ms = winners_[found->second]->time_ms;
-    }
-  }
-
-  void ExplainRejections() {
-    size_t explained = 0;
-    for (Finding& finding : findings_) {
-      if (finding.kind != kRejected || ++explained > basis_.rejections_explained) continue;
-      const auto solver = static_cast<size_t>(finding.known_as - basis_.solvers.data());
-      if (const auto rejection = basis_.engine->rules().Judge(document_.records[*finding.record].problem)[solver]) {
-        absl::StrAppendFormat(&finding.message, " by the clause %s (%s)", rejection->clause, rejection->place);
-      }
-    }
-  }
-
-  const DbDocument& document_;
-  const AuditBasis& basis_;
-  absl::flat_hash_map<std::string, uint32_t> solver_of_name_;
-  std::vector<bool> in_file_;
-  std::vector<const DbEntry*> winners_;
-  std::vector<Finding> findings_;
-
-  // Of the record in hand.
-  size_t index_ = 0;
-  Candidates admitted_;
-  std::vector<Usable> usable_;
-};
+// The same for a finding in two versions of a file, whatever its line.
+size_t IdentityOf(const Finding& finding) {
+  return std::hash<std::string>()(absl::StrFormat("%s %s %s", NameOf(finding.kind),
+                                                  finding.key.empty() ? finding.message : finding.key, finding.solver));
+}
 
 }  // namespace
 
-std::vector<Finding> Audit(const DbDocument& document, const AuditBasis& basis) {
-  return Auditor(document, basis).Run();
+AuditReport::AuditReport(const AuditSubject& subject, const AuditReport* baseline)
+    : subject_(subject), checker_(*subject.document, subject.judge, subject.kinds) {
+  std::vector<Neighbours::Member> members(subject.kinds.Has(kSlowWinner) ? subject.document->size() : 0);
+  CheckLines(members);
+  neighbours_.emplace(std::move(members));
+  for (uint32_t index = 0; index < neighbours_->size(); ++index) {
+    if (const std::optional<Finding> slow = SlowWinner(index)) flags_.push_back({slow->loss_ms, index, 0, kSlowWinner});
+  }
+  if (baseline != nullptr) LeaveOut(*baseline);
+  // The order is total, so the threads change no result.
+  std::ranges::sort(flags_, {}, [](const Flag& f) { return std::tuple(-f.loss_ms, f.index, f.ordinal, f.kind); });
+  Count();
+}
+
+void AuditReport::CheckLines(std::vector<Neighbours::Member>& members) {
+  const size_t count = subject_.document->size();
+  std::atomic<size_t> next = 0;
+  std::mutex flags_mutex;
+  const auto work = [&] {
+    Checker checker(*subject_.document, subject_.judge, subject_.kinds);
+    for (size_t begin = 0; (begin = next.fetch_add(kLinesAtOnce)) < count;) {
+      std::vector<Flag> flags;
+      for (auto index = static_cast<uint32_t>(begin); index < std::min(begin + kLinesAtOnce, count); ++index) {
+        uint16_t ordinal = 0;
+        for (const Finding& finding : checker.Check(index))
+          flags.push_back({finding.loss_ms, index, ordinal++, finding.kind});
+        if (members.empty() || checker.winner() == nullptr) continue;
+        members[index] = Neighbours::MemberOf(*checker.problem(), checker.winner()->time_ms);
+      }
+      const std::lock_guard lock(flags_mutex);
+      flags_.insert(flags_.end(), flags.begin(), flags.end());
+    }
+  };
+  const size_t threads = std::min({size_t{std::thread::hardware_concurrency()}, kMostThreads, count / kLinesAtOnce});
+  std::vector<std::future<void>> helpers;
+  for (size_t i = 1; i < threads; ++i) helpers.push_back(std::async(work));
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+std::optional<Finding> AuditReport::SlowWinner(size_t index) const {
+  const std::optional<Neighbours::Bound> bound = neighbours_->BoundOf(index);
+  const double time_ms = neighbours_->TimeOf(index);
+  if (!bound || time_ms < kSlowWinnerRatio * bound->time_ms || time_ms - bound->time_ms < kLeastDoubtMs) return {};
+  const DbDocument& document = *subject_.document;
+  checker_.Check(index);
+  return Finding{
+      kSlowWinner,
+      document[index].number,
+      document[index].key,
+      checker_.winner()->solver,
+      absl::StrFormat("it takes %s, and %s would suggest %s at most (see line %d)", FormatMilliseconds(time_ms),
+                      Counted(static_cast<int64_t>(bound->neighbours), "neighbour", "neighbours"),
+                      FormatMilliseconds(bound->time_ms), document[bound->neighbour].number),
+      time_ms - bound->time_ms};
+}
+
+void AuditReport::LeaveOut(const AuditReport& baseline) {
+  std::vector<size_t> known(baseline.size());
+  for (size_t rank = 0; rank < known.size(); ++rank) known[rank] = IdentityOf(baseline[rank]);
+  std::ranges::sort(known);
+  size_t kept = 0;
+  for (size_t rank = 0; rank < size(); ++rank) {
+    if (!std::ranges::binary_search(known, IdentityOf((*this)[rank]))) flags_[kept++] = flags_[rank];
+  }
+  in_baseline_ = size() - kept;
+  flags_.resize(kept);
+}
+
+void AuditReport::Count() {
+  const DbDocument& document = *subject_.document;
+  doubted_.resize(document.size());
+  std::vector<uint16_t> kinds_of_line(document.size());
+  static_assert(kFindingKindNames.size() <= 16);
+  size_t rejections = 0;
+  for (Flag& flag : flags_) {
+    flag.explained = flag.kind == kRejected && ++rejections <= kRejectionsExplained;
+    if (flag.kind != kDuplicate) doubted_[flag.index] = true;
+    uint16_t& kinds = kinds_of_line[flag.index];
+    if (kinds == 0 && document[flag.index].counts()) ++flagged_records_;
+    const auto bit = static_cast<uint16_t>(1U << static_cast<unsigned>(flag.kind));
+    Total& total = totals_[flag.kind];
+    ++total.findings;
+    // A record's findings of one kind are alternatives, and the costliest comes first.
+    if ((kinds & bit) == 0) total.loss_ms += flag.loss_ms;
+    kinds |= bit;
+  }
+}
+
+Finding AuditReport::operator[](size_t rank) const {
+  const Flag& flag = flags_[rank];
+  if (flag.kind == kSlowWinner) return *SlowWinner(flag.index);
+  Finding finding = checker_.Check(flag.index)[flag.ordinal];
+  if (flag.explained) checker_.Explain(finding);
+  return finding;
+}
+
+std::vector<std::string_view> AuditReport::KeysToRetune(size_t count) const {
+  std::vector<bool> seen(doubted_.size());
+  std::vector<std::string_view> keys;
+  for (size_t rank = 0; rank < std::min(count, size()); ++rank) {
+    const Flag& flag = flags_[rank];
+    const DbDocument::StoredLine& line = (*subject_.document)[flag.index];
+    if (flag.kind == kDuplicate || seen[flag.index] || line.yields_to != 0) continue;
+    seen[flag.index] = true;
+    keys.push_back(line.key);
+  }
+  return keys;
+}
+
+absl::StatusOr<AuditReport> Audit(const AuditSubject& subject, AuditRequest request, const std::string& baseline,
+                                  const workflows::Notify& notify) {
+  if (baseline.empty()) return AuditReport(subject);
+  request.path = baseline;
+  request.choices.options = subject.options;
+  request.perf_dbs = subject.perf_db_paths;
+  request.use_perf_dbs = !request.perf_dbs.empty();
+  request.choices.version_is_given = true;
+  FP_ASSIGN_OR_RETURN(const AuditSubject earlier, AuditSubject::Open(request, notify));
+  const AuditReport known(earlier);
+  return AuditReport(subject, &known);
+}
+
+std::string DriverCommandOf(std::string_view key) {
+  const absl::StatusOr<Problem> problem = ParseKey(key);
+  const absl::StatusOr<std::string> command = problem.ok() ? FormatDriverCommand(*problem) : problem.status();
+  return command.ok() ? "MIOpenDriver " + *command : "";
 }
 
 }  // namespace firstpick

@@ -1,15 +1,16 @@
-// Compares two find-dbs by each problem's winner. Times that are zero, negative or not finite are dropped first.
+// Compares two find-dbs by each problem's winner. Impossible times are dropped first.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "engine/db/find_db.h"
-#include "engine/problem/solution.h"
+#include "workflows/choices.h"
 
 namespace firstpick {
 
@@ -41,17 +42,23 @@ struct ChangeSummary {
   std::optional<double> median_ratio;  // new time over old
 };
 
-// It points into both databases.
 struct DbDiff {
+  std::shared_ptr<const FindDb> before;  // which the rest points into
+  std::shared_ptr<const FindDb> after;
+
   int64_t common = 0;  // total.compared, and the problems with no time on one side
   std::vector<std::string_view> added;
   std::vector<std::string_view> lost;
+  std::vector<std::string_view> newly_impossible;  // the new record has an impossible time that the old one has not
   ChangeSummary total;
   std::vector<ChangeSummary> shapes;  // those with the most regressions first
-  std::vector<Change> regressions;    // the greatest ratio first
+  std::vector<Change> changes;        // of every compared problem, the greatest ratio first
+  std::vector<double> solver_ratios;  // new time over old, of each solver that a problem has in both files
 };
 
-// `solvers` tells which names are of one solver. Of equal times, the first in the record wins.
-DbDiff DiffDatabases(const FindDb& before, const FindDb& after, std::span<const Solver> solvers);
+// Files of two devices or two catalogues are refused, unless the options choose one. Of equal times, the first in the
+// record wins.
+absl::StatusOr<DbDiff> DiffDatabases(const std::string& old_path, const std::string& new_path, Options options,
+                                     const workflows::Notify& notify);
 
 }  // namespace firstpick

@@ -4,11 +4,9 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
-#include <optional>
+#include <initializer_list>
 #include <string>
 #include <string_view>
-
-#include "engine/problem/solution.h"
 
 namespace firstpick {
 
@@ -35,6 +33,9 @@ inline constexpr std::array<std::string_view, 12> kFindingKindNames = {
 constexpr std::string_view NameOf(FindingKind kind) { return kFindingKindNames[static_cast<size_t>(kind)]; }
 constexpr bool IsDoubt(FindingKind kind) { return kind >= FindingKind::kOmittedSolver; }
 
+// Below this, a difference is the noise of launching a kernel, and no cause for doubt.
+inline constexpr double kLeastDoubtMs = 0.005;
+
 class FindingKinds {
  public:
   static FindingKinds All() {
@@ -49,6 +50,11 @@ class FindingKinds {
     for (size_t i = 0; i < bits_.size(); ++i) faults.bits_[i] = bits_[i] && !IsDoubt(static_cast<FindingKind>(i));
     return faults;
   }
+  FindingKinds Among(std::initializer_list<FindingKind> kinds) const {
+    FindingKinds both;
+    for (const FindingKind kind : kinds) both.Set(kind, Has(kind));
+    return both;
+  }
   void Set(FindingKind kind, bool wanted) { bits_[static_cast<size_t>(kind)] = wanted; }
   bool Has(FindingKind kind) const { return bits_[static_cast<size_t>(kind)]; }
 
@@ -56,17 +62,17 @@ class FindingKinds {
   std::bitset<kFindingKindNames.size()> bits_;
 };
 
+// It points into the document and the judge.
 struct Finding {
   FindingKind kind = FindingKind::kMalformed;
   int64_t line = 0;
-  std::string key;     // empty if the line has none
-  std::string solver;  // as the file spells it; empty if the finding concerns none
+  std::string_view key;     // empty if the line has none
+  std::string_view solver;  // as the file spells it; empty if the finding concerns none
   std::string message;
   double loss_ms = 0;  // estimated, for each call
 
   // For the repair.
-  std::optional<size_t> record = std::nullopt;  // into DbDocument::records, if the line gave one
-  const Solver* known_as = nullptr;
+  bool is_sure = true;  // else the line may be right by a catalogue or a MIOpen that firstpick does not know
   int64_t right_workspace_bytes = 0;
 };
 

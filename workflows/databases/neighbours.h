@@ -5,26 +5,48 @@
 // scaled up. The median of those bounds is what the problem should take at most.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "engine/problem/problem.h"
 
 namespace firstpick {
 
-struct TimedProblem {
-  const Convolution* problem = nullptr;  // null to leave it out
-  double time_ms = 0;
-};
+class Neighbours {
+ public:
+  static constexpr size_t kAxes = 3;
 
-struct NeighbourBound {
-  double time_ms = 0;
-  size_t neighbour = 0;  // the one that gave the median
-  size_t neighbours = 0;
-};
+  struct Member {
+    std::array<uint64_t, kAxes> families = {};  // each is equal for problems that differ along that axis alone
+    double work = 0;                            // 0 leaves the member out
+    double time_ms = 0;
+  };
 
-// One for each problem; nothing where it has no neighbour.
-std::vector<std::optional<NeighbourBound>> BoundByNeighbours(std::span<const TimedProblem> problems);
+  struct Bound {
+    double time_ms = 0;
+    size_t neighbour = 0;  // the one that gave the median
+    size_t neighbours = 0;
+  };
+
+  static Member MemberOf(const Problem& problem, double time_ms);
+  explicit Neighbours(std::vector<Member> members);
+
+  size_t size() const { return members_.size(); }
+  double TimeOf(size_t index) const { return members_[index].time_ms; }
+  // Nothing if the member has no neighbour.
+  std::optional<Bound> BoundOf(size_t index) const;
+
+ private:
+  // The members in order along one axis, family by family.
+  struct Row {
+    std::vector<uint32_t> members;
+    std::vector<uint32_t> place_of_member;
+  };
+
+  std::vector<Member> members_;
+  std::array<Row, kAxes> rows_;
+};
 
 }  // namespace firstpick

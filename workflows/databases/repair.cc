@@ -1,44 +1,41 @@
 #include "workflows/databases/repair.h"
 
-#include <algorithm>
+#include "engine/base/status.h"
+#include "engine/io/file.h"
 
 namespace firstpick {
-namespace {
 
-void Mend(const Finding& fault, DbRecord& record) {
-  const auto entry = std::ranges::find(record.entries, fault.solver, &DbEntry::solver);
-  if (entry == record.entries.end()) return;
-  record.bytes = {};
-  if (fault.kind == FindingKind::kWrongAlgorithm) {
-    entry->algorithm = fault.known_as->algorithm;
-  } else if (fault.kind == FindingKind::kWrongWorkspace) {
-    entry->workspace_bytes = fault.right_workspace_bytes;
-  } else if (fault.kind == FindingKind::kRenamedSolver &&
-             std::ranges::count(record.entries, fault.known_as->name, &DbEntry::solver) == 0) {
-    entry->solver = fault.known_as->name;
-  } else {
-    record.entries.erase(entry);
-  }
-}
+absl::StatusOr<Repaired> Repair(RepairRequest request, const workflows::Notify& notify) {
+  if (!request.drop_flagged) request.audit.kinds = request.audit.kinds.WithoutDoubts();
+  FP_ASSIGN_OR_RETURN(const LockedDb output, LockedDb::Acquire(request.out));
+  FP_ASSIGN_OR_RETURN(const AuditSubject subject, AuditSubject::OpenForChange(request.audit, notify));
+  const DbDocument& document = *subject.document;
+  std::optional<AuditReport> report;
+  if (request.drop_flagged) report.emplace(subject);
 
-}  // namespace
-
-void MendFaults(std::span<const Finding> findings, DbDocument& document) {
-  // Findings name an entry as the file does, so renaming comes last.
-  for (const bool renaming : {false, true}) {
-    for (const Finding& finding : findings) {
-      const bool mended_in_reading = finding.kind == FindingKind::kMalformed || finding.kind == FindingKind::kDuplicate;
-      if (mended_in_reading || IsDoubt(finding.kind)) continue;
-      if (renaming == (finding.kind == FindingKind::kRenamedSolver)) Mend(finding, document.records[*finding.record]);
+  Rewriter rewriter(output, request.out);
+  const bool keeps_predictions = rewriter.KeepsPredictionsOf(document, notify);
+  Checker checker(document, subject.judge, subject.kinds.WithoutDoubts());
+  MendTally tally;
+  Repaired repaired;
+  for (size_t i = 0; i < document.size(); ++i) {
+    if (document[i].standing == DbDocument::Standing::kPrediction && !keeps_predictions) continue;
+    checker.Check(i);
+    const int64_t unjudged = tally.unjudged_records;
+    const MendedLine line = checker.Mend(tally);
+    if (line.empty()) continue;
+    if (report && report->IsDoubted(i) && tally.unjudged_records == unjudged) {
+      ++tally.dropped_records;
+      tally.dropped_entries += std::ssize(line.entries);
+      continue;
     }
+    repaired.rewritten += line.bytes.empty() ? 1 : 0;
+    rewriter.Add(line);
   }
-}
-
-void DropFlagged(std::span<const Finding> findings, DbDocument& document) {
-  for (const Finding& finding : findings) {
-    // MIOpen uses the first of duplicates, so they cast no doubt on it.
-    if (finding.record && finding.kind != FindingKind::kDuplicate) document.records[*finding.record].entries.clear();
-  }
+  const bool keep_original = tally.lost_any() && IsSameFile(document.path(), request.out);
+  FP_ASSIGN_OR_RETURN(repaired.written,
+                      std::move(rewriter).Finish(document.measurements().provenance, tally, keep_original));
+  return repaired;
 }
 
 }  // namespace firstpick

@@ -1,18 +1,26 @@
-// Acts on an audit's findings. A record that has none keeps its bytes.
+// Writes a clean copy of a find-db. A record that has no fault keeps its bytes, as does one that cannot be judged.
 #pragma once
 
-#include <span>
+#include <cstdint>
+#include <string>
 
-#include "engine/db/db_document.h"
-#include "workflows/databases/finding.h"
+#include "absl/status/statusor.h"
+#include "workflows/databases/audit.h"
+#include "workflows/databases/rewriter.h"
 
 namespace firstpick {
 
-// Corrects names, algorithms and workspace, and removes the entries that cannot be used. Doubts change nothing.
-// Records may then point into the solvers of the audit. Those left without entries stay in the list.
-void MendFaults(std::span<const Finding> findings, DbDocument& document);
+struct RepairRequest {
+  AuditRequest audit;
+  std::string out;            // which may be the input
+  bool drop_flagged = false;  // leaves out each record with a fault or a doubt
+};
 
-// Takes all entries from each record that has a finding other than a duplicate.
-void DropFlagged(std::span<const Finding> findings, DbDocument& document);
+struct Repaired {
+  Written written;
+  int64_t rewritten = 0;  // records
+};
+
+absl::StatusOr<Repaired> Repair(RepairRequest request, const workflows::Notify& notify);
 
 }  // namespace firstpick
