@@ -1,5 +1,5 @@
 // RecordParser's quick path, for entries that are spelled exactly as MIOpen writes them. Opening a find-db is mostly
-// this, and benchmarks/db_bench.cc shows what it gains.
+// this, and benchmarks/text_bench.cc shows what it gains.
 #pragma once
 
 #include <string_view>

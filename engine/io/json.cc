@@ -17,21 +17,6 @@ constexpr size_t kRoomForNumber = 32;
 
 bool NeedsEscaping(char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; }
 
-// Of the eight bytes at `first`. A borrow or carry between bytes starts only at one that needs escaping.
-bool AnyNeedsEscaping(const char* first) {
-  uint64_t word = 0;
-  std::memcpy(&word, first, kWordBytes);
-  const auto where = [&](uint8_t c) { return (word ^ (c * kEachByte)) - kEachByte; };
-  return ((word | (word - ' ' * kEachByte) | (word + kEachByte) | where('"') | where('\\')) & (0x80 * kEachByte)) != 0;
-}
-
-bool NeedsEscaping(std::string_view text) {
-  if (text.size() < kWordBytes) return std::ranges::any_of(text, [](char c) { return NeedsEscaping(c); });
-  bool any = AnyNeedsEscaping(&text[text.size() - kWordBytes]);
-  for (size_t i = 0; i + kWordBytes < text.size(); i += kWordBytes) any |= AnyNeedsEscaping(&text[i]);
-  return any;
-}
-
 // The eight decimal digits of a number, as values from 0 to 9, the first in the lowest byte. Each step halves every
 // group of digits at once, dividing by a multiplication.
 uint64_t EightDigits(uint64_t number) {
@@ -45,7 +30,7 @@ uint64_t EightDigits(uint64_t number) {
 void WriteWord(char* out, uint64_t word) { std::memcpy(out, &word, kWordBytes); }
 
 // As "%.7g" from 1e-4 to 1e7, which holds the usual times, and with no loop over the digits. A database's six digits
-// come back exactly. Returns the end.
+// come back exactly. benchmarks/text_bench.cc times it beside the libraries. Returns the end.
 char* WriteSevenDigits(double number, char* out) {
   static constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10};
   size_t decimals = 0;
@@ -93,9 +78,8 @@ void JsonWriter::Close(char bracket) {
 }
 
 void JsonWriter::Value(std::string_view text) {
-  if (NeedsEscaping(text))
-    return Start(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  Start("\"", text, "\"");
+  if (std::ranges::none_of(text, [](char c) { return NeedsEscaping(c); })) return Start("\"", text, "\"");
+  Start(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 char* JsonWriter::StartNumber() {
