@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/io/cache_folder.h"
 
 namespace firstpick::cli {
 namespace {
@@ -12,14 +13,6 @@ namespace {
 std::string Variable(const char* name) {
   const char* const value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-std::string UsualCache() {
-  for (const auto& [name, suffix] :
-       {std::pair("FIRSTPICK_CACHE", ""), {"XDG_CACHE_HOME", "/firstpick"}, {"HOME", "/.cache/firstpick"}}) {
-    if (const std::string folder = Variable(name); !folder.empty()) return folder + suffix;
-  }
-  return "";
 }
 
 }  // namespace
@@ -54,7 +47,7 @@ absl::StatusOr<Runner> BackendFlags::OpenRunner(const workflows::Choices& choice
                                .plugin_path = PluginPath(),
                                .ordinal = index,
                                .cache_folder = no_cache        ? ""
-                                               : cache.empty() ? UsualCache()
+                                               : cache.empty() ? UsualCacheFolder()
                                                                : cache};
   FP_ASSIGN_OR_RETURN(Runner runner, Runner::Create(backend, choices.options, PrintWarning));
   for (const std::string& note : runner.ranker().notes()) PrintNote(note);

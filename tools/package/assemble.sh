@@ -36,6 +36,10 @@ for file in "$@"; do
       ln -s "$name" "$prefix/lib/libfirstpick.so"
       bundle_libraries_of "$file"
       ;;
+    firstpick-ask-miopen | libfirstpick_miopen_picker.so)
+      put "$file" "lib/firstpick/$name" 755
+      bundle_libraries_of "$file"
+      ;;
     libfirstpick_*.so) put "$file" "lib/firstpick/$name" ;;
     *.h) put "$file" "include/firstpick/$name" ;;
     *.pc.in) put "$file" "lib/pkgconfig/$name" ;;

@@ -1,0 +1,124 @@
+#include "cli/exec.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+
+#include "cli/console.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/io/output_file.h"
+#include "integrations/miopen/variables.h"
+#include "output/words.h"
+
+namespace firstpick::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Variables = std::vector<std::pair<std::string, std::string>>;
+
+constexpr const char* kLibrary = "libfirstpick_miopen.so";
+
+struct ExecFlags {
+  std::string policy = "verify";
+  std::string report;
+  bool print_env = false;
+  std::vector<std::string> misplaced;
+  char** program = nullptr;  // ends with a null
+};
+
+absl::StatusOr<fs::path> LibraryFolder() {
+  std::error_code error;
+  const fs::path own = fs::read_symlink("/proc/self/exe", error).parent_path();
+  for (const fs::path& folder : {own, own.parent_path() / "lib/firstpick"}) {
+    if (fs::exists(folder / kLibrary, error)) return folder;
+  }
+  return absl::UnavailableError(absl::StrFormat("%s is neither in %s nor in ../lib/firstpick", kLibrary, own.string()));
+}
+
+// What is there stays first: a sanitizer's runtime insists on it.
+void AddToList(Variables& variables, const char* name, const std::string& item) {
+  const char* const set = std::getenv(name);
+  const std::string list = set != nullptr ? set : "";
+  const bool has_item = (':' + list + ':').find(':' + item + ':') != std::string::npos;
+  variables.emplace_back(name, list.empty() ? item : has_item ? list : list + ':' + item);
+}
+
+// The page is checked now, since it is written when the run is over.
+absl::StatusOr<std::string> PrepareReport(const std::string& page) {
+  FP_RETURN_IF_ERROR(CheckOutput({page, FileKind::kPage}));
+  std::error_code error;
+  const std::string path = fs::absolute(page, error);
+  fs::remove(exec::ReportLogOf(path), error);
+  return path;
+}
+
+absl::StatusOr<Variables> VariablesFor(const ExecFlags& flags) {
+  FP_ASSIGN_OR_RETURN(const fs::path folder, LibraryFolder());
+  if (folder.string().find(':') != std::string::npos) {
+    return BadInput("a library cannot be preloaded from %s, whose path has a colon", folder.string());
+  }
+  // LD_PRELOAD is split at spaces too.
+  const bool has_space = folder.string().find(' ') != std::string::npos;
+  Variables variables;
+  if (has_space) AddToList(variables, "LD_LIBRARY_PATH", folder);
+  AddToList(variables, "LD_PRELOAD", has_space ? fs::path(kLibrary) : folder / kLibrary);
+  variables.emplace_back(exec::kPolicyVariable, flags.policy);
+  if (!flags.report.empty()) {
+    FP_ASSIGN_OR_RETURN(const std::string page, PrepareReport(flags.report));
+    variables.emplace_back(exec::kReportVariable, page);
+  }
+  return variables;
+}
+
+absl::StatusOr<Exit> Exec(const ExecFlags& flags) {
+  if (std::ranges::count(exec::kPolicies, flags.policy) == 0) {
+    return BadInput("--policy: %s; it is predict or verify", UnknownName("policy", flags.policy, exec::kPolicies));
+  }
+  const bool has_program = flags.program != nullptr && *flags.program != nullptr;
+  if (!flags.misplaced.empty() || (!has_program && !flags.print_env)) {
+    return BadInput("name the program after --, as in: firstpick exec -- python train.py");
+  }
+  FP_ASSIGN_OR_RETURN(const Variables variables, VariablesFor(flags));
+  if (flags.print_env) {
+    for (const auto& [name, value] : variables) Print(name + '=' + output::ShellWord(value) + '\n');
+    return Exit::kFine;
+  }
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  execvp(flags.program[0], flags.program);
+  const int error = errno;
+  PrintError(absl::StrFormat("cannot run %s: %s", Quoted(flags.program[0]), std::strerror(error)));
+  return static_cast<Exit>(error == ENOENT ? 127 : 126);  // as a shell does
+}
+
+}  // namespace
+
+Command ExecCommand(int& argc, char** argv) {
+  const auto flags = std::make_shared<ExecFlags>();
+  char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  if (argc > 1 && argv[1] == std::string_view("exec") && dashes != argv + argc) {
+    flags->program = dashes + 1;
+    argc = static_cast<int>(dashes - argv);
+  }
+  return {.name = "exec",
+          .summary = "Run an unmodified MIOpen program on firstpick's picks, without MIOpen's search.",
+          .details =
+              "It sets the environment and becomes the program, whose status is its own. It is for Linux; on Windows,\n"
+              "use `export`.\n\n"
+              "Example:\n"
+              "  firstpick exec -- python train.py",
+          .flags = {{"PROGRAM", "", "After --, the program and its arguments.", &flags->misplaced},
+                    {"--policy", "NAME",
+                     "verify (the default) times a shortlist where the pick is in doubt; predict times nothing.",
+                     &flags->policy},
+                    {"--report", "FILE", "At exit, write the page of `report` for the run.", &flags->report},
+                    {"--print-env", "", "Run nothing, and print the variables as NAME=VALUE.", &flags->print_env}},
+          .run = [flags] { return Exec(*flags); }};
+}
+
+}  // namespace firstpick::cli

@@ -1,0 +1,120 @@
+#include "integrations/miopen/api.h"
+
+#include <iostream>
+#include <streambuf>
+
+namespace firstpick::exec {
+namespace {
+
+thread_local int quiet_scopes = 0;
+
+// Stays under std::cerr once it is there, since another thread may be writing through it at any time.
+class QuietFilter final : public std::streambuf {
+ public:
+  QuietFilter() : next_(std::cerr.rdbuf()) {}
+
+  void Install() {
+    if (next_ != nullptr && std::cerr.rdbuf() == next_) std::cerr.rdbuf(this);
+  }
+
+ private:
+  std::streamsize xsputn(const char* text, std::streamsize size) override {
+    return quiet_scopes > 0 ? size : next_->sputn(text, size);
+  }
+  int_type overflow(int_type c) override {
+    const bool dropped = quiet_scopes > 0 || c == traits_type::eof();
+    return dropped ? traits_type::not_eof(c) : next_->sputc(traits_type::to_char_type(c));
+  }
+  int sync() override { return next_->pubsync(); }
+
+  std::streambuf* next_;
+};
+
+}  // namespace
+
+Quiet::Quiet() {
+  [[maybe_unused]] static QuietFilter* const filter = [] {
+    auto* const made = new QuietFilter;
+    made->Install();
+    return made;
+  }();
+  ++quiet_scopes;
+}
+
+Quiet::~Quiet() { --quiet_scopes; }
+
+Api::Api(const std::function<void*(const char*)>& find) {
+  const auto want = [&]<typename Function>(Function*& function, const std::string& name) {
+    function = reinterpret_cast<Function*>(find(name.c_str()));
+    return function != nullptr;
+  };
+  const auto need = [&](auto*& function, const std::string& name) {
+    if (!want(function, name)) missing.push_back(name);
+  };
+  for (size_t i = 0; i < passes.size(); ++i) {
+    const std::string stem = "miopenConvolution" + std::string(kPassNames[i]);
+    PassApi& pass = passes[i];
+    need(pass.workspace, stem + "GetWorkSpaceSize");
+    need(pass.find, "miopenFindConvolution" + std::string(kPassNames[i]) + "Algorithm");
+    need(pass.run, stem);
+    need(pass.count, stem + "GetSolutionCount");
+    need(pass.list, stem + "GetSolution");
+    need(pass.solver_workspace, stem + "GetSolutionWorkspaceSize");
+    need(pass.compile, stem + "CompileSolution");
+    need(pass.immediate, stem + "Immediate");
+  }
+  need(get_version, "miopenGetVersion");
+  need(create, "miopenCreate");
+  need(create_with_stream, "miopenCreateWithStream");
+  need(destroy, "miopenDestroy");
+  need(get_stream, "miopenGetStream");
+  need(enable_profiling, "miopenEnableProfiling");
+  need(get_kernel_time, "miopenGetKernelTime");
+
+  need(create_tensor, "miopenCreateTensorDescriptor");
+  need(set_tensor, "miopenSetTensorDescriptor");
+  need(get_tensor_rank, "miopenGetTensorDescriptorSize");
+  need(get_tensor, "miopenGetTensorDescriptor");
+  need(get_tensor_bytes, "miopenGetTensorNumBytes");
+  need(destroy_tensor, "miopenDestroyTensorDescriptor");
+  need(create_convolution, "miopenCreateConvolutionDescriptor");
+  need(set_convolution, "miopenInitConvolutionNdDescriptor");
+  need(get_convolution_dims, "miopenGetConvolutionSpatialDim");
+  need(get_convolution, "miopenGetConvolutionNdDescriptor");
+  need(set_groups, "miopenSetConvolutionGroupCount");
+  need(get_groups, "miopenGetConvolutionGroupCount");
+  need(set_attribute, "miopenSetConvolutionAttribute");
+  need(get_attribute, "miopenGetConvolutionAttribute");
+  need(destroy_convolution, "miopenDestroyConvolutionDescriptor");
+
+  need(create_problem, "miopenCreateConvProblem");
+  need(set_problem_tensor, "miopenSetProblemTensorDescriptor");
+  need(destroy_problem, "miopenDestroyProblem");
+  need(set_tuning, "miopenSetFindOptionTuning");
+  need(set_results_order, "miopenSetFindOptionResultsOrder");
+  need(set_workspace_limit, "miopenSetFindOptionWorkspaceLimit");
+  need(destroy_options, "miopenDestroyFindOptions");
+  need(find_solutions, "miopenFindSolutions");
+  need(load_solution, "miopenLoadSolution");
+  need(run_solution, "miopenRunSolution");
+  need(destroy_solution, "miopenDestroySolution");
+
+  need(get_device, "hipGetDevice");
+  need(set_device, "hipSetDevice");
+  if (!want(get_device_properties, "hipGetDevicePropertiesR0600"))
+    need(get_device_properties, "hipGetDeviceProperties");
+  need(get_device_attribute, "hipDeviceGetAttribute");
+  need(allocate, "hipMalloc");
+  need(free, "hipFree");
+
+  if (!want(get_find_mode, "miopenGetConvolutionFindMode")) want(get_find_mode, "miopenHiddenGetConvolutionFindMode");
+  want(set_cast_type, "miopenSetTensorCastType");
+  want(fuse_problems, "miopenFuseProblems");
+  want(set_lent_workspace, "miopenSetFindOptionPreallocatedWorkspace");
+  want(set_lent_tensor, "miopenSetFindOptionPreallocatedTensor");
+  want(set_attach_binaries, "miopenSetFindOptionAttachBinaries");
+  want(is_capturing, "hipStreamIsCapturing");
+  want(take_last_error, "hipGetLastError");
+}
+
+}  // namespace firstpick::exec

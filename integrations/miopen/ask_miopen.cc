@@ -1,0 +1,109 @@
+// firstpick-ask-miopen LIBRARY: answers questions (inquiry.h says why) on the socket that is its standard input.
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "integrations/miopen/loader.h"
+#include "integrations/miopen/question.h"
+
+namespace firstpick::exec {
+namespace {
+
+namespace fs = std::filesystem;
+
+// It holds a little of the device's memory, so it does not stay.
+constexpr int kIdleMs = 10'000;
+
+class Asker {
+ public:
+  Asker(const Api& api, fs::path folder) : api_(api), folder_(std::move(folder)) {}
+
+  std::optional<std::vector<uint64_t>> Answer(const Question& question) {
+    Object& handle = handles_[question.device];
+    if (api_.set_device(question.device) != kSuccess) return std::nullopt;
+    const bool is_new = handle == nullptr;
+    if (is_new && api_.create_with_stream(&handle, nullptr) != kSuccess) return std::nullopt;
+    const Descriptors descriptors(api_, question.shape);
+    if (!descriptors.ok()) return std::vector<uint64_t>();
+    if (is_new) {
+      List(descriptors.On(handle));
+      FindDatabases();
+    }
+    for (const fs::path& database : databases_) {
+      std::ofstream(database) << question.record.data();
+      // A stamp in the future makes MIOpen read the file at every lookup.
+      std::ofstream(database.string() + ".time") << INT64_MAX;
+    }
+    return List(descriptors.On(handle));
+  }
+
+ private:
+  std::vector<uint64_t> List(const Call& call) const {
+    std::array<ListedSolution, kMostSolvers> solutions;
+    size_t count = 0;
+    if (call(api_.of(call.pass).list, solutions.size(), &count, solutions.data()) != kSuccess) count = 0;
+    std::vector<uint64_t> ids;
+    for (size_t i = 0; i < count; ++i) ids.push_back(solutions[i].id);
+    return ids;
+  }
+
+  // A user database is named for the build, which no call tells. After a lookup its lock file does.
+  void FindDatabases() {
+    for (const fs::directory_entry& file : fs::recursive_directory_iterator(folder_)) {
+      const std::string name = file.path().stem();
+      const size_t start = name.find("gfx");
+      if (file.path().extension() == ".lock" && name.ends_with(".ufdb.txt") && start != std::string::npos) {
+        databases_.insert(folder_ / name.substr(start));
+      }
+    }
+  }
+
+  const Api& api_;
+  fs::path folder_;
+  std::map<int, Object> handles_;
+  std::set<fs::path> databases_;
+};
+
+void Serve(const char* miopen_path, const std::string& folder) {
+  for (const char* const variable :
+       {"MIOPEN_USER_DB_PATH", "MIOPEN_SYSTEM_DB_PATH", "MIOPEN_CUSTOM_CACHE_DIR", "TMPDIR"}) {
+    setenv(variable, folder.c_str(), 1);
+  }
+  unsetenv("MIOPEN_DEBUG_DISABLE_FIND_DB");
+  setenv("MIOPEN_DEBUG_CONV_IMMED_FALLBACK", "0", 1);
+  void* const library = dlopen(miopen_path, RTLD_LAZY);
+  if (library == nullptr) return;
+  const Api api([&](const char* name) { return PlainDlsym()(library, name); });
+  if (!api.missing.empty()) return;
+
+  Asker asker(api, folder);
+  const auto question = std::make_unique<Question>();
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  while (poll(&input, 1, kIdleMs) > 0 && recv(input.fd, question.get(), sizeof(Question), 0) == sizeof(Question)) {
+    std::optional<std::vector<uint64_t>> reply = asker.Answer(*question);
+    if (!reply) return;
+    reply->insert(reply->begin(), reply->size());
+    send(input.fd, reply->data(), reply->size() * sizeof(uint64_t), MSG_NOSIGNAL);
+  }
+}
+
+}  // namespace
+}  // namespace firstpick::exec
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  // It leaves the user's program, so that this has no strange child to wait for and its terminal's signals pass by.
+  if (const pid_t child = fork(); child != 0) return child < 0 ? 1 : 0;
+  setsid();
+  std::error_code error;
+  std::string folder = std::filesystem::temp_directory_path(error) / "firstpick-XXXXXX";
+  if (error || mkdtemp(folder.data()) == nullptr) return 1;
+  firstpick::exec::Serve(argv[1], folder);
+  std::filesystem::remove_all(folder, error);
+  _exit(0);
+}

@@ -1,0 +1,103 @@
+#include "integrations/miopen/memory.h"
+
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/db/entry.h"
+#include "engine/db/store.h"
+#include "engine/device/device_table.h"
+#include "engine/miopen/key.h"
+
+namespace firstpick::exec {
+namespace {
+
+// The cause of a failure, such as a full disk or a missing compiler, may pass.
+constexpr time_t kFailureSeconds = time_t{24} * 60 * 60;
+
+// A lost measurement is better than a stalled program.
+constexpr std::chrono::seconds kLockPatience{5};
+
+std::string PairName(const Problem& problem, const Solver& solver) { return solver.name + ' ' + FormatKey(problem); }
+
+}  // namespace
+
+Memory::Memory(const Device& device, Options options) : options_(std::move(options)), device_(device.ExactName()) {
+  if (options_.folder.empty()) return;
+  const std::string stem =
+      absl::StrFormat("%s/%s.HIP.%s_firstpick", options_.folder, DatabaseBaseName(device), options_.version);
+  database_ = stem + ".ufdb.txt";
+  failure_list_ = stem + ".failed";
+  if (absl::StatusOr<FindDb> earlier = FindDb::Load(database_); earlier.ok()) earlier_ = *std::move(earlier);
+  LoadFailures();
+}
+
+// Each line is "SECONDS SOLVER KEY".
+void Memory::LoadFailures() {
+  std::ifstream list(failure_list_);
+  for (std::string line; std::getline(list, line);) {
+    std::string_view pair = line;
+    if (ParseNumber<time_t>(TakeUntil(pair, ' ')) > time(nullptr) - kFailureSeconds) failures_.emplace(pair);
+  }
+  if (std::error_code ignored; list.is_open() && failures_.empty()) std::filesystem::remove(failure_list_, ignored);
+}
+
+std::optional<double> Memory::Measured(const Problem& problem, const Solver& solver) const {
+  if (const std::optional<FindDb::Record> record = earlier_ ? earlier_->Find(problem) : std::nullopt) {
+    for (const FindDb::Entry& entry : record->entries) {
+      if (solver.IsCalled(earlier_->names()[entry.name].text) && entry.time_ms > 0) return entry.time_ms;
+    }
+  }
+  const std::lock_guard lock(mutex_);
+  const auto found = times_ms_.find(PairName(problem, solver));
+  return found != times_ms_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void Memory::KeepMeasurements(const Problem& problem, const Ranking& timed) {
+  {
+    const std::lock_guard lock(mutex_);
+    for (const Solution& solution : timed) times_ms_[PairName(problem, *solution.solver)] = solution.time_ms;
+  }
+  if (database_.empty()) return;
+  std::string record;
+  AppendRecord(record, problem, timed);
+  std::error_code ignored;
+  std::filesystem::create_directories(options_.folder, ignored);
+  const std::lock_guard lock(*options_.files);
+  const absl::Status stored = StoreMeasurements(
+      database_, record, {.catalogues = {"miopen"}, .device = device_, .records = Completeness::kPartial},
+      {.temporary_folder = options_.folder, .timeout = kLockPatience});
+  if (!stored.ok()) options_.warn(absl::StrFormat("the times are not kept: %s", stored.message()));
+}
+
+Memory::Standing Memory::StandingOf(const Problem& problem, const Solver& solver) const {
+  const std::lock_guard lock(mutex_);
+  if (!failures_.empty() && failures_.contains(PairName(problem, solver))) return Standing::kFailedHere;
+  return failed_.contains(&solver) && !worked_.contains(&solver) ? Standing::kSuspect : Standing::kTrusted;
+}
+
+void Memory::KeepFailure(const Problem& problem, const Solver& solver) {
+  options_.warn(solver.name + " failed to compile or run; the next solver takes its place");
+  const std::string pair = PairName(problem, solver);
+  const std::lock_guard lock(mutex_);
+  failed_.insert(&solver);
+  if (!failures_.insert(pair).second || failure_list_.empty()) return;
+  std::error_code ignored;
+  std::filesystem::create_directories(options_.folder, ignored);
+  // One short append, so processes need no lock.
+  std::ofstream(failure_list_, std::ios::app) << absl::StrFormat("%d %s\n", time(nullptr), pair);
+}
+
+void Memory::KeepSuccess(const Solver& solver) {
+  const std::lock_guard lock(mutex_);
+  worked_.insert(&solver);
+}
+
+int64_t Memory::solvers_timed() const {
+  const std::lock_guard lock(mutex_);
+  return std::ssize(times_ms_);
+}
+
+}  // namespace firstpick::exec

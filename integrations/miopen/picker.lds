@@ -1,0 +1,1 @@
+{ global: FirstpickStartPicker; local: *; };

@@ -1,0 +1,210 @@
+#include "integrations/miopen/turn.h"
+
+#include <algorithm>
+
+namespace firstpick::exec {
+namespace {
+
+int64_t Clamped(size_t bytes) { return static_cast<int64_t>(std::min<size_t>(bytes, Plan::kAnyWorkspace)); }
+
+class DeviceMemory {
+ public:
+  DeviceMemory(const Api& api, size_t bytes) : api_(api) {
+    if (bytes > 0 && api.allocate(&data_, bytes) != kSuccess) data_ = nullptr;
+  }
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+  // This waits for the device.
+  ~DeviceMemory() {
+    if (data_ != nullptr) api_.free(data_);
+  }
+
+  void* get() const { return data_; }
+
+ private:
+  const Api& api_;
+  void* data_ = nullptr;
+};
+
+}  // namespace
+
+void OrderAsFindDoes(Call& call, Buffers& buffers) {
+  if (call.pass != Direction::kForward) return;
+  std::swap(call.first, call.second);
+  std::swap(buffers.first, buffers.second);
+}
+
+int MiopenFind(const Api& api, const Call& call, const Buffers& buffers, int most, int* count, FoundAlgorithm* found,
+               bool exhaustive) {
+  auto [c, b] = std::pair(call, buffers);
+  OrderAsFindDoes(c, b);
+  return api.of(c.pass).find(c.handle, c.first, b.first, c.second, b.second, c.convolution, c.result, b.result, most,
+                             count, found, b.workspace, b.workspace_bytes, exhaustive);
+}
+
+int MiopenRun(const Api& api, const Call& call, const Buffers& buffers, int algorithm, const void* alpha,
+              const void* beta) {
+  auto [c, b] = std::pair(call, buffers);
+  OrderAsFindDoes(c, b);
+  return api.of(c.pass).run(c.handle, alpha, c.first, b.first, c.second, b.second, c.convolution, algorithm, beta,
+                            c.result, b.result, b.workspace, b.workspace_bytes);
+}
+
+Turn::Turn(Session& session, const Call& call, const Buffers& buffers)
+    : session_(session), api_(session.api()), pass_(api_.of(call.pass)), call_(call), buffers_(buffers) {
+  if (session.stands_aside() || call.handle == nullptr) return;
+  if (!Read(api_, call, shape_)) {
+    session.PassOn("a descriptor cannot be read");
+    return;
+  }
+  state_ = &session.StateOf(call.handle);
+  lock_ = std::unique_lock(state_->mutex);
+  entry_ = &session.EntryOf(*state_, shape_);
+}
+
+Plan& Turn::plan() {
+  if (entry_->plan) return *entry_->plan;
+  Gpu& gpu = **state_->gpu;
+  const Ranking ranking =
+      gpu.ranker.Rank(*entry_->problem, {.deterministic = shape_.geometry.deterministic == 1}).value_or(Ranking());
+  return entry_->plan.emplace(*entry_->problem, ranking, gpu.ranker.device(), gpu.memory, *this);
+}
+
+Search Turn::SearchIn(int find_mode) const {
+  if (!session_.settings().may_time || find_mode == kFastFind) return Search::kNone;
+  return find_mode == kNormalFind || find_mode == kHybridFind ? Search::kWide : Search::kNarrow;
+}
+
+// Waiting for a stream would end its capture.
+bool Turn::MayWait() const {
+  void* stream = nullptr;
+  int capturing = 0;
+  return api_.is_capturing == nullptr || (api_.get_stream(call_.handle, &stream) == kSuccess &&
+                                          Check(api_.is_capturing(stream, &capturing)) && capturing == 0);
+}
+
+Ranking Turn::Find(size_t workspace_bytes, int find_mode, bool may_time) {
+  ++entry_->usage->finds;
+  const Ranking found =
+      plan().Find(*this, Clamped(workspace_bytes), may_time && MayWait() ? SearchIn(find_mode) : Search::kNone);
+  entry_->passed_on = found.empty();
+  if (found.empty()) {
+    plan().ForgetFailures();
+    session_.PassOn("no solver that firstpick knows works for a problem");
+  } else if (find_mode == kNormalFind || (find_mode != kFastFind && !plan().has_record())) {
+    entry_->usage->search_avoided = true;
+  }
+  Ranking results;
+  for (Solution solution : found) {
+    const auto algorithm_of = [](const Solution& s) { return s.solver->algorithm; };
+    if (std::ranges::count(results, algorithm_of(solution), algorithm_of) > 0) continue;
+    // Callers may sort by time, and the pick must stay first.
+    if (!results.empty()) solution.time_ms = std::max(solution.time_ms, results.back().time_ms);
+    results.push_back(solution);
+  }
+  return results;
+}
+
+bool Turn::RunAny(std::optional<Algorithm> algorithm) {
+  const float one = 1, zero = 0;
+  if (plan().Run(*this, algorithm, Clamped(buffers_.UsableBytes())) || RunLastResort(&one, &zero)) return true;
+  plan().ForgetFailures();
+  return false;
+}
+
+bool Turn::Replace(int64_t id) {
+  size_t needed = 0;
+  if (call_(pass_.solver_workspace, static_cast<uint64_t>(id), &needed) != kSuccess ||
+      needed > buffers_.UsableBytes()) {
+    return false;
+  }
+  plan().Fail(id);
+  return RunAny(std::nullopt);
+}
+
+bool Turn::RunLastResort(const void* alpha, const void* beta) {
+  if (!MayWait()) return false;
+  if (!entry_->last_resort) {
+    size_t workspace_bytes = 0, result_bytes = 0;
+    call_(pass_.workspace, &workspace_bytes);
+    api_.get_tensor_bytes(call_.result, &result_bytes);
+    // A search overwrites the result, which beta may still need.
+    const DeviceMemory workspace(api_, workspace_bytes), result(api_, result_bytes);
+    Buffers borrowed{buffers_.first, buffers_.second, result.get(), workspace.get(), workspace_bytes};
+    borrowed.workspace_bytes = borrowed.UsableBytes();
+    FoundAlgorithm found{};
+    int count = 0;
+    if (!Check(MiopenFind(api_, call_, borrowed, 1, &count, &found, false)) || count == 0) return false;
+    entry_->last_resort = found;
+  }
+  const size_t bytes = entry_->last_resort->workspace_bytes;
+  const DeviceMemory workspace(api_, bytes > buffers_.UsableBytes() ? bytes : 0);
+  Buffers enough = buffers_;
+  if (workspace.get() != nullptr) enough.workspace = workspace.get(), enough.workspace_bytes = bytes;
+  return enough.UsableBytes() >= bytes &&
+         Check(MiopenRun(api_, call_, enough, entry_->last_resort->algorithm, alpha, beta));
+}
+
+int Turn::RunById(uint64_t id) {
+  return pass_.immediate(call_.handle, call_.first, buffers_.first, call_.second, buffers_.second, call_.convolution,
+                         call_.result, buffers_.result, buffers_.workspace, buffers_.workspace_bytes, id);
+}
+
+bool Turn::Check(int status) const {
+  if (status != kSuccess && api_.take_last_error != nullptr) api_.take_last_error();
+  return status == kSuccess;
+}
+
+// The query answers 0 without a look at the problem for a solver that never needs workspace. Those that it does check
+// give themselves away on 32-bit integers, which no solver takes.
+bool Turn::QueryChecks(const Solver& solver) {
+  return session_.QueryChecks(solver.id, call_.pass, [&] {
+    constexpr int kInt32 = 2;
+    Shape impossible = shape_;
+    for (TensorShape& tensor : impossible.tensors) tensor.type = kInt32;
+    const Descriptors descriptors(api_, impossible);
+    size_t bytes = 0;
+    return descriptors.ok() &&
+           descriptors.On(call_.handle)(pass_.solver_workspace, static_cast<uint64_t>(solver.id), &bytes) != kSuccess;
+  });
+}
+
+Library::Verdict Turn::Ask(const Solver& solver, int64_t& workspace_bytes) {
+  const Quiet quiet;
+  const auto id = static_cast<uint64_t>(solver.id);
+  size_t bytes = 0;
+  if (call_(pass_.solver_workspace, id, &bytes) != kSuccess) return Verdict::kRefused;
+  workspace_bytes = static_cast<int64_t>(bytes);
+  if (bytes > 0 || QueryChecks(solver)) return Verdict::kApplies;
+
+  // Whatever immediate mode lists applies, but it lists only a record's solvers, or those that it has a guess for.
+  if (!applicable_) {
+    std::vector<ListedSolution> listed(kMostSolvers);
+    size_t count = 0;
+    if (call_(pass_.list, listed.size(), &count, listed.data()) != kSuccess) count = 0;
+    applicable_.emplace();
+    for (size_t i = 0; i < count; ++i) applicable_->push_back(listed[i].id);
+  }
+  return std::ranges::count(*applicable_, id) > 0 ? Verdict::kApplies : Verdict::kUndecided;
+}
+
+void Turn::AskThoroughly(const Ranking& solutions) {
+  applicable_ = session_.inquiry().Applicable(state_->device, shape_, *entry_->problem, solutions);
+  if (!applicable_)
+    session_.SayOnce("firstpick-ask-miopen does not answer; solvers that only it can confirm are not used");
+}
+
+bool Turn::Compile(const Solver& solver) { return Check(call_(pass_.compile, static_cast<uint64_t>(solver.id))); }
+
+bool Turn::Run(const Solver& solver) { return Check(RunById(static_cast<uint64_t>(solver.id))); }
+
+// MIOpen's own clock, which its records use too.
+std::optional<double> Turn::Time(const Solver& solver) {
+  api_.enable_profiling(call_.handle, true);
+  float ms = 0;
+  const bool timed = Run(solver) && api_.get_kernel_time(call_.handle, &ms) == kSuccess;
+  api_.enable_profiling(call_.handle, state_->profiling);
+  return timed ? std::optional<double>(ms) : std::nullopt;
+}
+
+}  // namespace firstpick::exec

@@ -1,0 +1,17 @@
+// How `firstpick exec` tells the preloaded library what to do.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace firstpick::exec {
+
+inline constexpr const char* kPolicyVariable = "FIRSTPICK_POLICY";
+inline constexpr std::array<std::string_view, 2> kPolicies = {"predict", "verify"};
+
+inline constexpr const char* kReportVariable = "FIRSTPICK_REPORT";
+// Where the processes of a run gather their problems.
+inline std::string ReportLogOf(const std::string& page) { return page + ".problems"; }
+
+}  // namespace firstpick::exec

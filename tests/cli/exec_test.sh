@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# What `exec` does without any MIOpen. tests/rig has the rest.
+firstpick=$PWD/$1
+# shellcheck source=tests/testing.sh
+source tests/testing.sh
+
+# The program has its own arguments, status, signals and process.
+capture 0 "$firstpick" exec -- printf '<%s>' '[a,b]' '' --help -- '%%'
+[[ $(<out) == '<[a,b]><><--help><--><%%>' && ! -s err ]] || fail "the arguments changed"
+capture 7 "$firstpick" exec --policy predict -- sh -c 'exit 7'
+# shellcheck disable=SC2016 # the inner shells expand these
+{
+  capture 143 "$firstpick" exec -- sh -c 'kill -TERM $$'
+  capture 0 sh -c 'echo $$; exec "$0" exec -- sh -c "echo \$\$"' "$firstpick"
+}
+[[ $(uniq out | wc -l) == 1 ]] || fail "the program is another process"
+expect 127 "cannot run 'absent'" "$firstpick" exec -- absent
+
+# A process that never calls MIOpen loads nothing of the picker.
+capture 0 "$firstpick" exec -- cat /proc/self/maps
+has out 'libfirstpick_miopen\.so'
+has out 'libfirstpick_miopen_dlsym\.so'
+lacks out 'picker|libstdc'
+
+capture 0 env LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD:}libm.so.6" "$firstpick" exec --print-env --policy predict --report 'a b.html'
+has out '^LD_PRELOAD=.*libm\.so\.6:/.*/libfirstpick_miopen\.so$'
+has out '^FIRSTPICK_POLICY=predict$'
+has out "^FIRSTPICK_REPORT='/.*/a b\.html'$"
+
+expect 2 "name the program after --" "$firstpick" exec
+expect 2 "name the program after --" "$firstpick" exec python train.py
+expect 2 "predict or verify" "$firstpick" exec --policy guess -- true
+echo 'print(1)' >train.py
+expect 2 "train.py" "$firstpick" exec --report train.py -- true

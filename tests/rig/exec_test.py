@@ -1,0 +1,265 @@
+"""Tests `firstpick exec` on the rig. `tests/rig/check` runs it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import figures
+from rig import UNITS, Problem, Rig, Run
+
+RIG = Rig(*map(Path, sys.argv[1:4]))
+LIBRARIES = RIG.firstpick.parent.parent / "lib/firstpick"
+
+LAYER = Problem(2, 64, 64, 56, 3)
+LAYERS = [
+    replace(problem, direction=direction)
+    for direction in range(3)
+    for problem in [
+        LAYER,
+        Problem(8, 256, 128, 28, 1, type="FP32"),
+        Problem(4, 3, 64, 224, 7, 2, type="FP32"),
+        Problem(4, 128, 128, 28, 3, groups=4),
+        Problem(4, 64, 128, 28, 3, channels_last=True),
+        Problem(1, 16, 32, 12, 3, dims=3, type="BF16"),
+    ]
+]
+WAYS = ["find", "benchmark exhaustive=1", "immediate", "find2", "saved"]
+
+
+def kernels_of(solvers: list[int], problems: list[Problem], device: str) -> list[list[str]]:
+    """What stock MIOpen launches for each problem when it is told the solver."""
+    kernels = {}
+    for solver in set(solvers):
+        chosen = [problem for problem, each in zip(problems, solvers, strict=True) if each == solver]
+        answers = RIG.call(f"immediate solver={solver}", chosen, device, None).answers()
+        kernels.update(zip(chosen, (answer.ran for answer in answers), strict=True))
+    return [kernels[problem] for problem in problems]
+
+
+def first_picks(problems: list[Problem], device: str, *flags: str) -> list[int]:
+    """The first of `rank`, unless it needs compiling and another that does not is nearly as fast."""
+    picks = []
+    for solutions in RIG.rank(problems, device, *flags):
+        first = solutions[0]
+        ready = next((s for s in solutions if not s["needs_compile"]), first)
+        picks.append((ready if ready["time_ms"] <= max(1.25 * first["time_ms"], first["time_ms"] + 0.01) else first)["id"])
+    return picks
+
+
+class Case(unittest.TestCase):
+    def ran(self, run: Run) -> list[list[str]]:
+        """The kernels of each run call, all of which must have worked."""
+        self.assertEqual((run.status, {answer.status for answer in run.answers()}), (0, {0}), run.errors[-2000:])
+        return [answer.ran for answer in run.answers()]
+
+    def assert_says(self, run: Run, *patterns: str) -> None:
+        self.assertEqual(len(run.messages()), len(patterns), run.messages())
+        for message, pattern in zip(run.messages(), patterns, strict=True):
+            self.assertRegex(message, pattern)
+
+
+class Picks(Case):
+    def test_every_way_launches_the_first_pick_and_nothing_else(self) -> None:
+        for device in UNITS:
+            expected = kernels_of(first_picks(LAYERS, device), LAYERS, device)
+            for way in (f"{way} {option}" for way in WAYS for option in ("", "transposed=1", "dlsym=1")):
+                with self.subTest(device=device, way=way):
+                    run = RIG.call(way, LAYERS, device, "predict")
+                    self.assertEqual(self.ran(run), expected)
+                    self.assertFalse(any(answer.searched for answer in run.answers()))
+                    self.assert_says(run, rf"^{len(LAYERS)} problems seen, \d+ searches avoided, 0 solvers timed$")
+                    self.assertNotIn("MIOpen", run.errors)
+
+    def test_miopen_driver_launches_the_first_pick(self) -> None:
+        for device in UNITS:
+            [expected] = kernels_of(first_picks([LAYER], device), [LAYER], device)
+            run = RIG.run(["MIOpenDriver", *LAYER.command().split(), "-V", "0", "-i", "1"], device, "predict")
+            self.assertEqual((run.status, run.traced("launch")), (0, expected))
+            self.assert_says(run, "^1 problem seen, 1 search avoided, 0 solvers timed$")
+
+    def test_a_solver_that_the_library_refuses_is_never_run(self) -> None:
+        # No rule knows of this variable, and the workspace query does not check these solvers.
+        problem = [replace(LAYER, type="FP32")]
+        self.assertRegex(self.ran(RIG.call("find", problem, "gfx1100", "predict"))[0][0], "Sp3Asm")
+        run = RIG.call("find", problem, "gfx1100", "verify", MIOPEN_DEBUG_AMD_ROCM_METADATA_ENFORCE="2")
+        self.assertTrue(self.ran(run)[0])
+        self.assertNotIn("Sp3Asm", run.errors)
+
+    def test_the_callers_limits_hold(self) -> None:
+        library = ["--miopen-version", "3.4.0", "--without", "ck", "--without", "mlir", "--no-db"]
+        for option, flags in [("workspace=0", ["--max-workspace", "0"]), ("deterministic=1", ["--deterministic"])]:
+            expected = kernels_of(first_picks(LAYERS, "gfx942", *library, *flags), LAYERS, "gfx942")
+            for way in ("find", "find2"):
+                with self.subTest(way=way, option=option):
+                    self.assertEqual(self.ran(RIG.call(f"{way} {option}", LAYERS, "gfx942", "predict")), expected)
+
+    def test_miopens_variables_hold(self) -> None:
+        run = RIG.call("find", LAYERS, "gfx1100", "verify", MIOPEN_DEBUG_CONV_WINOGRAD="0")
+        self.ran(run)
+        self.assertNotIn("Sp3Asm", run.errors)
+        self.assert_says(RIG.call("find", LAYERS, "gfx1100", "verify", MIOPEN_FIND_MODE="FAST"), " 0 solvers timed")
+        run = RIG.call("find", [LAYER], "gfx1100", "verify", MIOPEN_FIND_ENFORCE="DB_UPDATE")
+        self.assert_says(run, "MIOPEN_FIND_ENFORCE asks for MIOpen's own search")
+        self.assertIn("naive", " ".join(run.answers()[0].searched))
+
+    def test_the_users_record_holds_and_stays_as_it_is(self) -> None:
+        home = RIG.new_home()
+        stock = self.ran(RIG.call("find", [LAYER], "gfx1100", None, home, RIG_MS="Sp3Asm=9,naive=9,rocblas=0.02"))
+        [database] = home.glob(".config/miopen/*.ufdb.txt")
+        record = database.read_bytes()
+        run = RIG.call("benchmark", [LAYER, replace(LAYER, type="FP32")], "gfx1100", "verify", home)
+        self.assertEqual((self.ran(run)[:1], run.answers()[0].searched), (stock, []))
+        self.assertEqual(database.read_bytes(), record)
+
+    def test_what_is_unexpected_is_passed_on_and_said_once(self) -> None:
+        problems = [Problem(2, 16, 32, size, 3, dims=3) for size in (8, 12)]
+        for option, cause in [("gaps=1", "layout"), ("alpha=2", "alpha")]:
+            run = RIG.call(f"find {option}", problems, "gfx942", "predict")
+            stock = RIG.call(f"find {option}", problems, "gfx942", None)
+            for ours, theirs in zip(run.answers(), stock.answers(), strict=True):
+                self.assertIn(ours.status, (0, theirs.status))
+            self.assertEqual(sum(cause in message for message in run.messages()), 1)
+
+
+class Verify(Case):
+    def test_it_finds_the_faster_solver_and_the_next_run_times_nothing(self) -> None:
+        for device in UNITS:
+            # The first problem that is in doubt.
+            trial = RIG.call("find", LAYERS, device, "verify").answers()
+            problem = [next(p for p, answer in zip(LAYERS, trial, strict=True) if answer.searched)]
+            [predicted] = self.ran(RIG.call("find", problem, device, "predict"))
+            times = ",".join(f"{kernel[:60]}=50" for kernel in predicted if "transpose" not in kernel)
+            for way in ("find", "benchmark", "find2 lend=1"):
+                with self.subTest(device=device, way=way):
+                    home = RIG.new_home()
+                    first, second = (RIG.call(way, problem, device, "verify", home, RIG_MS=times) for _ in range(2))
+                    self.assertNotEqual(self.ran(first), [predicted])
+                    self.assertNotIn("naive", first.errors)
+                    self.assertEqual(self.ran(second), self.ran(first))
+                    self.assertEqual(second.answers()[0].searched, [])
+                    self.assert_says(second, " 0 solvers timed")
+
+    def test_it_times_nothing_without_buffers_or_during_a_capture(self) -> None:
+        for run in [
+            RIG.call("find2", LAYERS, "gfx1100", "verify"),
+            RIG.call("immediate", LAYERS, "gfx1100", "verify"),
+            RIG.call("benchmark", LAYERS, "gfx1100", "verify", RIG_CAPTURE="1"),
+        ]:
+            self.ran(run)
+            self.assert_says(run, " 0 solvers timed")
+
+    def test_processes_that_measure_at_once_lose_nothing(self) -> None:
+        home = RIG.new_home()
+        shares = [[replace(problem, n=n) for problem in LAYERS] for n in (1, 2, 3, 4)]
+        with ThreadPoolExecutor(len(shares)) as pool:
+            for run in pool.map(lambda share: RIG.call("find", share, "gfx1100", "verify", home), shares):
+                self.assertNotIn(" 0 solvers timed", run.errors)
+        again = RIG.call("find", sum(shares, []), "gfx1100", "verify", home)
+        self.assert_says(again, " 0 solvers timed")
+
+
+class Failures(Case):
+    def test_a_pick_that_does_not_compile_gives_way_and_is_remembered(self) -> None:
+        problems = [replace(LAYER, size=size) for size in (56, 64, 72)]
+        for way in WAYS:
+            with self.subTest(way=way):
+                home = RIG.new_home()
+                runs = [RIG.call(way, problems, "gfx1100", "predict", home, RIG_FAIL_COMPILE="fury") for _ in range(2)]
+                self.assertNotIn("Fury", str(self.ran(runs[0])))
+                self.assertEqual(len(runs[0].traced("compile")), 1)
+                self.assert_says(runs[0], "ConvWinoFury.* failed to compile", "3 problems seen")
+                self.assertEqual(self.ran(runs[1])[0], self.ran(runs[0])[0])
+                self.assertNotIn("compile", runs[1].errors.split("\nrun\n")[0])
+
+    def assert_no_new_failures(self, jobs: list[tuple[str, str, int, str, dict[str, str]]]) -> None:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            results = pool.map(lambda job: figures.new_failures(RIG, *job[:4], **job[4]), jobs)
+            for job, failures in zip(jobs, results, strict=True):
+                self.assertEqual(failures.broken, [], job)
+                self.assertGreater(failures.working, job[2] / 4, job)
+
+    def test_no_random_problem_fails_that_works_without_us(self) -> None:
+        shares = [("find", 800, "verify"), ("benchmark transposed=1", 200, "verify"), ("immediate", 500, "predict")]
+        shares += [("saved", 300, "predict"), ("find2 lend=1", 200, "verify")]
+        self.assert_no_new_failures([(device, *share, {}) for device in UNITS for share in shares])
+
+    def test_no_injected_failure_breaks_a_call_that_works_without_us(self) -> None:
+        faults = [
+            {"RIG_FAIL_LOAD": "Sp3Asm,igemm"},
+            {"RIG_FAIL_LAUNCH": "Sp3Asm,igemm,naive"},
+            {"RIG_FAIL_LAUNCH": "rocblas"},
+            {"FIRSTPICK_CACHE": "/dev/null/cache", "TMPDIR": "/dev/null/tmp"},
+        ]
+        ways = [("find", "predict"), ("find", "verify"), ("immediate", "predict"), ("find2", "predict")]
+        self.assert_no_new_failures([(d, way, 40, policy, f) for d in UNITS for way, policy in ways for f in faults])
+
+    def test_a_damaged_installation_leaves_the_program_working(self) -> None:
+        for part, message in [("libfirstpick_miopen_picker.so", "left alone"), ("firstpick-ask-miopen", "not answer")]:
+            prefix = RIG.new_home() / "with space"
+            shutil.copytree(RIG.firstpick.parent.parent, prefix, ignore=shutil.ignore_patterns(part))
+            run = replace(RIG, firstpick=prefix / "bin/firstpick").call("find", LAYERS[:6], "gfx1100", "verify")
+            self.ran(run)
+            self.assertIn(message, run.messages()[0])
+
+
+class Process(Case):
+    def test_threads_devices_and_a_fork_each_get_their_picks(self) -> None:
+        run = RIG.call("find threads=4 devices=2 fork=1", LAYERS, "gfx1100,gfx942", "predict")
+        self.assertEqual(len(self.ran(run)), 6 * len(LAYERS))
+        self.assert_says(run, f"^{len(LAYERS)} problems seen", f"^{2 * len(LAYERS)} problems seen")
+        radeon, instinct = (RIG.call("find", LAYERS, d, "predict").traced("launch") for d in ("gfx1100", "gfx942"))
+        self.assertCountEqual(run.traced("launch"), 4 * radeon + 2 * instinct)
+        self.ran(RIG.call("benchmark threads=4 devices=2 fork=1", LAYERS, "gfx1100,gfx942", "verify", RIG_TRACE=""))
+
+    def test_only_miopens_symbols_are_exported(self) -> None:
+        def exported(path: Path) -> set[str]:
+            listing = subprocess.check_output(["nm", "-D", "--defined-only", "--without-symbol-versions", path], text=True)
+            return {line.split()[-1] for line in listing.splitlines()}
+
+        miopen = exported(RIG.root / "usr/lib/x86_64-linux-gnu/libMIOpen.so.1")
+        self.assertEqual(exported(LIBRARIES / "libfirstpick_miopen.so") - miopen, set())
+        self.assertEqual(exported(LIBRARIES / "libfirstpick_miopen_dlsym.so"), {"dlsym"})
+        self.assertEqual(exported(LIBRARIES / "libfirstpick_miopen_picker.so"), {"FirstpickStartPicker"})
+
+    def test_the_report_has_the_calls_of_every_process(self) -> None:
+        page = RIG.new_home() / "run.html"
+        lines = [f"echo {problem.line()} | call find repeat=1200" for problem in (LAYER, replace(LAYER, k=136))]
+        run = RIG.run(["sh", "-c", ";".join(lines)], "gfx942", "predict", flags=["--report", str(page)])
+        self.assert_says(run, "^1 problem seen", "^1 problem seen")
+        text = re.sub("<[^>]*>", " ", page.read_text())
+        self.assertIn("136", text)
+        self.assertIn("2,402", text)
+
+
+class Cost(Case):
+    """In CPU time, which the load of the machine hardly changes."""
+
+    def test_new_shapes_start_five_times_faster_than_stock_and_no_slower_than_fast(self) -> None:
+        runs = {setup: figures.cold_start(RIG, "gfx942", setup) for setup in figures.SETUPS}
+        seconds = {setup: run.cpu_seconds for setup, run in runs.items()}
+        for policy in ("predict", "verify"):
+            self.assertEqual(len(self.ran(runs[policy])), 20)
+            self.assertLess(seconds[policy], seconds["stock"] / 5, seconds)
+        self.assertLess(seconds["predict"], seconds["FAST"], seconds)
+
+    def test_the_picks_are_better_than_those_of_fast(self) -> None:
+        database = Path(os.environ.get("FIRSTPICK_DATA", "")) / "system/gfx942130.HIP.fdb.txt.bz2"
+        if not database.exists():
+            self.skipTest("there are no measurements in FIRSTPICK_DATA")
+        picks = figures.quality_of_picks(RIG, "gfx942", database, 500)
+        self.assertLess(picks["predict"].regret, picks["FAST"].regret)
+        self.assertLessEqual(picks["predict"].unlisted, picks["FAST"].unlisted)
+
+    def test_a_repeated_call_costs_under_a_microsecond_more(self) -> None:
+        for way in ("find", "immediate", "find2"):
+            self.assertLess(figures.added_nanoseconds(RIG, "gfx1100", way)[1], 1000, way)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], *sys.argv[4:]], verbosity=2)
