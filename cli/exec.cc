@@ -41,12 +41,13 @@ absl::StatusOr<fs::path> LibraryFolder() {
   return absl::UnavailableError(absl::StrFormat("%s is neither in %s nor in ../lib/firstpick", kLibrary, own.string()));
 }
 
-// What is there stays first: a sanitizer's runtime insists on it.
+// In front, so that a tracer sees the calls that reach MIOpen, unless AddressSanitizer insists on that place.
 void AddToList(Variables& variables, const char* name, const std::string& item) {
   const char* const set = std::getenv(name);
   const std::string list = set != nullptr ? set : "";
   const bool has_item = (':' + list + ':').find(':' + item + ':') != std::string::npos;
-  variables.emplace_back(name, list.empty() ? item : has_item ? list : list + ':' + item);
+  const std::string both = list.find("asan") != std::string::npos ? list + ':' + item : item + ':' + list;
+  variables.emplace_back(name, list.empty() ? item : has_item ? list : both);
 }
 
 // The page is checked now, since it is written when the run is over.

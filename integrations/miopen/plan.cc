@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "engine/rank/confidence.h"
@@ -14,12 +15,18 @@ namespace {
 constexpr double kNearlyAsFast = 1.25;
 constexpr double kNegligibleMs = 0.01;
 
+// The least that a rival must promise over the best time so far, if timing it takes a compilation.
+constexpr double kWorthCompilingMs = 0.1;
+
 constexpr int kTimedRuns = 3;
 constexpr double kHopeless = 2;  // times the best so far: one run is then enough
 
 constexpr size_t kMostListed = 10;  // PyTorch throws on more
 
 bool IsNaive(const Solution& solution) { return solution.solver->name.starts_with("ConvDirectNaive"); }
+
+// MIOpen counts these as needing no compilation, but builds their im2col kernels for the shape.
+bool RearrangesForGemm(const Solution& s) { return s.solver->algorithm == Algorithm::kGemm && s.workspace_bytes > 0; }
 
 void EraseIf(Ranking& list, size_t from, const auto& condition) {
   list.erase(std::remove_if(list.begin() + std::min(from, list.size()), list.end(), condition), list.end());
@@ -135,13 +142,19 @@ Ranking Plan::WithMeasurements(Ranking list) const {
 }
 
 // False if one fails, which may leave other contenders.
-bool Plan::TimeAll(Library& library, const Ranking& contenders) {
+bool Plan::TimeAll(Library& library, Ranking contenders, Search search) {
+  const Solver* const pick = contenders.front().solver;
+  const auto is_costly = [&](const Solution& s) {
+    return search == Search::kNarrow && s.solver != pick && RearrangesForGemm(s);
+  };
+  std::ranges::stable_partition(contenders, std::not_fn(is_costly));
   Ranking timed;
   double best_ms = HUGE_VAL;
   bool all_work = true;
   for (Solution solution : contenders) {
     if (IsNaive(solution)) continue;
     std::optional<double> ms = memory_.Measured(problem_, *solution.solver);
+    if (!ms && is_costly(solution) && solution.time_ms + kWorthCompilingMs > best_ms) continue;
     if (!ms) {
       ms = TimeOne(library, *solution.solver, best_ms);
       if (!ms) {
@@ -190,7 +203,8 @@ Ranking Plan::Find(Library& library, int64_t workspace_bytes, Search search) {
   while (true) {
     Ranking list = Confirmed(library, workspace_bytes, search);
     if (list.empty()) return list;
-    if (const Ranking contenders = Contenders(list, search); contenders.size() > 1 && !TimeAll(library, contenders)) {
+    if (const Ranking contenders = Contenders(list, search);
+        contenders.size() > 1 && !TimeAll(library, contenders, search)) {
       continue;
     }
     list = WithMeasurements(std::move(list));

@@ -72,7 +72,7 @@ class Plan {
   Ranking Contenders(Ranking list, Search search) const;
   Ranking Confirmed(Library& library, int64_t workspace_bytes, Search search);
   Ranking WithMeasurements(Ranking list) const;
-  bool TimeAll(Library& library, const Ranking& contenders);
+  bool TimeAll(Library& library, Ranking contenders, Search search);
   void Choose(const Solution& solution, std::optional<Algorithm> algorithm);
 
   Problem problem_;

@@ -162,6 +162,14 @@ TEST_F(PlanTest, OnlyAWideSearchCompilesARivalForTheOneProblem) {
   EXPECT_EQ(Pick(Search::kWide), "Static");
 }
 
+TEST_F(PlanTest, TimesIm2colOnlyIfThePickDisappoints) {
+  Have({{"A", 1, 1}, {.name = "Gemm", .predicted_ms = 1.1, .workspace_bytes = 64, .algorithm = Algorithm::kGemm}});
+  EXPECT_EQ(Pick(Search::kNarrow), "A");
+  EXPECT_THAT(timed_, ElementsAre("A"));
+  fakes_[0].true_ms = 5;
+  EXPECT_EQ(Pick(Search::kNarrow, Plan::kAnyWorkspace, 2), "Gemm");
+}
+
 TEST_F(PlanTest, TimesUnderALimitDoNotHideTheUnlimitedPick) {
   Have({{"Hungry", 1, 1, 4096}, {"B", 5, 5}, {"C", 5.1, 4}});
   EXPECT_EQ(Pick(Search::kNarrow, 0), "C");

@@ -22,8 +22,8 @@ has out 'libfirstpick_miopen\.so'
 has out 'libfirstpick_miopen_dlsym\.so'
 lacks out 'picker|libstdc'
 
-capture 0 env LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD:}libm.so.6" "$firstpick" exec --print-env --policy predict --report 'a b.html'
-has out '^LD_PRELOAD=.*libm\.so\.6:/.*/libfirstpick_miopen\.so$'
+capture 0 env LD_PRELOAD=libm.so.6 "$firstpick" exec --print-env --policy predict --report 'a b.html'
+has out '^LD_PRELOAD=/.*/libfirstpick_miopen\.so:libm\.so\.6$'
 has out '^FIRSTPICK_POLICY=predict$'
 has out "^FIRSTPICK_REPORT='/.*/a b\.html'$"
 

@@ -10,15 +10,16 @@ from rig import UNITS, Rig
 
 def main() -> None:
     rig = Rig(*map(Path, sys.argv[1:4]))
-    for device in UNITS:
+    for device, layout in [*((device, "NCHW") for device in UNITS), ("gfx942", "NHWC")]:
         for setup in figures.SETUPS:
-            run = figures.cold_start(rig, device, setup)
+            run = figures.cold_start(rig, device, setup, layout == "NHWC")
             print(
-                f"{device}, {len(figures.NEW_SHAPES)} new shapes, {setup}: {run.cpu_seconds:.2f} s of CPU, "
+                f"{device}, 20 new shapes in {layout}, {setup}: {run.cpu_seconds:.2f} s of CPU, "
                 f"{run.wall_seconds:.2f} s in all, {len(run.traced('compile'))} compilations, "
                 f"{len(run.traced('launch'))} launches",
                 flush=True,
             )
+    for device in UNITS:
         for way in ("find", "immediate", "find2"):
             stock, added = figures.added_nanoseconds(rig, device, way)
             print(f"{device}, a repeated call, {way}: {stock:.0f} ns stock, {added:+.0f} ns with firstpick")

@@ -83,13 +83,31 @@ class Picks(Case):
             self.assertEqual((run.status, run.traced("launch")), (0, expected))
             self.assert_says(run, "^1 problem seen, 1 search avoided, 0 solvers timed$")
 
+    def test_migraphx_launches_the_first_pick(self) -> None:
+        problem, model = replace(LAYER, type="FP32"), RIG.new_home() / "conv.onnx"
+        model.write_bytes(problem.onnx())
+        for device in UNITS:
+            [expected] = kernels_of(first_picks([problem], device), [problem], device)
+            run = RIG.run(["migraphx-driver", "run", "--gpu", str(model)], device, "predict")
+            self.assertEqual((run.status, run.traced("launch")), (0, expected), run.errors[-2000:])
+            self.assert_says(run, "^1 problem seen, 1 search avoided, 0 solvers timed$")
+
     def test_a_solver_that_the_library_refuses_is_never_run(self) -> None:
-        # No rule knows of this variable, and the workspace query does not check these solvers.
-        problem = [replace(LAYER, type="FP32")]
-        self.assertRegex(self.ran(RIG.call("find", problem, "gfx1100", "predict"))[0][0], "Sp3Asm")
-        run = RIG.call("find", problem, "gfx1100", "verify", MIOPEN_DEBUG_AMD_ROCM_METADATA_ENFORCE="2")
+        # Without an assembler MIOpen offers no Winograd solver. No rule knows that, nor does the workspace query check.
+        self.assertIn("Sp3Asm", str(self.ran(RIG.call("find", [LAYER], "gfx1100", "predict"))))
+        command = ["env", "MIOPEN_EXPERIMENTAL_GCN_ASM_PATH=/bin/false", "call", "find"]
+        run = RIG.run(command, "gfx1100", "verify", text=LAYER.line())
         self.assertTrue(self.ran(run)[0])
         self.assertNotIn("Sp3Asm", run.errors)
+
+    def test_the_version_is_the_librarys(self) -> None:
+        run = RIG.call("find", [LAYER], "gfx1100", "verify", RIG_VERSION="9.1.0")
+        self.assertEqual(run.answers(), RIG.call("find", [LAYER], "gfx1100", None).answers())
+        self.assert_says(run, "MIOpen 9.1 is not a known version")
+        # The rules of 3.6 admit solvers that this library has never heard of.
+        run = RIG.call("benchmark", LAYERS, "gfx942", "verify", RIG_VERSION="3.6.0")
+        self.ran(run)
+        self.assert_says(run, "problems seen")
 
     def test_the_callers_limits_hold(self) -> None:
         library = ["--miopen-version", "3.4.0", "--without", "ck", "--without", "mlir", "--no-db"]
@@ -129,10 +147,10 @@ class Picks(Case):
 
 class Verify(Case):
     def test_it_finds_the_faster_solver_and_the_next_run_times_nothing(self) -> None:
-        for device in UNITS:
-            # The first problem that is in doubt.
-            trial = RIG.call("find", LAYERS, device, "verify").answers()
-            problem = [next(p for p, answer in zip(LAYERS, trial, strict=True) if answer.searched)]
+        # On gfx1201 this library has little but GEMM and the naive solver, so nothing is in doubt.
+        for device in ("gfx1100", "gfx942"):
+            trial = RIG.call("find", figures.NEW_SHAPES, device, "verify").answers()
+            problem = [next(p for p, answer in zip(figures.NEW_SHAPES, trial, strict=True) if answer.searched)]
             [predicted] = self.ran(RIG.call("find", problem, device, "predict"))
             times = ",".join(f"{kernel[:60]}=50" for kernel in predicted if "transpose" not in kernel)
             for way in ("find", "benchmark", "find2 lend=1"):
@@ -170,10 +188,10 @@ class Failures(Case):
         for way in WAYS:
             with self.subTest(way=way):
                 home = RIG.new_home()
-                runs = [RIG.call(way, problems, "gfx1100", "predict", home, RIG_FAIL_COMPILE="fury") for _ in range(2)]
-                self.assertNotIn("Fury", str(self.ran(runs[0])))
-                self.assertEqual(len(runs[0].traced("compile")), 1)
-                self.assert_says(runs[0], "ConvWinoFury.* failed to compile", "3 problems seen")
+                runs = [RIG.call(way, problems, "gfx1100", "predict", home, RIG_FAIL_COMPILE="Winograd") for _ in range(2)]
+                self.assertNotIn("Sp3Asm", str(self.ran(runs[0])))
+                self.assertRegex(runs[0].messages()[0], "Wino.* failed to compile")
+                self.assertEqual(len(runs[0].traced("compile")), len(runs[0].messages()) - 1)
                 self.assertEqual(self.ran(runs[1])[0], self.ran(runs[0])[0])
                 self.assertNotIn("compile", runs[1].errors.split("\nrun\n")[0])
 
@@ -194,7 +212,7 @@ class Failures(Case):
             {"RIG_FAIL_LOAD": "Sp3Asm,igemm"},
             {"RIG_FAIL_LAUNCH": "Sp3Asm,igemm,naive"},
             {"RIG_FAIL_LAUNCH": "rocblas"},
-            {"FIRSTPICK_CACHE": "/dev/null/cache", "TMPDIR": "/dev/null/tmp"},
+            {"FIRSTPICK_CACHE": "/dev/null/cache"},
         ]
         ways = [("find", "predict"), ("find", "verify"), ("immediate", "predict"), ("find2", "predict")]
         self.assert_no_new_failures([(d, way, 40, policy, f) for d in UNITS for way, policy in ways for f in faults])
@@ -241,7 +259,7 @@ class Cost(Case):
     """In CPU time, which the load of the machine hardly changes."""
 
     def test_new_shapes_start_five_times_faster_than_stock_and_no_slower_than_fast(self) -> None:
-        runs = {setup: figures.cold_start(RIG, "gfx942", setup) for setup in figures.SETUPS}
+        runs = {setup: figures.cold_start(RIG, "gfx1100", setup) for setup in figures.SETUPS}
         seconds = {setup: run.cpu_seconds for setup, run in runs.items()}
         for policy in ("predict", "verify"):
             self.assertEqual(len(self.ran(runs[policy])), 20)

@@ -4,7 +4,7 @@ import bz2
 import re
 import statistics
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rig import Problem, Rig, Run, random_problems
@@ -31,10 +31,11 @@ NEW_SHAPES = [
 ]
 
 
-def cold_start(rig: Rig, device: str, setup: str) -> Run:
+def cold_start(rig: Rig, device: str, setup: str, channels_last: bool = False) -> Run:
     """PyTorch's calls for the new shapes, with empty caches and real compilations."""
     policy, variables = SETUPS[setup]
-    return rig.call("find", NEW_SHAPES, device, policy, RIG_COMPILE="1", **variables)
+    shapes = [replace(shape, channels_last=channels_last) for shape in NEW_SHAPES]
+    return rig.call("find", shapes, device, policy, RIG_COMPILE="1", **variables)
 
 
 def added_nanoseconds(rig: Rig, device: str, way: str) -> tuple[float, float]:

@@ -1,4 +1,5 @@
 // Preloaded into everything on the rig, this stands between libMIOpen and the sources and cache of its kernels.
+// It can also give the library another version.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 
@@ -40,4 +41,9 @@ Bytes LOAD_BINARY(const void* target, size_t units, const char* const* path, con
   }
   if (found.begin == found.end) Trace("compile", *path);
   return found;
+}
+
+int miopenGetVersion(size_t* major, size_t* minor, size_t* patch) {
+  if (sscanf(Setting("RIG_VERSION", ""), "%zu.%zu.%zu", major, minor, patch) == 3) return 0;
+  return REAL(miopenGetVersion)(major, minor, patch);
 }

@@ -103,8 +103,26 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
   return hipSuccess;
 }
 
-hipError_t hipMalloc(void** p, size_t bytes) { return (*p = calloc(1, bytes + 1)) ? hipSuccess : hipErrorOutOfMemory; }
+// Only a thread's latest allocations are known to be on the device, which is all that MIGraphX asks about.
+enum { kRemembered = 64 };
+static __thread const void* allocations[kRemembered];
+static __thread unsigned allocation_count;
+
+hipError_t hipMalloc(void** p, size_t bytes) {
+  allocations[allocation_count++ % kRemembered] = *p = calloc(1, bytes + 1);
+  return *p ? hipSuccess : hipErrorOutOfMemory;
+}
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* p) {
+  attributes->type = hipMemoryTypeHost;
+  for (int i = 0; i < kRemembered; ++i) {
+    if (allocations[i] == p) attributes->type = hipMemoryTypeDevice;
+  }
+  return hipSuccess;
+}
 hipError_t hipFree(void* p) {
+  for (int i = 0; i < kRemembered; ++i) {
+    if (allocations[i] == p) allocations[i] = NULL;
+  }
   free(p);
   return hipSuccess;
 }

@@ -53,6 +53,26 @@ class Problem:
         sizes = " ".join(axes).format(self.size, self.filter, self.padding(), self.stride, self.dilation)
         return f"{TYPES[self.type][1]} -n {self.n} -c {self.c} -k {self.k} -g {self.groups} {sizes} -F {1 << self.direction}"
 
+    def onnx(self) -> bytes:
+        """A model of this forward FP32 convolution alone. The numbers are those of the fields in ONNX's schema."""
+
+        def varint(value: int) -> bytes:
+            return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
+
+        def put(number: int, value: int | bytes) -> bytes:
+            if isinstance(value, int):
+                return varint(number << 3) + varint(value)
+            return varint(number << 3 | 2) + varint(len(value)) + value
+
+        def tensor(name: bytes, *lengths: int) -> bytes:
+            shape = b"".join(put(1, put(1, length)) for length in lengths)
+            return put(11, put(1, name) + put(2, put(1, put(1, 1) + put(2, shape))))
+
+        pads = put(1, b"pads") + put(20, 7) + put(8, self.padding()) * 4
+        node = put(1, b"x") + put(1, b"w") + put(2, b"y") + put(4, b"Conv") + put(5, pads)
+        inputs = tensor(b"x", self.n, self.c, self.size, self.size) + tensor(b"w", self.k, self.c, self.filter, self.filter)
+        return put(1, 8) + put(8, put(2, 13)) + put(7, put(1, node) + inputs + put(12, put(1, b"y")))
+
 
 def random_problems(count: int, seed: int) -> list[Problem]:
     choose = random.Random(seed).choice
