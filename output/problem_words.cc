@@ -42,6 +42,8 @@ std::string DescribeProblem(const Problem& problem) {
   return std::visit([](const auto& p) { return Describe(p); }, problem);
 }
 
+std::string CountProblems(int64_t count) { return Counted(count, "problem", "problems"); }
+
 std::string FormatDuration(double ms) {
   const double minutes = ms / 60'000;
   if (minutes < 2) return FormatMilliseconds(ms);

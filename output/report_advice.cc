@@ -80,13 +80,14 @@ void AdviseOnNaiveTiming(const Workload& work, Steps& steps) {
   if (!work.habits.skips_naive) {
     steps.push_back(
         {absl::StrFormat("Or move to ROCm 7.14 (MIOpen 3.5.2) or newer%s, if it supports your GPU and program. It does "
-                         "not time the naive solver where another applies, which cuts the search to about %s.",
+                         "not time the naive solver where another applies, which cuts this search to about %s. One "
+                         "image decoder's first run on a Radeon fell from 37 minutes to one.",
                          work.version_is_known ? "" : " (the log does not say which this is)", rest)});
   }
   if (const std::string switches = NaiveSwitches(work); !switches.empty()) {
     steps.push_back(
-        {"Or turn the naive solver off, which shortens the search and keeps its choices. A layer that is not in "
-         "this log and has no other solver will then fail.",
+        {"Or turn the naive solver off, which shortens the search and keeps its choices. A layer that is not in this "
+         "log and has no other solver will then fail.",
          switches});
   }
 }
@@ -109,16 +110,16 @@ void AdviseOnSearch(const Workload& work, Steps& steps) {
   }
   if (missing) {
     steps.push_back(
-        {absl::StrFormat("%s the picks where MIOpen reads them. That covers only the logged sizes, and not "
-                         "torch.backends.cudnn.benchmark = True.",
-                         work.log.on_windows ? "Write" : "Or, as on Windows, where `exec` does not run, write"),
+        {absl::StrFormat("%s the picks where MIOpen reads them, which is the way on Windows. That covers only the "
+                         "logged sizes, and has no effect under torch.backends.cudnn.benchmark = True.",
+                         work.log.on_windows ? "Write" : "Or write"),
          ExportCommandLine(work)});
   }
   if (work.habits.ignores_records) steps.emplace_back("Let MIOpen use its records: unset MIOPEN_FIND_MODE.");
   if (!searches) return;
   steps.push_back(
-      {"Or have MIOpen guess in place of searching. It starts at once, but its guess is often twice as slow "
-       "as the best solver, on every call.",
+      {"Or have MIOpen guess in place of searching. It starts much sooner, but its guess is often twice as slow as the "
+       "best solver, on every call.",
        "MIOPEN_FIND_MODE=FAST"});
   AdviseOnNaiveTiming(work, steps);
 }
@@ -146,8 +147,8 @@ void AdviseOnProblems(const Workload& work, Steps& steps) {
   }
   for (const workload::WholeChange& change : diagnosis.changes) {
     if (change.total_ms > kWorthAChange * diagnosis.total_ms) break;
-    steps.push_back({absl::StrFormat("Try %s: an estimated %s less time in the calls.", change.name,
-                                     FormatPercent(1 - change.total_ms / diagnosis.total_ms))});
+    steps.push_back({absl::StrFormat("Try %s, if the model allows it: an estimated %s less time in the calls.",
+                                     change.name, FormatPercent(1 - change.total_ms / diagnosis.total_ms))});
   }
   if (std::ranges::count(diagnosis.problems, Record::kPredicted, &ProblemDiagnosis::record) > 0) {
     steps.push_back({"Some records are predictions. When there is time for MIOpen to measure them, take them out.",

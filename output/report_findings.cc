@@ -40,8 +40,6 @@ std::string ListRejections(const Workload& work, const ProblemDiagnosis& problem
   return text;
 }
 
-std::string CountProblems(int64_t count) { return Counted(count, "problem", "problems"); }
-
 bool LacksRecord(const ProblemDiagnosis& problem) {
   return problem.record == Record::kMissing && (problem.searches || !problem.choice);
 }

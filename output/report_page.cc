@@ -21,8 +21,8 @@ using workload::ProblemDiagnosis;
 
 constexpr size_t kBars = 10;
 // These keep the page small, however many problems there are.
-constexpr size_t kMostRows = 1000;
-constexpr size_t kMostExplained = 100;  // an explanation takes about 15 KiB
+constexpr size_t kMostRows = 500;
+constexpr size_t kMostExplained = 50;  // an explanation takes about 15 KiB
 constexpr size_t kItemsUnfolded = 4;
 
 std::string RowId(size_t index) { return absl::StrFormat("problem-%d", index + 1); }

@@ -40,8 +40,6 @@ constexpr std::array<std::string_view, workload::kTroubleNames.size()> kMeanings
     "use",
 };
 
-std::string CountProblems(int64_t count) { return Counted(count, "problem", "problems"); }
-
 std::vector<Statement> DescribeTroubles(const Log& log) {
   std::vector<Statement> statements;
   statements.reserve(log.troubles.size());
@@ -59,8 +57,8 @@ std::string DescribeSearch(const Workload& work) {
   const workload::SearchCost& cost = diagnosis.search;
   const int64_t searching = std::ranges::count(diagnosis.problems, true, &ProblemDiagnosis::searches);
   if (searching == 0) return "";
-  const std::string which =
-      absl::StrFormat("%s of %s", CountProblems(searching), GroupDigits(std::ssize(diagnosis.problems)));
+  std::string which = CountProblems(searching);
+  if (searching < std::ssize(diagnosis.problems)) which += " of " + GroupDigits(std::ssize(diagnosis.problems));
   if (work.log.ran_on_picks) {
     return absl::StrFormat("Without firstpick, MIOpen would have searched for about %s, for %s.",
                            FormatDuration(cost.total_ms()), which);

@@ -16,7 +16,7 @@ namespace {
 
 using workload::ProblemDiagnosis;
 
-constexpr size_t kWidth = 100;
+constexpr size_t kColumns = 100;
 constexpr size_t kProblemsShown = 20;
 constexpr size_t kItemsShown = 5;
 
@@ -26,7 +26,7 @@ void AppendStatement(std::string& out, std::string_view label, const Statement& 
   std::string line(label);
   for (std::string_view rest = statement.text; !rest.empty();) {
     const std::string_view word = TakeUntil(rest, ' ');
-    if (line.size() > indent.size() && line.size() + word.size() >= kWidth) out += std::exchange(line, indent) + '\n';
+    if (line.size() > indent.size() && line.size() + word.size() >= kColumns) out += std::exchange(line, indent) + '\n';
     if (line.size() > indent.size()) line += ' ';
     line += word;
   }

@@ -16,9 +16,9 @@ bool EndsInMark(std::string_view text) { return text.ends_with('\\') || text.end
 
 bool MayGoOn(std::string_view text) {
   if (text.starts_with("conv") || text.starts_with("gemm")) return Has(text, " -") || EndsInMark(text);
-  if (!Has(text, scanning::kProgram)) return EndsInMark(text) && Has(text, " conv");
   // MIOpen ends the commands that it logs so.
-  if (Has(text, "LogCmd") && Has(text, " -t 1")) return false;
+  if (Has(text, "LogCmd") && (text.ends_with(" -t 1") || Has(text, " -t 1"))) return false;
+  if (!Has(text, scanning::kProgram)) return EndsInMark(text) && Has(text, " conv");
   return Has(text, " conv") || Has(text, " gemm") || EndsInMark(text);
 }
 

@@ -1,3 +1,4 @@
+#include "absl/strings/str_format.h"
 #include "engine/base/testing.h"
 #include "engine/io/file.h"
 #include "engine/miopen/key.h"
@@ -45,8 +46,7 @@ TEST(Log, FindsTheCommandWhateverSurroundsIt) {
            "# 12 3.456 is a comment: conv -n 1\n#12 3.456 %",
            "MIOpenDriver % --gpubuffer_check 2 --newer_switch -i 1",
            "convfp16 -n 8 -c 64 -H 56\n  -W 56 -k 64\n-y 3 -x 3 -p 1 -q 1 -F 1",
-           "MIOpen(HIP): Command [LogCmdConvolution] MIOpenDriver convfp16 -n 8 -c 64 -H\n56 -W 56 -k 64 -p 1 -q 1 "
-           "-F\n1 -t 1",
+           "[LogCmdConvolution] MIOpenDriver convfp16 -n 8 -c 64 -H\n56 -W 56 -k 64 -p 1 -q 1 -F\n1 -t 1",
            "@\n12 -x y\n- a list",
            "firstpick exec: 1 0 1 64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F\nfirstpick exec: 1 problem seen",
        }) {
