@@ -38,7 +38,7 @@ case $2 in
     variables=(MIOPEN_DEBUG_FROZEN=0 MIOPEN_DEBUG_FROZEN_OPT_IN=1)
     frozen --device gfx942 --miopen-version 3.5 "convfp16 -n 7 -c 8 -k 9 -F 1"
     ;;
-  side-file-1)
+  side-file-*)
     # The first record was measured, and the others are predictions.
     for batch in 2 4 8; do
       solutions user-db time_ms --db "$fixture/gfx942130.HIP.3_5_1_frozen.ufdb.txt" \

@@ -14,7 +14,7 @@ no_final_newline() { printf %s "$(cat)"; }
 comments() { sed 's/^/# a remark, 5 µs = fast\n/'; }
 blank_lines() { sed 's/^/\n/'; }
 everything() { comments | trailing_spaces | no_final_newline | powershell; }
-forms=(crlf cr bom powershell big_endian trailing_spaces no_final_newline comments blank_lines everything bzip2)
+forms=(crlf cr bom powershell big_endian trailing_spaces no_final_newline comments blank_lines everything bzip2 gzip xz zstd)
 
 # Only the numbers of lines may differ.
 result() { "$@" 2>&1 | sed -E 's/"(first_)?line":[0-9]+//g'; }
