@@ -32,17 +32,18 @@ Command DbMergeCommand() {
   const auto flags = std::make_shared<MergeFlags>();
   Command command{
       .name = "merge",
-      .summary = "Join find-dbs, from many nodes or from several MIOpen versions.",
+      .summary = "Join find-dbs or perf-dbs, from many nodes or from several MIOpen versions.",
       .details =
           "Policies, for a problem that several files have:\n"
           "  fastest  every solver, with its least time\n"
           "  median   every solver, with its median time\n"
           "  first    the first file's whole record\n"
-          "  last     the last file's whole record\n\n"
+          "  last     the last file's whole record\n"
+          "Perf-dbs keep every solver, with the last file's parameters, or with `first` the first file's.\n\n"
           "The result is for --miopen-version, else the version in the output's name, else the newest in the inputs'.\n"
           "Files of another version are converted: solvers are renamed or dropped, and workspace is computed anew.\n\n"
           "Example: firstpick db merge node*/*.ufdb.txt --policy median --out all.ufdb.txt",
-      .flags = {{"FILE", "", "Find-dbs, plain or packed.", &flags->files, true},
+      .flags = {{"FILE", "", "Find-dbs or text perf-dbs, plain or packed.", &flags->files, true},
                 {"--out", "FILE", "The result. To add to it, name it as an input too.", &flags->out, true},
                 {"--policy", "NAME", "fastest, median, first or last. Default: fastest.", &flags->policy}},
       .run = [flags] { return Merge(*flags); }};

@@ -27,7 +27,7 @@ Command DbRepairCommand() {
   const auto flags = std::make_shared<RepairFlags>();
   Command command{
       .name = "repair",
-      .summary = "Write a clean copy of a find-db.",
+      .summary = "Write a clean copy of a find-db or a text perf-db.",
       .details =
           "Corrects names, algorithms, workspace and line endings, and leaves out what is torn, duplicate, unknown,\n"
           "rejected or impossible. Every other record stays byte for byte. `db audit` shows what would change.\n"

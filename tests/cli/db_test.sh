@@ -128,7 +128,7 @@ has out '"compared":1,"winner_changed":0'
 db 0 merge gfx906_60.HIP.3_6_0_abc.ufdb.txt --miopen-version 3.3 --out back
 holds back "$wide=ConvOclDirectFwd11x11:1,0,${algo}Direct"
 db 2 merge $user gfx950100.HIP.fdb.txt --out mixed
-has err 'named for gfx942:304 and .* for gfx950:256'
+has err 'is of gfx942:304 and .* of gfx950:256'
 
 # Many ranks add to one file at once.
 mkdir shared

@@ -17,6 +17,13 @@ constexpr double kSureGain = 4;
 
 }  // namespace
 
+void MendTally::operator+=(const MendTally& other) {
+  dropped_records += other.dropped_records;
+  dropped_lines += other.dropped_lines;
+  dropped_entries += other.dropped_entries;
+  unjudged_records += other.unjudged_records;
+}
+
 void MendedLine::AppendTo(std::string& out) const {
   if (!bytes.empty()) {
     out.append(bytes).append("\n");

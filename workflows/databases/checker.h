@@ -15,6 +15,7 @@ namespace firstpick {
 // What mending has left out, and what it has left alone.
 struct MendTally {
   bool lost_any() const { return dropped_records + dropped_lines + dropped_entries > 0; }
+  void operator+=(const MendTally& other);
 
   int64_t dropped_records = 0;   // that had entries, and lost them all
   int64_t dropped_lines = 0;     // damaged or duplicate

@@ -179,6 +179,25 @@ TEST_F(Databases, AMergeCarriesTheProvenanceAndRefusesAMix) {
               HasSubstr("of the catalogue native, and cannot share a file with those of miopen"));
 }
 
+TEST_F(Databases, PerfDbsAreMergedBySolverAndRepaired) {
+  const std::string key = "2x64x56x56x1x3x3x1x64x1x1x1x0x1x1x0x1x1x0x0x1xNCHWxFP16xF=";
+  const std::string a = folder_.Write("a", key + "A:1,2;B:Kernel<1, Scheduler: x>\n");
+  const std::string b =
+      folder_.Write("b", key + "A:3;C:4;C:5;D\r\ntorn\n" + key + "E:6\nbatchnorm=F:7;G:" + key + "H:8");
+  const std::string out = folder_.path() + "/out";
+  EXPECT_EQ(Unwrap(MergeDatabases({{a, b}, out}, notify_)).shared, 1);
+  EXPECT_EQ(Contents(out), key + "A:3;C:4;B:Kernel<1, Scheduler: x>\nbatchnorm=F:7\n");
+  Unwrap(MergeDatabases({{a, b}, out, MergePolicy::kFirst}, notify_));
+  EXPECT_EQ(Contents(out), key + "A:1,2;B:Kernel<1, Scheduler: x>;C:4\nbatchnorm=F:7\n");
+  const Written repaired = RepairInPlace(b);
+  EXPECT_EQ(Contents(b), key + "A:3;C:4\nbatchnorm=F:7\n");
+  EXPECT_EQ(std::pair(repaired.tally.dropped_entries, repaired.tally.dropped_lines), std::pair(3L, 2L));
+  EXPECT_EQ(repaired.original, b + ".orig");
+  const std::string find_db = folder_.Write("find", Record(1, Gemm(1)));
+  EXPECT_THAT(ErrorOf(MergeDatabases({{a, find_db}, out}, notify_)), HasSubstr("find: not a perf-db"));
+  EXPECT_THAT(ErrorOf(MergeDatabases({{a}, find_db}, notify_)), HasSubstr("it is a find-db, not a perf-db"));
+}
+
 TEST_F(Databases, ARankerTakesNoFileOfAnotherDeviceOrCatalogue) {
   const std::string path = folder_.Write("tuned.txt", NativeRecords("h100"));
   const auto is_used = [&](const std::string& fields) {

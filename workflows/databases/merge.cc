@@ -8,7 +8,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
-#include "engine/miopen/db_files.h"
+#include "workflows/databases/perf_dbs.h"
 
 namespace firstpick {
 namespace {
@@ -46,19 +46,6 @@ MendedLine Resolve(std::span<const MendedLine> rivals, MergePolicy policy) {
   return {rivals.front().problem, std::move(joined), {}};
 }
 
-// `names` are the inputs' and then the output's.
-absl::StatusOr<std::string> CommonDevice(std::span<const DbFile> names) {
-  const DbFile* first = nullptr;
-  for (const DbFile& name : names) {
-    if (!name.device) continue;
-    if (first == nullptr) first = &name;
-    if (first->device->Name() == name.device->Name()) continue;
-    return BadInput("%s is named for %s and %s for %s; if they belong together, say for which with --device",
-                    first->path, first->device->Name(), name.path, name.device->Name());
-  }
-  return first != nullptr ? first->device->ExactName() : "";
-}
-
 struct Input {
   std::unique_ptr<const DbDocument> document;
   Checker checker;
@@ -91,10 +78,7 @@ class Merging {
     bool keep_original = false;
     for (const Input& input : inputs_) {
       NoteMending(input);
-      total.dropped_records += input.tally.dropped_records;
-      total.dropped_lines += input.tally.dropped_lines;
-      total.dropped_entries += input.tally.dropped_entries;
-      total.unjudged_records += input.tally.unjudged_records;
+      total += input.tally;
       keep_original = keep_original || (input.tally.lost_any() && IsSameFile(input.document->path(), request_.out));
     }
     FP_ASSIGN_OR_RETURN(merged_.written, std::move(rewriter).Finish(measurements_.provenance, total, keep_original));
@@ -118,8 +102,7 @@ class Merging {
 
   absl::Status OpenJudges() {
     FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
-    for (const std::string& path : request_.paths) names_.push_back(DescribeDbFile(path, devices));
-    names_.push_back(DescribeDbFile(request_.out, devices));
+    names_ = NamesOf(request_, devices);
     Options options = request_.choices.options;
     options.use_model = false;
     const bool given = request_.choices.version_is_given;
@@ -228,8 +211,28 @@ class Merging {
 
 }  // namespace
 
+std::vector<DbFile> NamesOf(const MergeRequest& request, const DeviceTable& devices) {
+  std::vector<DbFile> names;
+  names.reserve(request.paths.size() + 1);
+  for (const std::string& path : request.paths) names.push_back(DescribeDbFile(path, devices));
+  names.push_back(DescribeDbFile(request.out, devices));
+  return names;
+}
+
+absl::StatusOr<std::string> CommonDevice(std::span<const DbFile> names) {
+  const DbFile* first = nullptr;
+  for (const DbFile& name : names) {
+    if (!name.device) continue;
+    if (first == nullptr) first = &name;
+    if (first->device->Name() == name.device->Name()) continue;
+    return BadInput("%s is of %s and %s of %s; if they belong together, say for which with --device", first->path,
+                    first->device->Name(), name.path, name.device->Name());
+  }
+  return first != nullptr ? first->device->ExactName() : "";
+}
+
 absl::StatusOr<Merged> MergeDatabases(const MergeRequest& request, const Notify& notify) {
-  return Merging(request, notify).Run();
+  return std::ranges::any_of(request.paths, IsPerfDb) ? MergePerfDbs(request, notify) : Merging(request, notify).Run();
 }
 
 }  // namespace firstpick

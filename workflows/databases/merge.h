@@ -4,11 +4,13 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/miopen/db_files.h"
 #include "workflows/databases/rewriter.h"
 
 namespace firstpick {
@@ -34,7 +36,13 @@ struct Merged {
   MergePolicy policy = MergePolicy::kFastest;
   int64_t shared = 0;  // problems in more than one file
   std::optional<Version> version;
+  int64_t rewritten = 0;  // lines of perf-dbs that were mended
 };
+
+// What the names and side files say of the inputs, and last of the output.
+std::vector<DbFile> NamesOf(const MergeRequest& request, const DeviceTable& devices);
+// Empty if none names a device. Fails if they name two.
+absl::StatusOr<std::string> CommonDevice(std::span<const DbFile> names);
 
 // Records come in order of first appearance. A result that equals one file's record keeps that record's bytes.
 absl::StatusOr<Merged> MergeDatabases(const MergeRequest& request, const workflows::Notify& notify);

@@ -2,10 +2,17 @@
 
 #include "engine/base/status.h"
 #include "engine/io/file.h"
+#include "workflows/databases/perf_dbs.h"
 
 namespace firstpick {
 
 absl::StatusOr<Repaired> Repair(RepairRequest request, const workflows::Notify& notify) {
+  if (IsPerfDb(request.audit.path)) {
+    FP_ASSIGN_OR_RETURN(
+        Merged merged,
+        MergePerfDbs({{request.audit.path}, request.out, MergePolicy::kFirst, request.audit.choices}, notify));
+    return Repaired{std::move(merged.written), merged.rewritten};
+  }
   if (!request.drop_flagged) request.audit.kinds = request.audit.kinds.WithoutDoubts();
   FP_ASSIGN_OR_RETURN(const LockedDb output, LockedDb::Acquire(request.out));
   FP_ASSIGN_OR_RETURN(const AuditSubject subject, AuditSubject::OpenForChange(request.audit, notify));

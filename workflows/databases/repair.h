@@ -1,4 +1,5 @@
-// Writes a clean copy of a find-db. A record that has no fault keeps its bytes, as does one that cannot be judged.
+// Writes a clean copy of a find-db or a perf-db. A record that has no fault keeps its bytes, as does one that cannot be
+// judged.
 #pragma once
 
 #include <cstdint>
