@@ -1,13 +1,12 @@
 // Find with the run calls that follow it, and immediate mode.
 #include <algorithm>
+#include <atomic>
 
 #include "integrations/miopen/answers.h"
 #include "integrations/miopen/turn.h"
 
 namespace firstpick::exec {
 namespace {
-
-const Api& Miopen() { return Session::Current().api(); }
 
 std::optional<Algorithm> AlgorithmOf(int number) {
   for (size_t i = 0; i < kAlgorithmNames.size(); ++i) {
@@ -95,6 +94,9 @@ int ListSolutions(const Call& call, size_t most, size_t* count, ListedSolution* 
              : call(Miopen().of(call.pass).list, most, count, solutions);
 }
 
+// Whether a solver that firstpick listed in this process has failed.
+std::atomic<bool> has_substitutes = false;
+
 // A solver that the caller chose without firstpick fails as it would have.
 bool IsOurs(Turn& turn, uint64_t id) { return turn.entry().listed && turn.plan().Offered(static_cast<int64_t>(id)); }
 
@@ -104,23 +106,34 @@ int CompileSolution(const Call& call, uint64_t id) {
   const auto answer = [&](Turn& turn) {
     if (!IsOurs(turn, id)) return false;
     const auto solver = static_cast<int64_t>(id);
-    if (!turn.plan().HasFailed(solver) && !turn.Check(compile())) turn.plan().Fail(solver);
+    if (!turn.plan().HasFailed(solver) && !turn.Check(compile())) {
+      turn.plan().Fail(solver);
+      has_substitutes = true;
+    }
     return true;
   };
   return TryToAnswer(call, {}, answer) ? kSuccess : compile();
 }
 
-int RunImmediately(const Call& call, const Buffers& b, uint64_t id) {
+int RunImmediately(const Call& call, const Buffers& buffers, uint64_t id) {
+  // While every solver works and no report wants the calls counted, the problem need not be looked up.
+  std::optional<int> status;
+  if (!has_substitutes && Session::Current().settings().report.empty())
+    status = MiopenRunById(Miopen(), call, buffers, id);
+  if (status == kSuccess) return kSuccess;
+
   const auto answer = [&](Turn& turn) {
     ++turn.entry().usage->calls;
     ++turn.entry().usage->immediate_calls;
     if (!IsOurs(turn, id)) return false;
-    if (!turn.plan().HasFailed(static_cast<int64_t>(id)) && turn.Check(turn.RunById(id))) return true;
+    if (!status && !turn.plan().HasFailed(static_cast<int64_t>(id)))
+      status = MiopenRunById(Miopen(), call, buffers, id);
+    if (status && turn.Check(*status)) return true;
+    has_substitutes = true;
     return turn.Replace(static_cast<int64_t>(id));
   };
-  if (b.HasTensors() && TryToAnswer(call, b, answer)) return kSuccess;
-  return Miopen().of(call.pass).immediate(call.handle, call.first, b.first, call.second, b.second, call.convolution,
-                                          call.result, b.result, b.workspace, b.workspace_bytes, id);
+  if (buffers.HasTensors() && TryToAnswer(call, buffers, answer)) return kSuccess;
+  return status ? *status : MiopenRunById(Miopen(), call, buffers, id);
 }
 
 // MIOpen's signatures for one pass.

@@ -70,7 +70,6 @@ class Notes {
 Notes<NotedProblem>& Problems() { return Notes<NotedProblem>::Get(); }
 Notes<NotedOptions>& AllOptions() { return Notes<NotedOptions>::Get(); }
 Notes<NotedSolution>& Solutions() { return Notes<NotedSolution>::Get(); }
-const Api& Miopen() { return Session::Current().api(); }
 
 std::optional<Role> RoleOf(int argument_id) {
   return argument_id >= 1 && argument_id <= 3 ? std::optional(static_cast<Role>(argument_id - 1)) : std::nullopt;

@@ -72,10 +72,18 @@ void Memory::KeepMeasurements(const Problem& problem, const Ranking& timed) {
   if (!stored.ok()) options_.warn(absl::StrFormat("the times are not kept: %s", stored.message()));
 }
 
-Memory::Standing Memory::StandingOf(const Problem& problem, const Solver& solver) const {
+Memory::Standing Memory::StandingOf(const Problem& problem, const Solver& solver) {
   const std::lock_guard lock(mutex_);
-  if (!failures_.empty() && failures_.contains(PairName(problem, solver))) return Standing::kFailedHere;
+  if (!failures_.empty() && failures_.contains(PairName(problem, solver))) {
+    failed_.insert(&solver);
+    return Standing::kFailedHere;
+  }
   return failed_.contains(&solver) && !worked_.contains(&solver) ? Standing::kSuspect : Standing::kTrusted;
+}
+
+bool Memory::HasFailures() const {
+  const std::lock_guard lock(mutex_);
+  return !failures_.empty();
 }
 
 void Memory::KeepFailure(const Problem& problem, const Solver& solver) {

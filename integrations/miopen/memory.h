@@ -36,7 +36,9 @@ class Memory {
   std::optional<double> Measured(const Problem& problem, const Solver& solver) const;
   void KeepMeasurements(const Problem& problem, const Ranking& timed);
 
-  Standing StandingOf(const Problem& problem, const Solver& solver) const;
+  // A remembered failure that is met again makes its solver suspect, as it did at the time.
+  Standing StandingOf(const Problem& problem, const Solver& solver);
+  bool HasFailures() const;
   void KeepFailure(const Problem& problem, const Solver& solver);
   void KeepSuccess(const Solver& solver);
 

@@ -182,6 +182,7 @@ void Plan::Choose(const Solution& solution, std::optional<Algorithm> algorithm) 
 
 const Ranking& Plan::List(Library& library) {
   if (listed_) return *listed_;
+  if (memory_.HasFailures() && Find(library, kAnyWorkspace, Search::kNone).empty()) ForgetFailures();
   Ranking list = WithMeasurements(Confirmed(library, kAnyWorkspace, Search::kNone));
   // Some callers try every solution that they are given.
   EraseIf(list, 1, [](const Solution& s) { return s.solver->needs_compile && !IsMeasured(s.source); });

@@ -40,7 +40,8 @@ class Plan {
 
   Plan(const Problem& problem, const Ranking& ranking, const Device& device, Memory& memory, Library& library);
 
-  // Compiles and times nothing.
+  // Times nothing. It compiles the pick only where solvers have failed before, since the caller sizes its workspace
+  // for the pick, and a substitute must fit that.
   const Ranking& List(Library& library);
   // Enough for Find to choose freely.
   int64_t WorkspaceToFind(Library& library, Search search);

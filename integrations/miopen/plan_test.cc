@@ -183,7 +183,8 @@ TEST_F(PlanTest, AFailedPickGivesWayAndIsRememberedForADay) {
   EXPECT_THAT(compiled_, ElementsAre("Broken", "B", "B"));
   StartProcess();
   EXPECT_EQ(Pick(Search::kNone), "B");
-  EXPECT_THAT(compiled_, ElementsAre("B"));
+  EXPECT_EQ(Pick(Search::kNone, Plan::kAnyWorkspace, 2), "B");
+  EXPECT_THAT(compiled_, ElementsAre("B", "B"));
 
   std::ofstream(folder_ + "/gfx942130.HIP.3_4_0_firstpick.failed") << "1000 Broken " << FormatKey(ProblemOf(1)) << '\n';
   fakes_[0].compiles = true;

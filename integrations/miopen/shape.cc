@@ -1,5 +1,7 @@
 #include "integrations/miopen/shape.h"
 
+#include <algorithm>
+
 #include "engine/base/status.h"
 
 namespace firstpick::exec {
@@ -53,6 +55,31 @@ Extent ExtentOf(const int* values, int dims, int depth_in_2d) {
   return dims == 3 ? Extent{values[0], values[1], values[2]} : Extent{depth_in_2d, values[0], values[1]};
 }
 
+// Every run call reads its descriptors, and each question to MIOpen costs 30 ns. No length is 0, so they show the rank.
+bool ReadWithoutRank(const Api& api, Object tensor, TensorShape& shape) {
+  std::array<int, 64> lengths, strides;  // room for any tensor that a program could mistake for a convolution's
+  std::fill_n(lengths.begin(), shape.lengths.size() + 1, 0);
+  if (tensor == nullptr || api.get_tensor(tensor, &shape.type, lengths.data(), strides.data()) != kSuccess)
+    return false;
+  size_t rank = 0;
+  for (; rank < shape.lengths.size() && lengths[rank] != 0; ++rank) {
+    shape.lengths[rank] = lengths[rank];
+    shape.strides[rank] = strides[rank];
+  }
+  shape.rank = static_cast<int>(rank);
+  return lengths[rank] == 0;
+}
+
+bool ReadInDims(const Api& api, Object convolution, Geometry& g) {
+  return g.dims >= 0 && g.dims <= 3 &&
+         api.get_convolution(convolution, g.dims, &g.dims, g.pads.data(), g.strides.data(), g.dilations.data(),
+                             &g.mode) == kSuccess &&
+         api.get_groups(convolution, &g.groups) == kSuccess &&
+         api.get_attribute(convolution, kAlternativeFp16, &g.alternative_fp16) == kSuccess &&
+         api.get_attribute(convolution, kDeterministic, &g.deterministic) == kSuccess &&
+         (!api.has_math_type || api.get_attribute(convolution, kMathType, &g.math_type) == kSuccess);
+}
+
 }  // namespace
 
 void DetectMathType(Api& api) {
@@ -70,20 +97,20 @@ bool Read(const Api& api, Object tensor, TensorShape& shape) {
 }
 
 bool Read(const Api& api, Object convolution, Geometry& g) {
-  return convolution != nullptr && api.get_convolution_dims(convolution, &g.dims) == kSuccess && g.dims <= 3 &&
-         api.get_convolution(convolution, g.dims, &g.dims, g.pads.data(), g.strides.data(), g.dilations.data(),
-                             &g.mode) == kSuccess &&
-         api.get_groups(convolution, &g.groups) == kSuccess &&
-         api.get_attribute(convolution, kAlternativeFp16, &g.alternative_fp16) == kSuccess &&
-         api.get_attribute(convolution, kDeterministic, &g.deterministic) == kSuccess &&
-         (!api.has_math_type || api.get_attribute(convolution, kMathType, &g.math_type) == kSuccess);
+  return convolution != nullptr && api.get_convolution_dims(convolution, &g.dims) == kSuccess &&
+         ReadInDims(api, convolution, g);
 }
 
 bool Read(const Api& api, const Call& call, Shape& shape) {
   const auto [first, second, result] = RolesOf(call.pass);
   shape.pass = static_cast<int>(call.pass);
-  return Read(api, call.first, shape.tensors[first]) && Read(api, call.second, shape.tensors[second]) &&
-         Read(api, call.result, shape.tensors[result]) && Read(api, call.convolution, shape.geometry);
+  if (!ReadWithoutRank(api, call.first, shape.tensors[first]) ||
+      !ReadWithoutRank(api, call.second, shape.tensors[second]) ||
+      !ReadWithoutRank(api, call.result, shape.tensors[result])) {
+    return false;
+  }
+  shape.geometry.dims = shape.tensors[kW].rank - 2;
+  return call.convolution != nullptr && ReadInDims(api, call.convolution, shape.geometry);
 }
 
 int FindModeOf(const Api& api, Object convolution) {

@@ -50,6 +50,12 @@ int MiopenRun(const Api& api, const Call& call, const Buffers& buffers, int algo
                             c.result, b.result, b.workspace, b.workspace_bytes);
 }
 
+int MiopenRunById(const Api& api, const Call& call, const Buffers& buffers, uint64_t id) {
+  return api.of(call.pass).immediate(call.handle, call.first, buffers.first, call.second, buffers.second,
+                                     call.convolution, call.result, buffers.result, buffers.workspace,
+                                     buffers.workspace_bytes, id);
+}
+
 Turn::Turn(Session& session, const Call& call, const Buffers& buffers)
     : session_(session), api_(session.api()), pass_(api_.of(call.pass)), call_(call), buffers_(buffers) {
   if (session.stands_aside() || call.handle == nullptr) return;
@@ -145,11 +151,6 @@ bool Turn::RunLastResort(const void* alpha, const void* beta) {
          Check(MiopenRun(api_, call_, enough, entry_->last_resort->algorithm, alpha, beta));
 }
 
-int Turn::RunById(uint64_t id) {
-  return pass_.immediate(call_.handle, call_.first, buffers_.first, call_.second, buffers_.second, call_.convolution,
-                         call_.result, buffers_.result, buffers_.workspace, buffers_.workspace_bytes, id);
-}
-
 bool Turn::Check(int status) const {
   if (status != kSuccess && api_.take_last_error != nullptr) api_.take_last_error();
   return status == kSuccess;
@@ -196,7 +197,9 @@ void Turn::AskThoroughly(const Ranking& solutions) {
 
 bool Turn::Compile(const Solver& solver) { return Check(call_(pass_.compile, static_cast<uint64_t>(solver.id))); }
 
-bool Turn::Run(const Solver& solver) { return Check(RunById(static_cast<uint64_t>(solver.id))); }
+bool Turn::Run(const Solver& solver) {
+  return Check(MiopenRunById(api_, call_, buffers_, static_cast<uint64_t>(solver.id)));
+}
 
 // MIOpen's own clock, which its records use too.
 std::optional<double> Turn::Time(const Solver& solver) {

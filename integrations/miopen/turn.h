@@ -10,6 +10,8 @@
 
 namespace firstpick::exec {
 
+inline const Api& Miopen() { return Session::Current().api(); }
+
 // MIOpen's numbers for algorithms, which are the same in every pass.
 constexpr int NumberOf(Algorithm algorithm) {
   return algorithm == Algorithm::kImplicitGemm ? 5 : static_cast<int>(algorithm);
@@ -18,11 +20,12 @@ constexpr int NumberOf(Algorithm algorithm) {
 // Between the orders of the inputs in immediate mode and in Find, either way.
 void OrderAsFindDoes(Call& call, Buffers& buffers);
 
-// Find, and the run call that follows it, as MIOpen itself answers them.
+// Find, the run call that follows it, and that of immediate mode, as MIOpen itself answers them.
 int MiopenFind(const Api& api, const Call& call, const Buffers& buffers, int most, int* count, FoundAlgorithm* found,
                bool exhaustive);
 int MiopenRun(const Api& api, const Call& call, const Buffers& buffers, int algorithm, const void* alpha,
               const void* beta);
+int MiopenRunById(const Api& api, const Call& call, const Buffers& buffers, uint64_t id);
 
 class Turn final : public Library {
  public:
@@ -45,7 +48,6 @@ class Turn final : public Library {
   bool Replace(int64_t id);
   // Lets MIOpen search and run as it would have without firstpick, in memory that is borrowed for the call.
   bool RunLastResort(const void* alpha, const void* beta);
-  int RunById(uint64_t id);
   // PyTorch would take an error that HIP still remembers for its own.
   bool Check(int status) const;
 

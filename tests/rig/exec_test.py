@@ -34,7 +34,7 @@ WAYS = ["find", "benchmark exhaustive=1", "immediate", "find2", "saved"]
 
 def kernels_of(solvers: list[int], problems: list[Problem], device: str) -> list[list[str]]:
     """What stock MIOpen launches for each problem when it is told the solver."""
-    kernels = {}
+    kernels: dict[Problem, list[str]] = {}
     for solver in set(solvers):
         chosen = [problem for problem, each in zip(problems, solvers, strict=True) if each == solver]
         answers = RIG.call(f"immediate solver={solver}", chosen, device, None).answers()
@@ -48,7 +48,8 @@ def first_picks(problems: list[Problem], device: str, *flags: str) -> list[int]:
     for solutions in RIG.rank(problems, device, *flags):
         first = solutions[0]
         ready = next((s for s in solutions if not s["needs_compile"]), first)
-        picks.append((ready if ready["time_ms"] <= max(1.25 * first["time_ms"], first["time_ms"] + 0.01) else first)["id"])
+        is_near = ready["time_ms"] <= max(1.25 * first["time_ms"], first["time_ms"] + 0.01)
+        picks.append((ready if is_near else first)["id"])
     return picks
 
 
@@ -188,12 +189,12 @@ class Failures(Case):
         for way in WAYS:
             with self.subTest(way=way):
                 home = RIG.new_home()
-                runs = [RIG.call(way, problems, "gfx1100", "predict", home, RIG_FAIL_COMPILE="Winograd") for _ in range(2)]
+                runs = [RIG.call(way, problems, "gfx1100", "predict", home, RIG_FAIL_COMPILE="Wino") for _ in range(2)]
                 self.assertNotIn("Sp3Asm", str(self.ran(runs[0])))
                 self.assertRegex(runs[0].messages()[0], "Wino.* failed to compile")
                 self.assertEqual(len(runs[0].traced("compile")), len(runs[0].messages()) - 1)
-                self.assertEqual(self.ran(runs[1])[0], self.ran(runs[0])[0])
-                self.assertNotIn("compile", runs[1].errors.split("\nrun\n")[0])
+                self.assertNotIn("naive", str(self.ran(runs[1])))
+                self.assertFalse(set(runs[0].traced("compile")) & set(runs[1].traced("compile")))
 
     def assert_no_new_failures(self, jobs: list[tuple[str, str, int, str, dict[str, str]]]) -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -237,8 +238,8 @@ class Process(Case):
 
     def test_only_miopens_symbols_are_exported(self) -> None:
         def exported(path: Path) -> set[str]:
-            listing = subprocess.check_output(["nm", "-D", "--defined-only", "--without-symbol-versions", path], text=True)
-            return {line.split()[-1] for line in listing.splitlines()}
+            listing = subprocess.check_output(["nm", "-D", "--defined-only", path], text=True)
+            return {line.split()[-1].partition("@")[0] for line in listing.splitlines()}
 
         miopen = exported(RIG.root / "usr/lib/x86_64-linux-gnu/libMIOpen.so.1")
         self.assertEqual(exported(LIBRARIES / "libfirstpick_miopen.so") - miopen, set())

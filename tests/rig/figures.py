@@ -80,7 +80,7 @@ def _square_problems(database: Path) -> Iterator[Problem]:
             c, size, filter_, k, other_size, n, pad, stride = map(int, match.groups()[:8])
             if match[10] != "F":
                 c, k, size = k, c, other_size
-            if n * max(c, k) * size * size < 2**31:
+            if n * max(c, k) * size * size < 2**31 and size + 2 * pad >= filter_:
                 yield Problem(n, c, k, size, filter_, stride, "FBW".index(match[10]), match[9], pad=pad)
 
 
@@ -103,7 +103,7 @@ def quality_of_picks(rig: Rig, device: str, database: Path, count: int) -> dict[
         name: [answer.solver for answer in rig.call("list", problems, device, policy, RIG_TRACE="").answers()]
         for name, policy in [("FAST", None), ("predict", "predict")]
     }
-    both = [i for i, record in enumerate(records) if len(record) > 1 and all(ids[i] in record for ids in picks.values())]
+    both = [i for i, times in enumerate(records) if len(times) > 1 and all(ids[i] in times for ids in picks.values())]
     return {
         name: Picks(
             statistics.geometric_mean(records[i][ids[i]] / min(records[i].values()) for i in both),

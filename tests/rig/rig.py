@@ -51,7 +51,8 @@ class Problem:
         if self.channels_last:
             axes += [f"--{tensor}_layout {'NHWC' if self.dims == 2 else 'NDHWC'}" for tensor in ("in", "fil", "out")]
         sizes = " ".join(axes).format(self.size, self.filter, self.padding(), self.stride, self.dilation)
-        return f"{TYPES[self.type][1]} -n {self.n} -c {self.c} -k {self.k} -g {self.groups} {sizes} -F {1 << self.direction}"
+        counts = f"-n {self.n} -c {self.c} -k {self.k} -g {self.groups}"
+        return f"{TYPES[self.type][1]} {counts} {sizes} -F {1 << self.direction}"
 
     def onnx(self) -> bytes:
         """A model of this forward FP32 convolution alone. The numbers are those of the fields in ONNX's schema."""
@@ -70,7 +71,8 @@ class Problem:
 
         pads = put(1, b"pads") + put(20, 7) + put(8, self.padding()) * 4
         node = put(1, b"x") + put(1, b"w") + put(2, b"y") + put(4, b"Conv") + put(5, pads)
-        inputs = tensor(b"x", self.n, self.c, self.size, self.size) + tensor(b"w", self.k, self.c, self.filter, self.filter)
+        inputs = tensor(b"x", self.n, self.c, self.size, self.size)
+        inputs += tensor(b"w", self.k, self.c, self.filter, self.filter)
         return put(1, 8) + put(8, put(2, 13)) + put(7, put(1, node) + inputs + put(12, put(1, b"y")))
 
 
