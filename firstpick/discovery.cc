@@ -135,7 +135,8 @@ absl::StatusOr<Device> ResolveDevice(const Options& options, const DeviceTable& 
   if (name.empty()) {
     const std::vector<std::string> present = PresentDevices(devices);
     if (present.empty()) return BadInput("no known GPU is present; name one, as in --device mi300x");
-    name = units.empty() ? present.front() : present.front().substr(0, present.front().find(':'));
+    FP_ASSIGN_OR_RETURN(name, AsRocmPresentsIt(present.front(), environment.Text("HSA_OVERRIDE_GFX_VERSION")));
+    if (!units.empty()) name = name.substr(0, name.find(':'));
   }
   return devices.Find(units.empty() ? name : absl::StrFormat("%s:%s", name, units));
 }

@@ -44,6 +44,10 @@ class Ranker::Assembler {
     FP_ASSIGN_OR_RETURN(const auto catalogues, LoadCatalogues());
     const auto& [for_convolutions, for_gemms] = catalogues;
     FP_RETURN_IF_ERROR(ChooseVersion(for_convolutions->info()));
+    if (std::ranges::count(devices_.architectures(), device_.architecture) == 0) {
+      notes().push_back(absl::StrFormat("%s is not known; it borrows the rules and rates of %s", device_.architecture,
+                                        device_.borrows_from.front()));
+    }
     FP_RETURN_IF_ERROR(LoadModels(given_models));
     const std::array infos = {&for_convolutions->info(), &for_gemms->info()};
     FP_ASSIGN_OR_RETURN(databases_, OpenDatabases(options_, devices_, device_, infos, notes()));

@@ -194,6 +194,66 @@ TEST(Ranker, AColumnMajorGemmAndItsTwinGetOneAnswer) {
   EXPECT_TRUE(column_major == Unwrap(ranker.Rank(Parse("gemm-8192x16x4096-1-NT-FP16"))));
 }
 
+Options OnRocm(std::string device, std::string_view rocm) {
+  const MiopenRelease release = Unwrap(MiopenOfRocm(rocm));
+  return {.device = std::move(device), .miopen_version = release.version, .miopen_build = release.build};
+}
+
+TEST(Case, Rl10043And11585AWeightGradientPast2GibAvoidsComposableKernel) {
+  constexpr const char* kUnsafe = "ConvHipImplicitGemmGroupWrwXdlops";
+  constexpr const char* kHuge =
+      "convfp16 -n 160 -c 1024 -H 128 -W 128 -k 1024 -y 3 -x 3 -p 1 -q 1 -I NHWC -f NHWC -O NHWC -F 4";
+  const Answer answer(WithRecord("mi300x", Record(kHuge, kUnsafe, 100), {3, 5}), kHuge);
+  EXPECT_EQ(answer.ClauseAgainst(kUnsafe), "weight_gradient_within_2_gib");
+  EXPECT_THAT(answer.Names(), Not(IsEmpty()));
+  EXPECT_EQ(Answer(OnRocm("mi300x", "10.1"), kHuge).Names().front(), kUnsafe);
+}
+
+TEST(Case, Mi3735FuryIsNotPickedWhereItFails) {
+  constexpr const char* kFury = "ConvWinoFuryRxS<2-3>";
+  EXPECT_EQ(Answer(OnRocm("gfx1151", "6.4"), kLayer).ClauseAgainst(kFury), "runs_on_gfx1151");
+  EXPECT_EQ(Answer(OnRocm("gfx1100", "6.4"), kLayer).Names().front(), kFury);
+  EXPECT_THAT(Answer(OnRocm("gfx1151", "7.11"), kLayer).Names(), Contains(kFury));
+}
+
+TEST(Case, Rl2429RageLeadsFuryOnRdna4) {
+  const Answer answer({.device = "gfx1201"}, "convfp16 -n 2 -c 320 -H 64 -W 64 -k 320 -y 3 -x 3 -p 1 -q 1 -F 1");
+  EXPECT_NEAR(answer.Of("ConvWinoFuryRxS<2-3>").time_ms / answer.Of("ConvWinoRageRxS<2-3>").time_ms, 1.44, 0.01);
+}
+
+TEST(Case, TheRock7409AnyArchitectureGetsAnAnswerWithANote) {
+  EXPECT_THAT(Answer({.device = "gfx90c"}, kLayer).Notes(), ElementsAre(HasSubstr("borrows that of gfx906")));
+  const Answer unknown({.device = "gfx1250"}, kLayer);
+  EXPECT_EQ(unknown.Names(), Answer({.device = "gfx1201"}, kLayer).Names());
+  EXPECT_THAT(unknown.Notes(), Contains("gfx1250 is not known; it borrows the rules and rates of gfx1201"));
+}
+
+TEST(Ranker, FollowsTheReleaseAndTheBuild) {
+  for (const char* rocm : {"7.0", "7.2.1"}) {
+    EXPECT_EQ(Answer(OnRocm("gfx1100", rocm), kLayer).ClauseAgainst(kGroup), "device_in_version");
+  }
+  Options options{.device = "gfx1100", .miopen_version = {3, 5}, .miopen_build = {.patch = 2}};
+  EXPECT_THAT(Answer(options, kLayer).Names(), Contains(kGroup));
+  options.miopen_build.has_ck = false;
+  EXPECT_EQ(Answer(options, kLayer).ClauseAgainst(kGroup), "built_with_ck");
+  const MiopenRelease release = Unwrap(MiopenOfRocm("7.2"));
+  EXPECT_EQ(FormatVersion(release.version, release.build), "3.5.1");
+  for (const char* rocm : {"4.5", "8.0", "seven"}) EXPECT_FALSE(MiopenOfRocm(rocm).ok()) << rocm;
+}
+
+TEST(Ranker, ASolverThatWasNeverMeasuredDoesNotWinOnAGuess) {
+  const Ranker ranker = Unwrap(Ranker::Create({.device = "gfx1030", .miopen_version = {3, 5}}));
+  std::mt19937_64 random(3);
+  int held = 0;
+  for (int i = 0; i < 1000; ++i) {
+    const Ranking ranking = ranker.Rank(RandomConvolution(random)).value_or(Ranking());
+    if (std::ranges::count(ranking, Source::kModel, &Solution::source) == 0) continue;
+    EXPECT_THAT(ranking.front().solver->name, Not(HasSubstr("Mlir")));
+    held += ranking.size() > 1 && ranking[1].held_behind == ranking.front().solver ? 1 : 0;
+  }
+  EXPECT_GT(held, 20);
+}
+
 TEST(Ranker, KeepsItsPromisesOnRandomProblems) {
   std::mt19937_64 random(5);
   for (const char* const device : {"gfx900", "gfx908", "gfx942", "gfx950", "gfx1030", "gfx1201"}) {
@@ -205,7 +265,11 @@ TEST(Ranker, KeepsItsPromisesOnRandomProblems) {
       const Ranking fresh = Unwrap(uncached.Rank(problem));
       ASSERT_TRUE(Unwrap(cached.Rank(problem)) == ranking);
       ASSERT_TRUE(std::ranges::equal(ranking, fresh, {}, &Solution::time_ms, &Solution::time_ms));
-      ASSERT_TRUE(std::ranges::is_sorted(ranking, {}, &Solution::time_ms));
+      std::vector<double> times;
+      for (const Solution& s : ranking) {
+        if (s.held_behind == nullptr) times.push_back(s.time_ms);
+      }
+      ASSERT_TRUE(std::ranges::is_sorted(times));
       for (const Solution& s : ranking) {
         ASSERT_TRUE(LeastPossibleMs(problem, cached.device(), true) <= s.time_low_ms && s.time_low_ms <= s.time_ms &&
                     s.time_ms < s.time_high_ms && std::isfinite(s.time_high_ms))
@@ -231,6 +295,18 @@ TEST(Ranker, ChoosesTheCatalogueByDeviceAndProblem) {
   EXPECT_EQ(Unwrap(Ranker::Create({.device = "h100"})).catalog(Operation::kConvolution), "native");
   EXPECT_THAT(ErrorOf(Ranker::Create({.device = "h100", .catalog = "miopen"})), HasSubstr("AMD devices only"));
   EXPECT_THAT(ErrorOf(Ranker::Create({.device = "mi300x", .miopen_version = {2, 2}})), HasSubstr("2.2 is not known"));
+}
+
+TEST(Ranker, ARuleFileKeepsAnIdThatANewerBuiltInSolverTook) {
+  const auto create = [](int id) {
+    const ScratchFolder folder;
+    folder.Write("mine.yaml", absl::StrFormat("format: 1\nsolvers: [{name: Mine, id: %d, algorithm: Direct, "
+                                              "needs_compile: false, require: [], estimate: 1}]\n",
+                                              id));
+    return Ranker::Create({.device = "mi300x", .rule_folders = {folder.path()}});
+  };
+  for (const int id : {186, 217, 220}) EXPECT_EQ(ErrorOf(create(id)), "no error");
+  EXPECT_THAT(ErrorOf(create(85)), HasSubstr("id 85 already belongs to"));
 }
 
 TEST(Ranker, ARuleFileReplacesTheBuiltInOneOfItsName) {

@@ -68,8 +68,10 @@ TEST_F(RealData, TheCatalogueMatchesTheRegistry) {
     if (!index) return absl::OkStatus();
     ++compared;
     const Solver& solver = solvers[*index];
+    // The list is older than ConvDepthwiseBwdData2D, whose id of 186 raised all that follow.
+    const int64_t listed_id = solver.id - (solver.id > 186 ? 1 : 0);
     EXPECT_EQ(
-        std::tuple(std::to_string(solver.id), NameOf(solver.algorithm), solver.needs_compile, solver.until.has_value()),
+        std::tuple(std::to_string(listed_id), NameOf(solver.algorithm), solver.needs_compile, solver.until.has_value()),
         std::tuple(std::string(id), algorithm, dynamic == "no", removed == "yes"))
         << name;
     return absl::OkStatus();

@@ -15,7 +15,7 @@ SharedLibrary::SharedLibrary(std::initializer_list<const char*> names, const cha
       if (handle_ != nullptr) return true;
       const char* const error = dlerror();
       if (!report || error == nullptr) continue;
-      // A library that is there and does not load is worth the loader's own words.
+      // The loader's message says why a library that exists does not load. For a missing one, the name is enough.
       const bool absent = folder && std::string_view(error).starts_with(name_ + ": cannot open");
       errors.append(errors.empty() ? "" : ", ").append(absent ? name : error);
     }

@@ -12,7 +12,7 @@ namespace firstpick::cpu {
 namespace {
 
 constexpr int kItems = kernels::kBlockThreads;
-// Not a power of two, which would put the top of every stack in one set of the cache.
+// With a power of two, the tops of all stacks would compete for one set of the processor's cache.
 constexpr size_t kStackBytes = (size_t{64} << 10) + 320;
 
 constinit thread_local BlockRunner* active_runner = nullptr;

@@ -93,13 +93,20 @@ Context::Context(const fp_options& options)
     owned_.reset(handle);
     device = gpu.device;
   }
+  auto engines = Typed<ze_eu_count_ext_t>(ZE_STRUCTURE_TYPE_EU_COUNT_EXT);
+  properties.pNext = &engines;
   FP_ZE(zeDeviceGetProperties, device, &properties);
+  properties.pNext = nullptr;
+  // The counts of slices and sub-slices are only maxima. An older driver gives no total, and they must then do.
+  const int64_t cores = engines.numTotalEUs > 0 && properties.numEUsPerSubslice > 0
+                            ? int64_t{engines.numTotalEUs / properties.numEUsPerSubslice}
+                            : int64_t{properties.numSlices} * properties.numSubslicesPerSlice;
   description = {.architecture = ArchitectureOf(properties),
                  .product = properties.name,
                  .runtime = "Level Zero",
-                 .units = int64_t{properties.numSlices} * properties.numSubslicesPerSlice,
+                 .units = cores,
                  .memory_bytes = MemoryBytes(device)};
-  // A caller's device may be a part of one of these, so the driver is known only if there is just one.
+  // A caller's device may be a sub-device, which is not in the list. Its driver is then known only if there is one.
   for (const Gpu& gpu : gpus) {
     if (gpu.device != device && gpus.front().driver != gpus.back().driver) continue;
     auto driver = Typed<ze_driver_properties_t>(ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES);

@@ -74,7 +74,7 @@ ze_result_t ListOne(uint32_t* count, Object** out) {
   return kOk;
 }
 
-// 32 bits of it, as on the real card.
+// The clock wraps at 32 bits, as on the real card.
 uint64_t Ticks() {
   const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
   return static_cast<uint32_t>(static_cast<uint64_t>(now.count()) / kNanosecondsPerTick);
@@ -180,7 +180,9 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t /*version*/, ze_device_ddi
     properties->vendorId = 0x8086;
     properties->deviceId = 0x0BDA;
     properties->numSlices = 4;
-    properties->numSubslicesPerSlice = 14;
+    properties->numSubslicesPerSlice = 16;
+    properties->numEUsPerSubslice = 8;
+    if (auto* const engines = static_cast<ze_eu_count_ext_t*>(properties->pNext)) engines->numTotalEUs = 56 * 8;
     properties->maxMemAllocSize = kMemoryBytes;
     properties->timerResolution = kNanosecondsPerTick;
     properties->kernelTimestampValidBits = 32;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <tuple>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -113,6 +114,71 @@ std::optional<Qualifiers> ParseQualifiers(std::string_view rest) {
   return found;
 }
 
+constexpr auto kCodeNames = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"phoenix", "gfx1103"}, {"strixpoint", "gfx1150"}, {"strixhalo", "gfx1151"}, {"krackanpoint", "gfx1152"}});
+
+// `text` has only letters and digits.
+bool IsCalled(const Device& device, std::string_view text) {
+  std::string_view model = device.product;
+  if (!ConsumePrefix(model, "radeon")) ConsumePrefix(model, "rx");
+  return text == device.product || text == device.architecture || (text == model && !ParseNumber<int>(text)) ||
+         std::ranges::count(kCodeNames, std::pair(text, std::string_view(device.architecture))) > 0;
+}
+
+std::vector<std::string> WordsOf(std::string_view lower) {
+  std::vector<std::string> words(1);
+  for (const char c : lower) {
+    if (IsDigit(c) || (c >= 'a' && c <= 'z')) {
+      words.back() += c;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  return words;
+}
+
+// What may be the product in a name such as "AMD Radeon RX 7900 XTX 24GB": each run of words, the longest first.
+std::vector<std::string> PhrasesOf(std::string_view lower) {
+  constexpr auto kBrands = std::to_array<std::string_view>({"amd", "radeon", "instinct", "intel", "arc", "nvidia"});
+  constexpr auto kVariants = std::to_array<std::string_view>({"xt", "xtx", "gre"});
+  std::string whole(lower);
+  std::erase_if(whole, [](char c) { return c == ' ' || c == '-' || c == '_'; });
+  std::vector<std::string> phrases = {whole};
+  const std::vector<std::string> words = WordsOf(lower);
+  if (lower.find(' ') == lower.npos || std::ranges::find_first_of(words, kBrands) == words.end()) return phrases;
+  for (size_t count = 3; count > 0; --count) {
+    for (size_t end = count; end <= words.size(); ++end) {
+      if (end < words.size() && std::ranges::count(kVariants, words[end]) > 0) continue;
+      phrases.push_back(Join(std::span(words).subspan(end - count, count), ""));
+    }
+  }
+  return phrases;
+}
+
+// Takes "gfx90c" or "gfx1250" from the start of `rest`, as a hexadecimal number: generation, family and chip.
+std::optional<int> TakeGfxNumber(std::string_view& rest) {
+  if (!ConsumePrefix(rest, "gfx")) return std::nullopt;
+  const size_t length = rest.starts_with('1') ? 4 : 3;
+  int number = 0;
+  if (rest.size() < length || !IsDigit(rest[0]) || !IsDigit(rest[length - 2])) return std::nullopt;
+  const char* const first = std::to_address(rest.begin());
+  if (std::from_chars(first, first + length, number, 16).ptr != first + length || number < 0x600) return std::nullopt;
+  rest.remove_prefix(length);
+  return number;
+}
+
+// The first product of the nearest AMD architecture, by family and then by generation. Null if there is none.
+const Device* NearestRelative(std::span<const DeviceTable::Product> products, int number) {
+  const auto distance = [&](const DeviceTable::Product& product) {
+    std::string_view name = product.device.architecture;
+    const std::optional<int> known = TakeGfxNumber(name);
+    const int other = known.value_or(0);
+    return std::tuple(!known, other >> 4 != number >> 4, other >> 8 != number >> 8, std::abs(other - number));
+  };
+  const auto nearest = std::ranges::min_element(products, {}, distance);
+  return nearest == products.end() || std::get<0>(distance(*nearest)) ? nullptr : &nearest->device;
+}
+
 }  // namespace
 
 absl::StatusOr<DeviceTable> DeviceTable::BuiltIn() {
@@ -138,39 +204,57 @@ absl::StatusOr<DeviceTable> DeviceTable::FromDocument(const Document& document) 
 
 absl::StatusOr<Device> DeviceTable::Find(std::string_view name) const {
   const std::string lower = ToLower(Trim(name));
-  std::string_view unqualified = lower;
+  std::string_view rest = lower;
+  ConsumePrefix(rest, "amdgcn-amd-amdhsa--");
+  std::string_view unqualified = rest;
   const bool xnack = ConsumeSuffix(unqualified, ":xnack+");
-  std::string compact(unqualified);
-  std::erase_if(compact, [](char c) { return c == ' ' || c == '-' || c == '_'; });
-  for (const Product& product : products_) {
-    if (product.device.product != compact && product.device.architecture != compact) continue;
-    Device device = product.device;
-    device.xnack = xnack;
-    return device;
-  }
-  for (const Product& product : products_) {
-    const Device& usual = product.device;
-    std::string_view rest = lower;
-    if (!ConsumePrefix(rest, usual.architecture)) continue;
-    const std::optional<Qualifiers> qualifiers = ParseQualifiers(rest);
-    if (!qualifiers) continue;
-    int64_t units = qualifiers->units.value_or(usual.units);
-    if (units < 1 || units > kMostUnits) return BadInput("device %s: the units must be 1 to 4096", Quoted(name));
-    // Some names count RDNA's compute units, two to each unit that HIP counts. No product is half again the usual one.
-    if (usual.Has(Feature::kWave32) && (qualifiers->counts_compute_units || 2 * units > 3 * usual.units)) {
-      units = (units + 1) / 2;
+  for (const std::string& phrase : PhrasesOf(unqualified)) {
+    for (const Product& product : products_) {
+      if (!IsCalled(product.device, phrase)) continue;
+      Device device = product.device;
+      device.xnack = xnack;
+      return device;
     }
-    Device device = WithUnits(usual.architecture, units);
-    device.xnack = qualifiers->xnack;
-    return device;
   }
-  return UnknownDevice(name);
+
+  const std::string_view whole = rest;
+  const Device* usual = nullptr;
+  if (const std::optional<int> number = TakeGfxNumber(rest)) {
+    usual = NearestRelative(products_, *number);
+  } else {
+    const auto named = std::ranges::find_if(
+        products_, [&](const Product& product) { return whole.starts_with(product.device.architecture); });
+    if (named != products_.end()) {
+      usual = &named->device;
+      rest = whole.substr(usual->architecture.size());
+    }
+  }
+  const std::optional<Qualifiers> qualifiers = ParseQualifiers(rest);
+  if (usual == nullptr || !qualifiers) return UnknownDevice(name);
+  const std::string_view architecture = whole.substr(0, whole.size() - rest.size());
+  const bool known = architecture == usual->architecture;
+  int64_t units = qualifiers->units.value_or(usual->units);
+  if (units < 1 || units > kMostUnits) return BadInput("device %s: the units must be 1 to 4096", Quoted(name));
+  // Some names count RDNA's compute units, two to each unit that HIP counts. No product is half again the usual one.
+  if (usual->Has(Feature::kWave32) && (qualifiers->counts_compute_units || (known && 2 * units > 3 * usual->units))) {
+    units = (units + 1) / 2;
+  }
+  Device device = WithUnits(usual->architecture, units);
+  device.xnack = qualifiers->xnack;
+  if (!known) {
+    device.borrows_from.insert(device.borrows_from.begin(), device.architecture);
+    device.architecture = architecture;
+    device.product.clear();
+  }
+  return device;
 }
 
 Device DeviceTable::WithUnits(std::string_view architecture, int64_t units) const {
+  // A count that divides a product's is likely to be a partition of it.
   Device device =
       std::ranges::min_element(products_, {}, [&](const Product& product) {
-        return std::pair(product.device.architecture != architecture, std::abs(product.device.units - units));
+        const Device& other = product.device;
+        return std::tuple(other.architecture != architecture, other.units % units != 0, std::abs(other.units - units));
       })->device;
   if (device.units != units) {
     const double share = static_cast<double>(units) / static_cast<double>(device.units);

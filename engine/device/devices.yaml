@@ -3,6 +3,7 @@
 # `vector` and `matrix` are operations per unit and clock. A type without a vector rate runs at FP32's, and one
 # without a matrix rate at its vector rate. A unit is what the runtime counts: a compute unit, on RDNA a workgroup
 # processor (two compute units), an Xe core or a streaming multiprocessor.
+# A processor's built-in GPU shares the system's memory, and has the figures of a well-equipped machine.
 # An architecture's first product stands for its bare name. `pci` identifies the cards that the KFD driver does not.
 format: 1
 architectures:
@@ -15,13 +16,22 @@ architectures:
       - {name: mi8, units: 64, mhz: 1000, gb_per_s: 512, gib: 4}
       - {name: rx580, units: 36, mhz: 1340, gb_per_s: 256, gib: 8}
   - name: gfx900
-    vendor: AMD
-    family: GCN 5
-    vector: {fp32: 128, fp16: 256, fp64: 8}
-    borrows_from: [gfx906, gfx908, gfx1030]
+    <<: &vega
+      vendor: AMD
+      family: GCN 5
+      vector: {fp32: 128, fp16: 256, fp64: 8}
+      borrows_from: [gfx906, gfx908, gfx1030]
     products:
       - {name: mi25, units: 64, mhz: 1500, gb_per_s: 484, gib: 16}
       - {name: vega56, units: 56, mhz: 1471, gb_per_s: 410, gib: 8}
+  - name: gfx909
+    <<: *vega
+    products:
+      - {name: vega3, units: 3, mhz: 1000, gb_per_s: 38, gib: 8}
+  - name: gfx90c
+    <<: *vega
+    products:
+      - {name: vega8, units: 8, mhz: 2000, gb_per_s: 51, gib: 16}
   - name: gfx906
     vendor: AMD
     family: GCN 5
@@ -62,6 +72,7 @@ architectures:
       - {name: mi300x, units: 304, mhz: 2100, gb_per_s: 5300, gib: 192}
       - {name: mi325x, units: 304, mhz: 2100, gb_per_s: 6000, gib: 256}
       - {name: mi300a, units: 228, mhz: 2100, gb_per_s: 5300, gib: 128}
+      - {name: mi308x, units: 80, mhz: 1420, gb_per_s: 5300, gib: 192}
   - name: gfx950
     vendor: AMD
     family: CDNA 4
@@ -73,6 +84,16 @@ architectures:
     products:
       - {name: mi355x, units: 256, mhz: 2400, gb_per_s: 8000, gib: 288}
       - {name: mi350x, units: 256, mhz: 2200, gb_per_s: 8000, gib: 288}
+
+  - name: gfx1010
+    vendor: AMD
+    family: RDNA 1
+    features: [wave32]
+    vector: {fp32: 256, fp16: 512, fp64: 16}
+    borrows_from: [gfx1030]
+    products:
+      - {name: rx5700xt, units: 20, mhz: 1905, gb_per_s: 448, gib: 8}
+      - {name: rx5700, units: 18, mhz: 1725, gb_per_s: 448, gib: 8}
 
   - name: gfx1030
     <<: &rdna2
@@ -94,6 +115,19 @@ architectures:
     <<: *rdna2
     products:
       - {name: rx6600xt, units: 16, mhz: 2589, gb_per_s: 256, gib: 8}
+      - {name: rx6600, units: 14, mhz: 2491, gb_per_s: 224, gib: 8}
+  - name: gfx1034
+    <<: *rdna2
+    products:
+      - {name: rx6500xt, units: 8, mhz: 2815, gb_per_s: 144, gib: 4}
+  - name: gfx1035
+    <<: *rdna2
+    products:
+      - {name: radeon680m, units: 6, mhz: 2400, gb_per_s: 102, gib: 16}
+  - name: gfx1036
+    <<: *rdna2
+    products:
+      - {name: radeon610m, units: 1, mhz: 2200, gb_per_s: 83, gib: 16}
 
   - name: gfx1100
     <<: &rdna3
@@ -108,6 +142,8 @@ architectures:
       - {name: rx7900xtx, units: 48, mhz: 2500, gb_per_s: 960, gib: 24}
       - {name: w7900, units: 48, mhz: 2495, gb_per_s: 864, gib: 48}
       - {name: rx7900xt, units: 42, mhz: 2400, gb_per_s: 800, gib: 20}
+      - {name: rx7900gre, units: 40, mhz: 2245, gb_per_s: 576, gib: 16}
+      - {name: w7800, units: 35, mhz: 2525, gb_per_s: 576, gib: 32}
   - name: gfx1101
     <<: *rdna3
     products:
@@ -117,7 +153,7 @@ architectures:
     <<: *rdna3
     products:
       - {name: rx7600, units: 16, mhz: 2655, gb_per_s: 288, gib: 8}
-  # The next three share the system's memory, so their figures for it are those of a well-equipped machine.
+      - {name: rx7600xt, units: 16, mhz: 2755, gb_per_s: 288, gib: 16}
   - name: gfx1103
     <<: *rdna3
     products:
@@ -130,6 +166,15 @@ architectures:
     <<: *rdna3
     products:
       - {name: radeon8060s, units: 20, mhz: 2900, gb_per_s: 256, gib: 96}
+      - {name: radeon8050s, units: 16, mhz: 2800, gb_per_s: 256, gib: 48}
+  - name: gfx1152
+    <<: *rdna3
+    products:
+      - {name: radeon860m, units: 4, mhz: 3000, gb_per_s: 128, gib: 32}
+  - name: gfx1153
+    <<: *rdna3
+    products:
+      - {name: radeon840m, units: 2, mhz: 2900, gb_per_s: 128, gib: 16}
 
   - name: gfx1200
     <<: &rdna4
@@ -155,7 +200,8 @@ architectures:
     vector: {fp32: 256, fp16: 512, fp64: 256}
     matrix: {tf32: 2048, fp16: 4096, bf16: 4096, int8: 8192}
     products:
-      - {name: max1550, units: 128, mhz: 1600, gb_per_s: 3277, gib: 128, pci: "8086:0bd5"}
+      # This card appears as two devices; the figures are for one.
+      - {name: max1550, units: 64, mhz: 1600, gb_per_s: 1638, gib: 64, pci: "8086:0bd5"}
       - {name: max1100, units: 56, mhz: 1550, gb_per_s: 1229, gib: 48, pci: "8086:0bda"}
   - name: dg2
     vendor: Intel

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
 
@@ -56,6 +57,18 @@ std::vector<std::string> PresentDevices(const DeviceTable& table, const std::str
     if (product != table.products().end()) names.push_back(product->device.product);
   }
   return names;
+}
+
+absl::StatusOr<std::string> AsRocmPresentsIt(const std::string& name, std::string_view override_version) {
+  std::string_view rest = Trim(override_version);
+  if (rest.empty() || !name.starts_with("gfx")) return name;
+  const std::array parts = {ParseNumber<uint8_t>(TakeUntil(rest, '.')), ParseNumber<uint8_t>(TakeUntil(rest, '.')),
+                            ParseNumber<uint8_t>(rest)};
+  if (!parts[0] || !parts[1] || !parts[2]) {
+    return BadInput("HSA_OVERRIDE_GFX_VERSION is %s, but must be a version such as 11.0.0", Quoted(override_version));
+  }
+  return absl::StrFormat("gfx%d%x%x%s", *parts[0], *parts[1], *parts[2],
+                         name.substr(std::min(name.find(':'), name.size())));
 }
 
 }  // namespace firstpick

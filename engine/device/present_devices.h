@@ -12,4 +12,7 @@ namespace firstpick {
 // table's Intel and NVIDIA products, by PCI address.
 std::vector<std::string> PresentDevices(const DeviceTable& table, const std::string& sysfs = "/sys");
 
+// One of those names under a value of HSA_OVERRIDE_GFX_VERSION, such as "11.0.0", which may be empty. The units stay.
+absl::StatusOr<std::string> AsRocmPresentsIt(const std::string& name, std::string_view override_version);
+
 }  // namespace firstpick

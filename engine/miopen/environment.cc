@@ -15,7 +15,9 @@ Environment Environment::OfThisProcess() {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string_view value = *entry;
     const std::string_view name = TakeUntil(value, '=');
-    if (name.starts_with("MIOPEN_") || name == "ROCM_PATH" || name == "HOME") variables.emplace(name, value);
+    if (name.starts_with("MIOPEN_") || name == "ROCM_PATH" || name == "HOME" || name == "HSA_OVERRIDE_GFX_VERSION") {
+      variables.emplace(name, value);
+    }
   }
   return Environment(std::move(variables));
 }

@@ -205,7 +205,7 @@ TEST_F(Devices, HaveSeveralNames) {
   EXPECT_EQ(NameOf("gfx90a6e"), "gfx90a:110");
   EXPECT_EQ(NameOf("gfx906_60"), "gfx906:60");
   EXPECT_EQ(NameOf("gfx90a_xnack68"), "gfx90a:104:xnack+");
-  EXPECT_EQ(NameOf("pvc"), "pvc:128");
+  EXPECT_EQ(NameOf("pvc"), "pvc:64");
   EXPECT_THAT(NameOf("mi300y"), HasSubstr("did you mean 'mi300"));
   EXPECT_THAT(NameOf("gfx942:0"), HasSubstr("units must be"));
   EXPECT_THAT(NameOf("gfx942:lots"), HasSubstr("unknown device"));
@@ -215,6 +215,39 @@ TEST_F(Devices, KeepTheProductThatWasNamed) {
   for (const char* const name : {"r9700", "rx9070xt", "mi350x", "mi325x", "h200", "mi325x:xnack+"}) {
     EXPECT_EQ(Unwrap(table_.Find(name)).ExactName(), name);
   }
+}
+
+TEST_F(Devices, AreFoundAsToolsAndShopsNameThem) {
+  const std::vector<std::pair<const char*, const char*>> cases = {
+      {"AMD Radeon RX 7900 XTX", "rx7900xtx"},
+      {"Sapphire Pulse Radeon RX 7900 XT 20GB", "rx7900xt"},
+      {"RX 7900 GRE", "rx7900gre"},
+      {"AMD RYZEN AI MAX+ 395 w/ Radeon 8060S", "radeon8060s"},
+      {"strix-halo", "radeon8060s"},
+      {"8060s", "radeon8060s"},
+      {"AMD Radeon AI PRO R9700", "r9700"},
+      {"AMD Instinct MI308X VF", "mi308x"},
+      {"amdgcn-amd-amdhsa--gfx90c:xnack-", "vega8"},
+      {"Intel(R) Data Center GPU Max 1550", "max1550"},
+      {"NVIDIA H100 PCIe", "h100pcie"},
+      {"NVIDIA H100 80GB HBM3", "h100"}};
+  for (const auto& [name, product] : cases) EXPECT_EQ(Unwrap(table_.Find(name)).product, product) << name;
+  for (const char* const name :
+       {"AMD Radeon Graphics", "AMD Radeon RX 9070 GRE", "7600", "my mi300x runs", "gfx9422", "gfx"}) {
+    EXPECT_THAT(NameOf(name), HasSubstr("unknown device")) << name;
+  }
+}
+
+TEST_F(Devices, AnUnknownArchitectureTakesAfterItsNearestRelative) {
+  for (const auto& [name, relative] :
+       {std::pair("gfx941", "gfx942"), {"gfx902", "gfx900"}, {"gfx1012", "gfx1010"}, {"gfx1250", "gfx1201"}}) {
+    const Device device = Unwrap(table_.Find(name));
+    EXPECT_EQ(device.architecture, name);
+    EXPECT_EQ(device.borrows_from.front(), relative);
+    EXPECT_EQ(device.matrix_flops, Unwrap(table_.Find(relative)).matrix_flops);
+  }
+  EXPECT_EQ(NameOf("gfx1250:128"), "gfx1250:128");
+  EXPECT_EQ(NameOf("gfx941130"), "gfx941:304");
 }
 
 TEST_F(Devices, RdnaIsNamedByEitherCount) {
@@ -240,6 +273,14 @@ TEST_F(Devices, RatesMatchTheDataSheets) {
   EXPECT_NEAR(tflops("mi300x", "conv -M 0"), 653.7, 0.1);
   EXPECT_NEAR(tflops("mi100", "convbfp16"), 92.3, 0.1);
   EXPECT_NEAR(tflops("gfx942:76", "convfp16"), 1307.4 / 4, 0.1);
+}
+
+TEST_F(Devices, RocmsOverrideReplacesTheArchitecture) {
+  EXPECT_EQ(Unwrap(AsRocmPresentsIt("gfx1103:6", "11.0.0")), "gfx1100:6");
+  EXPECT_EQ(Unwrap(AsRocmPresentsIt("gfx942:304", "9.0.10")), "gfx90a:304");
+  EXPECT_EQ(Unwrap(AsRocmPresentsIt("gfx1103:6", "")), "gfx1103:6");
+  EXPECT_EQ(Unwrap(AsRocmPresentsIt("h200", "11.0.0")), "h200");
+  EXPECT_THAT(ErrorOf(AsRocmPresentsIt("gfx1103:6", "gfx1100")), HasSubstr("such as 11.0.0"));
 }
 
 TEST_F(Devices, ThoseOfThisMachineComeFromSysfs) {

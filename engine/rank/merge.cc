@@ -42,6 +42,22 @@ void HoldBehindMeasurements(std::span<Solution> sorted) {
   }
 }
 
+// Moves the rules' guesses behind the best solver that was learned on this architecture. A guess stays ahead only if
+// the top of its interval does, and its rule leaves nothing for the library to decide.
+void HoldGuessesBack(std::span<Solution> sorted, std::string_view architecture) {
+  const auto learned = std::ranges::find_if(sorted, [&](const Solution& solution) {
+    return solution.source == Source::kModel &&
+           (solution.borrowed_from.empty() || solution.borrowed_from.starts_with(architecture));
+  });
+  if (learned == sorted.end()) return;
+  const Solution rival = *learned;
+  const auto held = std::stable_partition(sorted.begin(), learned + 1, [&](const Solution& solution) {
+    return solution.source != Source::kRule ||
+           (solution.time_high_ms < rival.time_ms && solution.solver->undecided.empty());
+  });
+  for (Solution& solution : std::span(held, learned + 1)) solution.held_behind = rival.solver;
+}
+
 }  // namespace
 
 std::vector<std::optional<uint32_t>> SolversOfNames(std::span<const Solver> solvers, const FindDb& database) {
@@ -72,6 +88,9 @@ void Merger::Merge(const Problem& stated, Ranking& ranking, std::span<SolverTrac
   const size_t measured = ranking.size();
   if (!unmeasured.empty()) AddEstimates(problem, unmeasured, ranking);
   SortByTime({ranking.data(), ranking.size()});
+  if (!ranking.empty() && ranking.front().source == Source::kRule) {
+    HoldGuessesBack({ranking.data(), ranking.size()}, layers_.device.architecture);
+  }
   if (measured > 0) HoldBehindMeasurements({ranking.data(), ranking.size()});
 }
 

@@ -78,7 +78,8 @@ void AddTime(std::string& out, const SolverTrace& trace, const Measurement* used
   AddDetail(out, NameOf(solution.source), origin);
   AddDrivers(out, trace.drivers);
   if (trace.held_behind != nullptr) {
-    AddDetail(out, "held back", "not surely faster than the measured " + trace.held_behind->Label());
+    AddDetail(out, "held back",
+              "not surely faster than " + trace.held_behind->Label() + ", whose time is better known");
   }
 }
 

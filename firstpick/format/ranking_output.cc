@@ -15,7 +15,8 @@ std::string DescribeSetting(const Ranker& ranker, Operation operation) {
   if (!device.product.empty()) absl::StrAppendFormat(&text, " (%s)", device.product);
   const CatalogueInfo& catalogue = ranker.catalogue_info(operation);
   if (!catalogue.IsVersioned()) return absl::StrFormat("%s, %s catalogue", text, catalogue.name);
-  return absl::StrFormat("%s, %s %s", text, catalogue.library, FormatVersion(ranker.miopen_version()));
+  return absl::StrFormat("%s, %s %s", text, catalogue.library,
+                         FormatVersion(ranker.miopen_version(), ranker.miopen_build()));
 }
 
 void AppendRankingTable(std::string& out, const Ranking& ranking) {
@@ -25,7 +26,7 @@ void AppendRankingTable(std::string& out, const Ranking& ranking) {
   for (const Solution& solution : ranking) {
     source = NameOf(solution.source);
     if (!solution.borrowed_from.empty()) source.append(", borrowed from ").append(solution.borrowed_from);
-    if (solution.held_behind != nullptr) source.append(", held behind a measurement");
+    if (solution.held_behind != nullptr) source.append(", held back");
     const bool exact = solution.time_low_ms == solution.time_high_ms;
     table.AddRow({std::to_string(++rank), solution.solver->Label(), std::to_string(solution.solver->id),
                   FormatMilliseconds(solution.time_ms), exact ? "" : FormatMilliseconds(solution.time_low_ms),

@@ -83,13 +83,16 @@ class BoundRules final : public Rules {
         setting_{.device = device, .version = version, .build = build},
         switches_(std::move(switches)) {
     const std::span<const std::string> architectures = catalogue_->architectures();
-    setting_.architecture = std::ranges::find(architectures, device.architecture) - architectures.begin();
+    std::string& architecture = setting_.device.architecture;
+    // The table of devices names the nearest relative of an unknown architecture as its first lender.
+    if (std::ranges::count(architectures, architecture) == 0) architecture = device.borrows_from.at(0);
+    setting_.architecture = std::ranges::find(architectures, architecture) - architectures.begin();
     for (const SolverRule& rule : catalogue_->rules()) {
       Solver& solver = solvers_.emplace_back(rule.solver);
       solver.name = rule.NameIn(version);
       solver.id = rule.IdIn(version);
-      solver.borrows_model = std::ranges::count(rule.own_kernel_on, device.architecture) == 0;
-      offered_.push_back(solver.IsIn(version) && solver.IsOn(device.architecture) &&
+      solver.borrows_model = std::ranges::count(rule.own_kernel_on, architecture) == 0;
+      offered_.push_back(solver.IsIn(version) && solver.IsOn(architecture) &&
                          !CheckSwitches(solver, catalogue_->info(), switches_));
     }
   }

@@ -14,14 +14,18 @@ bool ShareAName(const Solver& a, const Solver& b) {
   return a.name == b.name || std::ranges::find_first_of(a.aliases, b.aliases) != a.aliases.end();
 }
 
-absl::Status CheckUnique(std::span<const SolverRule> earlier, const Solver& solver) {
+// A user's file may be older than the day when a built-in solver got its id, and must still load.
+bool HasRecentId(const SolverRule& rule) { return rule.former_id_until || rule.solver.since > Version{3, 5}; }
+
+// For a user's solver, the first `built_in` of the earlier rules are the program's own. For any other it is 0.
+absl::Status CheckUnique(std::span<const SolverRule> earlier, size_t built_in, const Solver& solver) {
   for (const SolverRule& rule : earlier) {
     const Solver& other = rule.solver;
     if (other.config != solver.config && other.name == solver.name && other.defined_at == solver.defined_at) continue;
     if (ShareAName(other, solver)) {
       return BadInput("%s: %s is already defined at %s", solver.defined_at, solver.name, other.defined_at);
     }
-    if (other.id == solver.id) {
+    if (other.id == solver.id && !(&rule < earlier.data() + built_in && HasRecentId(rule))) {
       return BadInput("%s: id %d already belongs to %s (%s)", solver.defined_at, solver.id, other.name,
                       other.defined_at);
     }
@@ -89,8 +93,11 @@ absl::Status Catalogue::CompileDocuments(size_t first_addition) {
   std::erase_if(rules_, [&](const SolverRule& rule) {
     return std::ranges::any_of(added, [&](const SolverRule& other) { return ShareAName(rule.solver, other.solver); });
   });
+  const size_t built_in = rules_.size();
   std::ranges::move(added, std::back_inserter(rules_));
-  for (size_t i = 0; i < rules_.size(); ++i) FP_RETURN_IF_ERROR(CheckUnique(rules().first(i), rules_[i].solver));
+  for (size_t i = 0; i < rules_.size(); ++i) {
+    FP_RETURN_IF_ERROR(CheckUnique(rules().first(i), i < built_in ? 0 : built_in, rules_[i].solver));
+  }
   for (const SolverRule& rule : rules_) FP_RETURN_IF_ERROR(CheckTimedAs(rules_, rule.solver));
   for (SolverRule& rule : rules_) rule.solver.checked_per_problem = info_.checked_per_problem;
   std::ranges::stable_sort(rules_, {}, [](const SolverRule& rule) { return rule.solver.id; });

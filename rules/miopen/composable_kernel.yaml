@@ -45,7 +45,8 @@ define:
 
 solvers:
   - algorithm: ImplicitGEMM
-    architectures: [gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx1102, gfx1150, gfx1151, gfx1200, gfx1201]
+    architectures: [gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx1102, gfx1150, gfx1151, gfx1152, gfx1153,
+                    gfx1200, gfx1201]
     needs_compile: false
     require:
       - direction: direction == pass

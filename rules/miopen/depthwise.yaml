@@ -14,7 +14,8 @@ solvers:
     id: 185
     algorithm: Direct
     since: "3.5"
-    architectures: [gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx1102, gfx1150, gfx1151, gfx1200, gfx1201]
+    architectures: [gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx1102, gfx1150, gfx1151, gfx1152, gfx1153,
+                    gfx1200, gfx1201]
     needs_compile: false
     disabled_by: [MIOPEN_DEBUG_CONV_DEPTHWISE_FWD_2D, MIOPEN_DEBUG_HIP_KERNELS]
     require:

@@ -56,8 +56,8 @@ solvers:
     id: 8
     former_name: {name: ConvOclDirectFwd11x11, until: "3.5"}
     algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1031, gfx1032,
-                    gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200, gfx1201]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035,
+                    gfx1036, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153, gfx1200, gfx1201]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_HIP_FWD11X11, MIOPEN_DEBUG_HIP_KERNELS,
                   MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD11X11, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
@@ -82,7 +82,7 @@ solvers:
     id: 9
     algorithm: Direct
     until: "3.5"
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_OCL_FWDGEN, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
@@ -106,7 +106,7 @@ solvers:
     undecided: With an even filter size MIOpen refuses the padding mode "same", which a key does not show.
 
   - algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
@@ -170,7 +170,7 @@ solvers:
 
   - algorithm: Direct
     until: "3.5"
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_OCL_WRW2, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
@@ -205,7 +205,7 @@ solvers:
     id: 24
     former_name: {name: ConvOclBwdWrW53, until: "3.5"}
     algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_HIP_WRW53, MIOPEN_DEBUG_HIP_KERNELS,
                   MIOPEN_DEBUG_CONV_DIRECT_OCL_WRW53, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]

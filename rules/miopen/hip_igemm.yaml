@@ -59,7 +59,7 @@ solvers:
     id: 26
     tunable: true
     algorithm: ImplicitGEMM
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
     needs_compile: true
     deterministic: version >= v3.6
     disabled_by: [MIOPEN_DEBUG_HIP_KERNELS, MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_FWD_V4R1]
@@ -84,7 +84,7 @@ solvers:
     id: 31
     tunable: true
     algorithm: ImplicitGEMM
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_HIP_KERNELS, MIOPEN_DEBUG_CONV_IMPLICIT_GEMM_HIP_WRW_V4R1]
     require:
@@ -106,7 +106,7 @@ solvers:
 
   # One kernel design for the three directions; they differ in which sizes form the GEMM.
   - algorithm: ImplicitGEMM
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
     needs_compile: true
     require:
       - direction: direction == computes
@@ -145,7 +145,7 @@ solvers:
   - name: ConvHipImplicitGemmBwdDataV4R1
     id: 56
     algorithm: ImplicitGEMM
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
     needs_compile: true
     deterministic: version >= v3.6
     disabled_by: [MIOPEN_DEBUG_HIP_KERNELS]

@@ -28,7 +28,7 @@ define:
   wino_pad_below_filter: pad_h < fil_h and pad_w < fil_w
   wino_sizes_fit_16_bits: >-
     max(n, c_per_group, k_per_group, in_h, in_w, out_h, out_w, fil_h, fil_w, pad_h, pad_w) < 2^16
-  wino_fp16_instructions: not (is_fp16 and arch in [gfx803, gfx900])
+  wino_fp16_instructions: not (is_fp16 and arch in [gfx803, gfx900, gfx909, gfx90c, gfx1010])
   # Backward FP16 passes on gfx90a default to a rounding mode that keeps denormals, which these kernels lack.
   wino_no_alternate_fp16: forward or not (is_fp16 and arch == gfx90a)
   # The gfx803 kernels were deleted in 3.6.2.
@@ -141,8 +141,9 @@ solvers:
     estimate: wino_vector_ms(5 - wino_rxs_piece, wino_rxs_piece)
 
   - algorithm: Winograd
-    architectures: [gfx900, gfx906, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1031, gfx1032, gfx1100, gfx1101,
-                    gfx1102, gfx1103, gfx1150, gfx1151, gfx1200, gfx1201]
+    architectures: [gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c, gfx942, gfx950, gfx1010, gfx1030, gfx1031, gfx1032,
+                    gfx1034, gfx1035, gfx1036, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153,
+                    gfx1200, gfx1201]
     needs_compile: false
     require:
       - rdna4_since_3_5: wino_f_rdna4_since_3_5

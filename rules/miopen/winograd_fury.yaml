@@ -16,10 +16,10 @@ define:
   # Fury was rewritten for 3.2. The first kernel ran only on the two largest RDNA 3 chips, with few channels.
   wino_fury_rewritten: version >= v3.2
   # gfx1103 fails to launch the kernel, and MIOpen has refused it there since a late 3.5.
-  # It crashed gfx1151, whose driver miscounted its registers. 3.5 withheld it there and on gfx1150 until ROCm 7.11.
+  # It crashed gfx1151, whose driver miscounted its registers. 3.5 withheld it from every gfx115x until ROCm 7.11.
   wino_fury_device: >-
     if wino_rdna4 then build.newest_rocm >= v7.2
-    else if version >= v3.5 and arch in [gfx1150, gfx1151] then build.newest_rocm >= v7.11
+    else if version >= v3.5 and arch in [gfx1150, gfx1151, gfx1152, gfx1153] then build.newest_rocm >= v7.11
     else arch in [gfx1100, gfx1101] or (wino_fury_rewritten and (arch != gfx1103 or version < v3.5))
   # Before ROCm 7.13 it accepts groups on RDNA 4 as well, and computes them wrongly.
   wino_fury_group_count: one_group or (wino_rdna4 and build.oldest_rocm >= v7.13)
@@ -48,7 +48,7 @@ solvers:
     id: 139
     algorithm: Winograd
     since: "3.0"
-    architectures: [gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200, gfx1201]
+    architectures: [gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153, gfx1200, gfx1201]
     needs_compile: false
     disabled_by: [MIOPEN_DEBUG_AMD_WINOGRAD_FURY_RXS_F2X3, MIOPEN_DEBUG_GCN_ASM_KERNELS]
     require:
@@ -70,7 +70,7 @@ solvers:
       - batch_offsets: wino_batch_offsets_fit
     workspace: wino_fury_bytes
     estimate: wino_fury_ms
-    undecided: Within 3.5.1, RDNA 4 needs ROCm 7.2, and gfx1150 and gfx1151 need 7.11.
+    undecided: Within 3.5.1, RDNA 4 needs ROCm 7.2, and gfx1150 to gfx1153 need 7.11.
 
   - name: ConvWinoRageRxS<2-3>
     id: 180

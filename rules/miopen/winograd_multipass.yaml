@@ -38,7 +38,7 @@ define:
 
 solvers:
   - algorithm: Winograd
-    architectures: [gfx900, gfx906, gfx908, gfx90a]
+    architectures: [gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
     needs_compile: false
     require:
       - backward_weights

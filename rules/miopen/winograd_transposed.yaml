@@ -74,8 +74,9 @@ solvers:
 
   - algorithm: Winograd
     since: "3.5"
-    architectures: [gfx900, gfx906, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1031, gfx1032, gfx1100, gfx1101,
-                    gfx1102, gfx1103, gfx1150, gfx1151, gfx1200, gfx1201]
+    architectures: [gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c, gfx942, gfx950, gfx1010, gfx1030, gfx1031, gfx1032,
+                    gfx1034, gfx1035, gfx1036, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153,
+                    gfx1200, gfx1201]
     needs_compile: true
     require:
       - from_rocm_7_13: wino_has_wrappers
@@ -121,7 +122,7 @@ solvers:
     former_id: {id: 189, until: "3.5"}
     algorithm: Winograd
     since: "3.5"
-    architectures: [gfx1100, gfx1101, gfx1102, gfx1150, gfx1151, gfx1200, gfx1201]
+    architectures: [gfx1100, gfx1101, gfx1102, gfx1150, gfx1151, gfx1152, gfx1153, gfx1200, gfx1201]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_AMD_WINOGRAD_FURY_RXS_F2X3, MIOPEN_DEBUG_GCN_ASM_KERNELS]
     require:
@@ -171,7 +172,7 @@ solvers:
 
   - algorithm: Winograd
     since: "3.5"
-    architectures: [gfx900, gfx906, gfx908, gfx90a]
+    architectures: [gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
     needs_compile: true
     require:
       - from_rocm_7_13: wino_has_wrappers
