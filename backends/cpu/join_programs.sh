@@ -22,6 +22,6 @@ done
 echo 'firstpick::cpu::Kernel firstpick::cpu::FindKernel(std::string_view program, std::string_view name) {'
 for file in "$@"; do
   program=$(basename "$file" .cl)
-  sed -En "s/^KERNEL (\w+)\(.*/  if (program == \"$program\" \&\& name == \"\1\") return Erased<$program::\1>;/p" "$file"
+  sed -En "s/^(WAVE_SIZE )?KERNEL (\w+).*/  if (program == \"$program\" \&\& name == \"\2\") return Erased<$program::\2>;/p" "$file"
 done
 printf '  return nullptr;\n}\n'

@@ -1,19 +1,25 @@
 #!/usr/bin/env bash
-# Usage: compile_test.sh ARCHITECTURE PROGRAM.cl...
-# Compiles each program as HIP, and checks that its assembly has each of its kernels.
+# Usage: compile_test.sh ARCHITECTURE INSTRUCTION PROGRAM.cl...
+# Compiles each program as HIP. Its assembly must have each of its kernels, the matrix INSTRUCTION if it is written for
+# a matrix unit, and no register spilled to memory.
 set -euo pipefail
 architecture=$1
-shift
+instruction=$2
+shift 2
 assembly=$TEST_TMPDIR/program.s
 
 for program in "$@"; do
   clang-19 -x hip --offload-arch="$architecture" --cuda-device-only --no-gpu-bundle-output -nogpuinc -nogpulib \
-    -std=c++17 -O2 -Wall -Werror -Wno-unused-function -S "$program" -o "$assembly"
+    -std=c++17 -O3 -Wall -Werror -Wno-unused-function -S "$program" -o "$assembly"
   while read -r kernel; do
     grep -q "\.amdhsa_kernel $kernel\$" "$assembly" || { echo "$program lacks $kernel" && exit 1; }
-  done < <(sed -n 's/^KERNEL \([A-Za-z]*\)(.*/\1/p' "$program")
-  if [[ $program == */matrix_* ]]; then
-    grep -q v_mfma_f32_16x16x16 "$assembly" || { echo "$program has no MFMA instruction" && exit 1; }
+  done < <(sed -En 's/^(WAVE_SIZE )?KERNEL (\w+).*/\2/p' "$program")
+  if grep -q MultiplyFragment "$program"; then
+    grep -q "$instruction" "$assembly" || { echo "$program has no $instruction" && exit 1; }
+  fi
+  grep -q '\.vgpr_spill_count:' "$assembly"
+  if grep -E '\.(vgpr_spill_count|private_segment_fixed_size): +[1-9]' "$assembly"; then
+    echo "$program keeps values in memory" && exit 1
   fi
 done
 echo "$# programs compile for $architecture"

@@ -1,7 +1,9 @@
 #include "backends/hip/compiler.h"
 
+#include <algorithm>
 #include <array>
 #include <memory>
+#include <sstream>
 
 #include "backends/kernels/hip_programs.h"
 
@@ -33,12 +35,19 @@ std::string Read(void* program, int (*get_size)(void*, size_t*), int (*get)(void
 
 }  // namespace
 
-std::string_view SourceOf(std::string_view program) {
+std::string SourceOf(std::string_view program) {
   constexpr std::string_view kHeading = "// program ";
+  std::istringstream words{std::string(program)};
+  std::string name, source;
+  words >> name;
+  for (std::string parameter; words >> parameter;) {
+    std::ranges::replace(parameter, '=', ' ');
+    source.append("#define ").append(parameter).append("\n");
+  }
   const std::string_view all = HipPrograms();
-  const size_t start = all.find(std::string(kHeading).append(program).append("\n"));
-  if (start == std::string_view::npos) throw Failure(FP_REFUSED, std::string(program) + " is not written for HIP");
-  return all.substr(start, all.find(kHeading, start + 1) - start);
+  const size_t start = all.find(std::string(kHeading).append(name).append("\n"));
+  if (start == std::string_view::npos) throw Failure(FP_REFUSED, name + " is not written for HIP");
+  return source.append(all.substr(start, all.find(kHeading, start + 1) - start));
 }
 
 Compiler::Compiler(Platform platform, const std::string& architecture)
@@ -56,7 +65,7 @@ Compiler::Compiler(Platform platform, const std::string& architecture)
 }
 
 std::string Compiler::Compile(std::string_view program) const {
-  const std::string source(SourceOf(program)), name = std::string(program) + ".cu";
+  const std::string source = SourceOf(program), name = std::string(program.substr(0, program.find(' '))) + ".cu";
   void* handle = nullptr;
   if (create_(&handle, source.c_str(), name.c_str(), 0, nullptr, nullptr) != 0) {
     throw Failure(FP_FAILED, "the compiler does not take " + name);

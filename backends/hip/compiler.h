@@ -8,8 +8,9 @@
 
 namespace firstpick::hip {
 
-// The text of a program of programs.bzl. Throws Failure(FP_REFUSED) for one that is not written for HIP.
-std::string_view SourceOf(std::string_view program);
+// The text of a program of programs.bzl, after a definition for each " PARAMETER=VALUE" that follows its name. Throws
+// Failure(FP_REFUSED) for one that is not written for HIP.
+std::string SourceOf(std::string_view program);
 
 class Compiler {
  public:

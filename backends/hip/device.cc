@@ -1,10 +1,12 @@
 // The HIP plugin: native plans as module launches, and the miopen catalogue handed on to libMIOpen.
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <optional>
 #include <vector>
 
 #include "backends/abi/plugin.h"
+#include "backends/hip/hopper_launcher.h"
 #include "backends/hip/kernel_store.h"
 #include "backends/hip/miopen/miopen.h"
 #include "backends/hip/runtime.h"
@@ -16,21 +18,29 @@ namespace {
 using plugin::Failure;
 using Enqueue = std::function<void(const fp_buffers&)>;
 
+constexpr size_t kNativeBatch = 10;  // runs between two events
+
 Enqueue EnqueueNative(const Runtime& runtime, KernelStore& store, kernels::Plan plan) {
   std::vector<void*> functions;
   functions.reserve(plan.launches.size());
   for (const kernels::Launch& launch : plan.launches) functions.push_back(store.FunctionOf(launch));
-  return [&runtime, plan = std::move(plan), functions = std::move(functions)](const fp_buffers& buffers) mutable {
+  std::optional<HopperLauncher> hopper;
+  if (runtime.description().architecture == "sm90") hopper.emplace(runtime);
+  return [&runtime, hopper, plan = std::move(plan), functions](const fp_buffers& buffers) mutable {
     plan.Check(buffers);
     for (size_t i = 0; i < functions.size(); ++i) {
       kernels::Launch& launch = plan.launches[i];
       void* a = launch.addresses[0].In(buffers);
       void* b = launch.addresses[1].In(buffers);
       void* c = launch.addresses[2].In(buffers);
+      if (hopper) {
+        hopper->Launch(functions[i], launch, {a, b, c}, buffers.stream);
+        continue;
+      }
       std::array<void*, 4> arguments = {static_cast<void*>(&a), static_cast<void*>(&b), static_cast<void*>(&c),
                                         launch.arguments.data()};
-      runtime.Check(runtime.calls().launch(functions[i], launch.blocks, 1, 1, kernels::kBlockThreads, 1, 1,
-                                           launch.dynamic_shared_bytes, buffers.stream, arguments.data(), nullptr),
+      runtime.Check(runtime.calls().launch(functions[i], launch.blocks, 1, 1, kernels::kBlockThreads, 1, 1, 0,
+                                           buffers.stream, arguments.data(), nullptr),
                     "launch a kernel");
     }
   };
@@ -38,38 +48,45 @@ Enqueue EnqueueNative(const Runtime& runtime, KernelStore& store, kernels::Plan 
 
 class HipPlan : public plugin::Plan {
  public:
-  HipPlan(const Runtime& runtime, Enqueue enqueue) : runtime_(runtime), enqueue_(std::move(enqueue)) {}
+  HipPlan(const Runtime& runtime, Enqueue enqueue, size_t longest_batch = 1)
+      : runtime_(runtime), enqueue_(std::move(enqueue)), longest_batch_(longest_batch) {}
 
   void Run(const fp_buffers& buffers) override {
     const Runtime::Scope scope(runtime_);
     enqueue_(buffers);
   }
 
-  // The runs follow each other on the stream, with one event between each and the next.
+  // The runs follow each other on the stream. An event costs as much as a short kernel, so it follows a batch of runs,
+  // which share the batch's time.
   void Time(const fp_buffers& buffers, std::span<double> milliseconds) override {
     const Runtime::Scope scope(runtime_);
     const Calls& calls = runtime_.calls();
     std::vector<std::unique_ptr<void, int (*)(void*)>> events;
-    while (events.size() <= milliseconds.size()) {
+    const size_t batch = std::clamp<size_t>(milliseconds.size() / 3, 1, longest_batch_);
+    const auto runs_in = [&](size_t index) {
+      return milliseconds.subspan(index * batch, std::min(batch, milliseconds.size() - index * batch));
+    };
+    while (events.size() <= (milliseconds.size() + batch - 1) / batch) {
       void* event = nullptr;
       runtime_.Check(calls.event_create(&event, 0), "make an event");
       events.emplace_back(event, calls.event_destroy);
     }
     for (size_t i = 0; i < events.size(); ++i) {
-      if (i > 0) enqueue_(buffers);
+      for (size_t left = i > 0 ? runs_in(i - 1).size() : 0; left > 0; --left) enqueue_(buffers);
       runtime_.Check(calls.event_record(events[i].get(), buffers.stream), "record an event");
     }
     runtime_.Check(calls.event_wait(events.back().get()), "finish the kernels");
-    for (size_t i = 0; i < milliseconds.size(); ++i) {
+    for (size_t i = 0; i + 1 < events.size(); ++i) {
       float elapsed = 0;
       runtime_.Check(calls.event_elapsed(&elapsed, events[i].get(), events[i + 1].get()), "read an event");
-      milliseconds[i] = elapsed;
+      std::ranges::fill(runs_in(i), elapsed / static_cast<double>(runs_in(i).size()));
     }
   }
 
  private:
   const Runtime& runtime_;
   Enqueue enqueue_;
+  size_t longest_batch_;
 };
 
 // Its own stream is the null stream.
@@ -119,7 +136,8 @@ class HipDevice : public plugin::Device {
     Require(solver.catalogue);
     const Runtime::Scope scope(*runtime_);
     if (std::string_view(solver.catalogue) == "native") {
-      return std::make_unique<HipPlan>(*runtime_, EnqueueNative(*runtime_, store_, kernels::MakePlan(problem, solver)));
+      return std::make_unique<HipPlan>(*runtime_, EnqueueNative(*runtime_, store_, kernels::MakePlan(problem, solver)),
+                                       kNativeBatch);
     }
     return std::make_unique<HipPlan>(*runtime_, miopen_->Prepare(problem, solver));
   }

@@ -155,6 +155,8 @@ SharedLibrary LoadAmdRuntime() {
   return {{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"}, "/opt/rocm/lib"};
 }
 
+SharedLibrary LoadNvidiaDriver() { return {{"libcuda.so.1"}, "/usr/local/nvidia/lib64"}; }
+
 std::unique_ptr<Runtime> Runtime::Open(int ordinal) {
   std::string reasons;
   try {
@@ -163,7 +165,7 @@ std::unique_ptr<Runtime> Runtime::Open(int ordinal) {
     reasons.append("AMD: ").append(failure.what());
   }
   try {
-    return std::make_unique<NvidiaRuntime>(SharedLibrary({"libcuda.so.1"}, "/usr/local/nvidia/lib64"), ordinal);
+    return std::make_unique<NvidiaRuntime>(LoadNvidiaDriver(), ordinal);
   } catch (const Failure& failure) {
     reasons.append("; NVIDIA: ").append(failure.what());
   }

@@ -98,5 +98,6 @@ class Runtime {
 };
 
 SharedLibrary LoadAmdRuntime();
+SharedLibrary LoadNvidiaDriver();
 
 }  // namespace firstpick::hip

@@ -22,6 +22,8 @@ typedef struct {
   int step[3];       // how far each spatial digit moves in A's image
 } Axis;
 
+enum { BAND_ROWS = 8 };  // of tiles
+
 // C[m][n] = sum over k of A[m][k] B[k][n], for each of `batch` groups. An element of A is zero where its position,
 // `corner` plus the steps of m and k, is outside `bound`. Every pass of every convolution has this form.
 typedef struct {
@@ -31,13 +33,24 @@ typedef struct {
   int corner[3];
   int bound[3];
   int batch;
+  Divisor batches, tiles, band, last_band_rows;  // for TileAt: `batch`, and the tiles in one of them and in a band
+  int last_band;
   int splits;  // k is cut into this many parts of `split_length`
   int split_length;
   int partial;  // write float sums [split][batch][m][n], for Reduce, in place of C
   // Which way neighbouring threads should go to touch neighbouring memory.
   int a_along_k, b_along_k, c_along_n, along_batch;
-  int c_in_chunks;  // that way, C is made of aligned runs of 8
+  int c_run;  // that way, C is made of aligned runs of this many elements: 8, 4 or 1
 } Product;
+
+// A Product for Pipelined, of which a launch takes `tiles` from `first_tile` on. If it is `partial`, each block has
+// `share` of their steps; otherwise each has a tile.
+typedef struct {
+  Product product;
+  int first_tile, tiles;
+  Divisor steps;  // in a tile
+  int share;
+} Stream;
 
 // A tensor as Direct sees it: image (or filter), channel, width, height, depth.
 typedef struct {
@@ -59,7 +72,23 @@ typedef struct {
   int image_stride, channel_stride, pixel_stride;
   Divisor pixels;
   Divisor chunks;  // of 8 channels, in a group
+  Divisor lanes;   // neighbouring threads take this many chunks of one run of pixels
+  Divisor sets;    // of `lanes` chunks, in a row
 } Packing;
+
+// A 2D depthwise convolution as a window that slides. Pairs are along the slide and across it; strides go on with the
+// channel and the image.
+typedef struct {
+  int channels, images;
+  int size[2], results[2], taps[2], corner[2];
+  int row_step;  // across the slide, from one result to the next in the image
+  int image_stride[4], result_stride[4], filter_stride[3];
+  int result_origin, filter_origin;
+  Divisor patches[2];  // of results, in an image
+  Divisor lanes;       // neighbouring threads take this many runs of channels
+  Divisor sets;        // of `lanes` runs
+  int split_patches;   // for backward weights: the patches that a block sums
+} Window;
 
 // One side of a Winograd convolution: an image tensor and its 16 transformed matrices of `tiles` by `channels`.
 typedef struct {

@@ -1,12 +1,11 @@
 #include "backends/kernels/code_cache.h"
 
-#include <unistd.h>
-
 #include <cinttypes>
 #include <cstdio>
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
+
+#include "engine/io/atomic_file.h"
 
 namespace firstpick::kernels {
 namespace {
@@ -39,12 +38,9 @@ std::optional<std::string> CodeCache::Find(std::string_view key) const {
 
 void CodeCache::Store(std::string_view key, std::string_view code) const {
   if (folder_.empty()) return;
-  const std::string path = PathOf(key), file = std::string(key).append(Digest(code)).append(code);
-  std::string aside = path + ".XXXXXX";
-  const int descriptor = mkstemp(aside.data());
-  if (descriptor < 0) return;
-  const bool whole = write(descriptor, file.data(), file.size()) == static_cast<ssize_t>(file.size());
-  if (close(descriptor) != 0 || !whole || std::rename(aside.c_str(), path.c_str()) != 0) unlink(aside.c_str());
+  AtomicFile file(PathOf(key));
+  file.Append(std::string(key).append(Digest(code)).append(code));
+  static_cast<void>(file.Commit());  // a failure costs only another compilation
 }
 
 std::string CodeCache::PathOf(std::string_view key) const { return folder_ + "/" + Digest(key) + ".code"; }

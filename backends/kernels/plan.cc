@@ -1,6 +1,7 @@
 #include "backends/kernels/plan.h"
 
 #include <algorithm>
+#include <charconv>
 #include <string_view>
 
 #include "backends/abi/plugin.h"
@@ -10,40 +11,47 @@
 namespace firstpick::kernels {
 namespace {
 
-constexpr Core kLarge = {"tiled_128x128", "Tiled", 128, 128};
-constexpr Core kSmall = {"tiled_64x64", "Tiled", 64, 64};
-constexpr Core kNarrow = {"tiled_128x16", "Tiled", 128, 16};
-constexpr Core kPlain = {"plain_128x128", "Tiled", 128, 128};
-constexpr Core kMatrix = {"matrix_128x64", "Tiled", 128, 64};
-constexpr Core kSkinny = {"skinny", "Skinny", 8, 16};
-constexpr Core kDpas = {"dpas", "Dpas", 128, 128, 0, 64};
-constexpr Core kHopper256 = {"wgmma_128x256", "Wgmma", 128, 256, 4, 16};
-constexpr Core kHopper128 = {"wgmma_128x128", "Wgmma", 128, 128, 3, 16};
-constexpr Core kHopper64 = {"wgmma_128x64", "Wgmma", 128, 64, 3, 16};
+constexpr Core kLarge = {"tiled_128x128", "Tiled", {128, 128}};
+constexpr Core kSmall = {"tiled_64x64", "Tiled", {64, 64}};
+constexpr Core kNarrow = {"tiled_128x16", "Tiled", {128, 16}};
+constexpr Core kPlain = {"plain_128x128", "Tiled", {128, 128}};
+constexpr Core kMatrix = {"matrix_128x64", "Tiled", {128, 64}};
+constexpr Core kSkinny = {"skinny", "Skinny", {8, 16}};
+constexpr Core kDpas = {"dpas", "Dpas", {128, 128}, 64};
+constexpr Core kPipelined = {"pipelined", "Pipelined", {}, 16};
 
-struct Recipe;
+constexpr Core Hopper(int64_t tile_m = 0, int64_t tile_n = 0) { return {"wgmma", "Wgmma", {tile_m, tile_n}, 16}; }
 
-// What a route works from.
-struct Job {
-  const fp_problem& problem;
-  const Recipe& recipe;
-  Operands operands;
-  PlanBuilder plan;
-};
+struct Job;
 
 struct Recipe {
   std::string_view solver;
   void (*route)(Job& job);
   Core core{};
   int64_t split_blocks = 0;  // see AddSplitProduct; 0 keeps k whole
+  // Of a family: the configurations that it has, between spaces. Those of a core with no tile start with one.
+  std::string_view configurations{};
+};
+
+// What a route works from.
+struct Job {
+  const fp_problem& problem;
+  const Recipe& recipe;
+  std::vector<int64_t> parameters;
+  int64_t workspace_bytes;
+  Operands operands;
+  PlanBuilder plan;
 };
 
 void Multiply(Job& job, const Product& product) {
-  const Recipe& recipe = job.recipe;
-  if (recipe.split_blocks > 0) {
-    job.plan.AddSplitProduct(recipe.core, recipe.split_blocks, product, job.operands);
+  Core core = job.recipe.core;
+  if (core.tile.m == 0) core.tile = {job.parameters.at(0), job.parameters.at(1)};
+  if (core.kernel == kPipelined.kernel) {
+    job.plan.AddPipelined(core, job.parameters.at(2) != 0, job.workspace_bytes, product, job.operands);
+  } else if (job.recipe.split_blocks > 0) {
+    job.plan.AddSplitProduct(core, job.recipe.split_blocks, product, job.operands);
   } else {
-    job.plan.AddProduct(recipe.core, job.problem.type, product, job.operands);
+    job.plan.AddProduct(core, job.problem.type, product, job.operands);
   }
 }
 
@@ -102,6 +110,17 @@ void Depthwise(Job& job) {
       job.plan.AddForEach("depthwise", "Depthwise", int64_t{product.batch} * product.m.length, job.operands, product);
     }
   }
+}
+
+void Slide(Job& job) {
+  Layer layer(job.problem);
+  const int64_t span = job.parameters.at(0);
+  if (layer.direction == FP_BACKWARD_WEIGHTS) {
+    layer.direction = FP_FORWARD;
+    job.plan.AddSlidingWeights(ProductsOf(layer).front(), span, job.operands);
+    return;
+  }
+  for (const Product& product : ProductsOf(layer)) job.plan.AddSliding(product, span, job.operands);
 }
 
 Tiling TilingOf(const Tensor& tensor, const Tensor& target) {
@@ -163,10 +182,15 @@ void Gemm(Job& job) {
   Multiply(job, ProductOf({p.gemm_m, p.gemm_n, p.gemm_k, p.gemm_batch, p.transpose_a == 0, p.transpose_b != 0, true}));
 }
 
+constexpr std::string_view kPipelinedConfigurations =
+    "32,128,0 32,128,1 64,64,0 64,64,1 128,64,0 128,64,1 128,128,0 128,128,1";
+constexpr std::string_view kHopperConfigurations = "64,64 64,128 64,256 128,192 256,64 256,128";
+
 // rules/native has a rule for each.
 constexpr auto kConvolutionRecipes = std::to_array<Recipe>({
     {"ConvDirect", Direct},
     {"ConvDepthwise", Depthwise},
+    {"ConvSliding", Slide, {}, 0, "4 7"},
     {"ConvWinograd", Winograd, kPlain},
     {"ConvIm2col", Im2col, kPlain},
     {"Conv1x1", Pointwise, kPlain},
@@ -176,16 +200,18 @@ constexpr auto kConvolutionRecipes = std::to_array<Recipe>({
     {"ConvImplicitSplitK", Implicit, kSmall, 1024},
     {"ConvMatrix", Implicit, kMatrix},
     {"ConvMatrixSplitK", Implicit, kMatrix, 512},
-    {"ConvWgmma<128x256>", Packed, kHopper256},
-    {"ConvWgmma<128x128>", Packed, kHopper128},
-    {"ConvWgmma<128x64>", Packed, kHopper64},
-    {"ConvWgmmaSplitK<128x128>", Packed, kHopper128, 264},
-    {"ConvWgmmaSplitK<128x64>", Packed, kHopper64, 396},
-    {"Conv1x1Wgmma<128x256>", Pointwise, kHopper256},
-    {"Conv1x1Wgmma<128x128>", Pointwise, kHopper128},
-    {"Conv1x1Wgmma<128x64>", Pointwise, kHopper64},
-    {"Conv1x1WgmmaSplitK", Pointwise, kHopper128, 264},
-    {"ConvIm2colWgmma", Im2col, kHopper64},
+    {"ConvPipelined", Packed, kPipelined, 0, kPipelinedConfigurations},
+    {"ConvWgmma", Packed, Hopper(), 0, kHopperConfigurations},
+    {"ConvWgmma<128x256>", Packed, Hopper(128, 256)},
+    {"ConvWgmma<128x128>", Packed, Hopper(128, 128)},
+    {"ConvWgmma<128x64>", Packed, Hopper(128, 64)},
+    {"ConvWgmmaSplitK<128x128>", Packed, Hopper(128, 128), 132},
+    {"ConvWgmmaSplitK<128x64>", Packed, Hopper(128, 64), 132},
+    {"Conv1x1Wgmma<128x256>", Pointwise, Hopper(128, 256)},
+    {"Conv1x1Wgmma<128x128>", Pointwise, Hopper(128, 128)},
+    {"Conv1x1Wgmma<128x64>", Pointwise, Hopper(128, 64)},
+    {"Conv1x1WgmmaSplitK", Pointwise, Hopper(128, 128), 132},
+    {"ConvIm2colWgmma", Im2col, Hopper(128, 64)},
 });
 constexpr auto kGemmRecipes = std::to_array<Recipe>({
     {"GemmGeneral", GeneralGemm},
@@ -197,10 +223,12 @@ constexpr auto kGemmRecipes = std::to_array<Recipe>({
     {"GemmMatrix", Gemm, kMatrix},
     {"GemmMatrixSplitK", Gemm, kMatrix, 512},
     {"GemmDpas", Gemm, kDpas},
-    {"GemmWgmma<128x256>", Gemm, kHopper256},
-    {"GemmWgmma<128x128>", Gemm, kHopper128},
-    {"GemmWgmma<128x64>", Gemm, kHopper64},
-    {"GemmWgmmaSplitK", Gemm, kHopper64, 396},
+    {"GemmPipelined", Gemm, kPipelined, 0, kPipelinedConfigurations},
+    {"GemmWgmma", Gemm, Hopper(), 0, kHopperConfigurations},
+    {"GemmWgmma<128x256>", Gemm, Hopper(128, 256)},
+    {"GemmWgmma<128x128>", Gemm, Hopper(128, 128)},
+    {"GemmWgmma<128x64>", Gemm, Hopper(128, 64)},
+    {"GemmWgmmaSplitK", Gemm, Hopper(128, 64), 132},
 });
 
 const Recipe& RecipeOf(const fp_problem& problem, const std::string& solver) {
@@ -210,6 +238,19 @@ const Recipe& RecipeOf(const fp_problem& problem, const std::string& solver) {
   if (recipe != recipes.end()) return *recipe;
   throw plugin::Failure(FP_REFUSED,
                         "there is no " + std::string(gemm ? "GEMM" : "convolution") + " kernel for " + solver);
+}
+
+std::vector<int64_t> ParametersOf(const Recipe& recipe, const std::string& config) {
+  const std::string known = " " + std::string(recipe.configurations) + " ";
+  if (config.find(' ') != std::string::npos || known.find(" " + config + " ") == std::string::npos) {
+    throw plugin::Failure(FP_REFUSED, std::string(recipe.solver) + " has no configuration '" + config + "'");
+  }
+  std::vector<int64_t> values;
+  for (const char *at = config.data(), *end = at + config.size(); at < end; ++at) {
+    at = std::from_chars(at, end, values.emplace_back()).ptr;
+    if (at == end) break;
+  }
+  return values;
 }
 
 Operands OperandsOf(const fp_problem& problem) {
@@ -239,7 +280,13 @@ void Plan::Check(const fp_buffers& buffers) const {
 }
 
 Plan MakePlan(const fp_problem& problem, const fp_solver& solver) {
-  Job job = {problem, RecipeOf(problem, solver.name), OperandsOf(problem), PlanBuilder(problem.type)};
+  const Recipe& recipe = RecipeOf(problem, solver.name);
+  Job job = {problem,
+             recipe,
+             ParametersOf(recipe, solver.config != nullptr ? solver.config : ""),
+             solver.workspace_bytes,
+             OperandsOf(problem),
+             PlanBuilder(problem.type)};
   job.recipe.route(job);
   Plan plan = std::move(job.plan).Finish();
   if (plan.workspace_bytes > solver.workspace_bytes) {

@@ -4,14 +4,17 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "backends/abi/backend.h"
+#include "backends/kernels/hopper/launch.h"
 
 namespace firstpick::kernels {
 
-// Every kernel runs in a one-dimensional grid of blocks of this size.
+// Every kernel but Hopper's runs in a one-dimensional grid of blocks of this size.
 inline constexpr uint32_t kBlockThreads = 256;
 
 enum class Buffer : uint8_t { kX, kW, kY, kWorkspace };
@@ -25,12 +28,18 @@ struct Address {
 
 // Every kernel takes (const a*, const b*, out*, one struct by value). A kernel with one input gets it twice.
 struct Launch {
-  std::string program;  // a name in programs.bzl
+  std::string program;  // a name in programs.bzl; for HIP, " PARAMETER=VALUE" may follow it any number of times
   std::string kernel;
   uint32_t blocks = 0;
-  uint32_t dynamic_shared_bytes = 0;  // only the Hopper programs have any
   std::array<Address, 3> addresses{};
-  std::vector<std::byte> arguments;
+  std::vector<std::byte> arguments{};
+  std::optional<HopperLaunch> hopper{};
+
+  template <typename Arguments>
+  void SetArguments(const Arguments& value) {
+    const auto bytes = std::as_bytes(std::span(&value, 1));
+    arguments.assign(bytes.begin(), bytes.end());
+  }
 };
 
 // The launches run in order, each after the one before it has finished.

@@ -1,9 +1,12 @@
 #include "backends/kernels/plan_builder.h"
 
 #include <algorithm>
+#include <bit>
 #include <string>
 
 #include "backends/abi/plugin.h"
+#include "backends/kernels/hopper/schedule.h"
+#include "backends/kernels/window.h"
 
 namespace firstpick::kernels {
 namespace {
@@ -13,21 +16,10 @@ constexpr int64_t kMostBlocks = (int64_t{1} << 32) / kBlockThreads - 1;
 constexpr int64_t kShortestSplit = 256;
 constexpr uint32_t kChunkBytes = 16;
 
-int64_t TilesOf(const Core& core, const Product& p) {
-  return CeilDiv(p.m.length, core.tile_m) * CeilDiv(p.n.length, core.tile_n) * p.batch;
-}
-
 int64_t OutputsOf(const Product& p) { return int64_t{p.batch} * p.m.length * p.n.length; }
 
 // SpotCount in rearrange.cl.
 int64_t SpotsOf(int64_t rows, int64_t chunks) { return RoundUp(rows, 64) * RoundUp(chunks, 2); }
-
-std::string HopperVariant(const Product& p) {
-  const bool plain = p.k.length == p.k.radix[0].value;
-  return std::string(p.a_along_k ? "_k" : "_m").append(p.b_along_k ? "k" : "n").append(plain ? "_plain" : "");
-}
-
-std::span<const std::byte> BytesOf(const Product& product) { return std::as_bytes(std::span(&product, 1)); }
 
 }  // namespace
 
@@ -41,20 +33,69 @@ Address PlanBuilder::Reserve(int64_t bytes) {
 }
 
 void PlanBuilder::AddProduct(const Core& core, int32_t type, Product product, const Operands& operands) {
-  if (!product.partial) product.splits = 1, product.split_length = product.k.length;
-  product.c_in_chunks = WritesChunks(product);
-  std::string program(core.program);
-  if (core.stages > 0) program += HopperVariant(product);
-  Launch& launch = Add(program, type, core.kernel, TilesOf(core, product) * product.splits, operands, BytesOf(product));
-  launch.dynamic_shared_bytes = static_cast<uint32_t>(core.stages * (core.tile_m + core.tile_n) * 128);
+  if (!product.partial) CutK(product, 1);
+  product.c_run = RunOfC(product);
+  NumberTiles(product, core.tile);
+  Launch& launch = Add(core.program, type, core.kernel, TilesOf(product, core.tile) * product.splits, operands);
+  launch.SetArguments(product);
+  if (core.kernel == "Wgmma") ScheduleOnHopper(product, core.tile, launch);
   plan_.alignment = std::max(plan_.alignment, core.alignment);
 }
 
 void PlanBuilder::AddSplitProduct(const Core& core, int64_t blocks, Product product, const Operands& operands) {
-  const int64_t splits = std::min(blocks / TilesOf(core, product), product.k.length / kShortestSplit);
+  const int64_t splits = std::min(blocks / TilesOf(product, core.tile), product.k.length / kShortestSplit);
   const Address partials = ReservePartials(product, std::max<int64_t>(splits, 1));
   AddProduct(core, type_, product, {operands.a, operands.b, partials});
   AddReduce(product, partials, operands.c);
+}
+
+void PlanBuilder::AddPipelined(const Core& core, bool stream_k, int64_t workspace_bytes, Product product,
+                               const Operands& operands) {
+  const TileSize tile = core.tile;
+  const std::string program = std::string(core.program) + "_" + std::to_string(tile.m) + "x" + std::to_string(tile.n);
+  plan_.alignment = std::max(plan_.alignment, core.alignment);
+  CutK(product, 1);
+  NumberTiles(product, tile);
+  product.c_run = RunOfC(product);
+  const int64_t steps = std::max<int64_t>(CeilDiv(product.k.length, tile.m + tile.n <= 128 ? 64 : 32), 1);
+  const int64_t block_bytes = 2 * tile.m * tile.n * 4;  // a stretch reaches into two tiles at most
+  const int64_t blocks = stream_k ? std::max<int64_t>((workspace_bytes - plan_.workspace_bytes) / block_bytes, 1) : 1;
+  const int64_t tiles = TilesOf(product, tile), shared = tiles % blocks, whole = tiles - shared;
+  if (whole > 0) {
+    Add(program, type_, core.kernel, whole, operands)
+        .SetArguments(Stream{product, 0, Int(whole), DivisorOf(steps), Int(steps)});
+  }
+  if (!stream_k) return;
+  const Address pieces = Reserve(blocks * block_bytes);
+  if (shared == 0) return;
+  product.partial = true;
+  const Stream stream = {product, Int(whole), Int(shared), DivisorOf(steps), Int(CeilDiv(shared * steps, blocks))};
+  Add(program, type_, core.kernel, CeilDiv(shared * steps, stream.share), {operands.a, operands.b, pieces})
+      .SetArguments(stream);
+  Add(program, type_, "Collect", shared * tile.m * tile.n / kBlockThreads, {pieces, pieces, operands.c})
+      .SetArguments(stream);
+}
+
+void PlanBuilder::AddSliding(const Product& product, int64_t span, const Operands& operands) {
+  constexpr int64_t kRows = 2;  // as in sliding.cl
+  const Sliding sliding = SlidingOf(product, span, kRows);
+  const Window& window = sliding.window;
+  const int64_t blocks = CeilDiv(sliding.patches * window.lanes.value, kBlockThreads) * window.sets.value;
+  Add("sliding_" + std::to_string(span), type_, "Slide" + sliding.variant, blocks, operands).SetArguments(window);
+  plan_.alignment = std::max(plan_.alignment, kChunkBytes);
+}
+
+void PlanBuilder::AddSlidingWeights(const Product& forward, int64_t span, const Operands& operands) {
+  Sliding sliding = SlidingOf(forward, span, 1);
+  Window& window = sliding.window;
+  const int64_t splits = std::clamp<int64_t>(forward.m.length / (forward.along_batch ? 1024 : 16384), 1, 256);
+  window.split_patches = Int(CeilDiv(sliding.patches, splits));
+  Product filter = ProductOf({1, int64_t{forward.batch} * forward.k.length, 1, 1, true, true, true});
+  const Address partials = ReservePartials(filter, splits);
+  Add("sliding_" + std::to_string(span), type_, "SumTaps" + sliding.variant,
+      sliding.pieces * window.taps[1] * window.sets.value * splits, {operands.a, operands.b, partials})
+      .SetArguments(window);
+  AddReduce(filter, partials, operands.c);
 }
 
 void PlanBuilder::AddDepthwiseWeights(Product product, const Operands& operands) {
@@ -62,13 +103,17 @@ void PlanBuilder::AddDepthwiseWeights(Product product, const Operands& operands)
   const int64_t splits = std::clamp<int64_t>(product.k.length / (product.along_batch ? 256 : 8192), 1, 256);
   const Address partials = ReservePartials(product, splits);
   Add("depthwise", type_, "DepthwiseWeights",
-      CeilDiv(product.m.length, taps) * CeilDiv(product.batch, channels) * splits, {operands.a, operands.b, partials},
-      BytesOf(product));
+      CeilDiv(product.m.length, taps) * CeilDiv(product.batch, channels) * splits, {operands.a, operands.b, partials})
+      .SetArguments(product);
   AddReduce(product, partials, operands.c);
 }
 
 Address PlanBuilder::AddPack(Tensor& tensor, Address from) {
   const int64_t rows = tensor.outer * tensor.pixels(), chunks = CeilDiv(tensor.channels, 8);
+  const int64_t run = !tensor.channels_last && tensor.pixels() % 4 == 0 ? 4 : 1;
+  const int64_t lanes =
+      std::min<int64_t>(4, static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(tensor.groups * chunks))));
+  const int64_t sets = CeilDiv(tensor.groups * chunks, lanes);
   const Packing packing = {.rows = Int(rows),
                            .groups = Int(tensor.groups),
                            .channels = Int(tensor.channels),
@@ -76,11 +121,15 @@ Address PlanBuilder::AddPack(Tensor& tensor, Address from) {
                            .channel_stride = Int(tensor.channel_stride()),
                            .pixel_stride = Int(tensor.stride(0)),
                            .pixels = DivisorOf(tensor.pixels()),
-                           .chunks = DivisorOf(chunks)};
+                           .chunks = DivisorOf(chunks),
+                           .lanes = DivisorOf(lanes),
+                           .sets = DivisorOf(sets)};
   tensor.stored_channels = 8 * chunks;
   tensor.channels_last = true;
   const Address to = Reserve(tensor.elements() * element_bytes());
-  AddForEach("rearrange", "Pack", SpotsOf(rows, tensor.groups * chunks), {from, from, to}, packing);
+  Add("rearrange", type_, run == 4 ? "PackFours" : "Pack", CeilDiv(rows / run * lanes, kBlockThreads) * sets,
+      {from, from, to})
+      .SetArguments(packing);
   return to;
 }
 
@@ -96,21 +145,19 @@ Plan PlanBuilder::Finish() && { return std::move(plan_); }
 int64_t PlanBuilder::BlocksFor(int64_t items) { return std::min(CeilDiv(items, kBlockThreads), kMostBlocks); }
 
 Launch& PlanBuilder::Add(std::string_view program, int32_t type, std::string_view kernel, int64_t blocks,
-                         const Operands& operands, std::span<const std::byte> arguments) {
+                         const Operands& operands) {
   constexpr std::array<std::string_view, 3> kSuffixes = {"_fp32", "_fp16", "_bf16"};
   if (blocks > kMostBlocks) throw plugin::Failure(FP_REFUSED, "the problem needs more blocks than a grid has");
   return plan_.launches.emplace_back(
       Launch{.program = std::string(program).append(kSuffixes.at(static_cast<size_t>(type))),
              .kernel = std::string(kernel),
              .blocks = static_cast<uint32_t>(blocks),
-             .addresses = {operands.a, operands.b, operands.c},
-             .arguments = {arguments.begin(), arguments.end()}});
+             .addresses = {operands.a, operands.b, operands.c}});
 }
 
 Address PlanBuilder::ReservePartials(Product& product, int64_t splits) {
   product.partial = true;
-  product.splits = Int(splits);
-  product.split_length = Int(RoundUp(CeilDiv(product.k.length, splits), 64));
+  CutK(product, splits);
   return Reserve(4 * splits * OutputsOf(product));
 }
 

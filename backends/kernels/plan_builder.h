@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 #include "backends/kernels/plan.h"
@@ -19,9 +18,7 @@ struct Operands {
 struct Core {
   std::string_view program;
   std::string_view kernel;
-  int64_t tile_m = 0;
-  int64_t tile_n = 0;
-  int64_t stages = 0;  // Hopper's alone have them, in dynamic shared memory
+  TileSize tile;
   uint32_t alignment = 1;
 };
 
@@ -38,13 +35,22 @@ class PlanBuilder {
   template <typename Arguments>
   void AddForEach(std::string_view program, std::string_view kernel, int64_t items, const Operands& operands,
                   const Arguments& arguments) {
-    Add(program, type_, kernel, BlocksFor(items), operands, std::as_bytes(std::span(&arguments, 1)));
+    Add(program, type_, kernel, BlocksFor(items), operands).SetArguments(arguments);
   }
 
   void AddProduct(const Core& core, int32_t type, Product product, const Operands& operands);
 
   // Cuts k into enough parts to make about `blocks` blocks, and adds them up afterwards.
   void AddSplitProduct(const Core& core, int64_t blocks, Product product, const Operands& operands);
+
+  // Whole tiles go to a block each. With `stream_k`, those that do not fill the last round are shared evenly, among as
+  // many blocks as the rest of `workspace_bytes` has room for.
+  void AddPipelined(const Core& core, bool stream_k, int64_t workspace_bytes, Product product,
+                    const Operands& operands);
+
+  void AddSliding(const Product& product, int64_t span, const Operands& operands);
+  // `forward` is the Product of the layer's forward pass.
+  void AddSlidingWeights(const Product& forward, int64_t span, const Operands& operands);
   void AddDepthwiseWeights(Product product, const Operands& operands);
 
   // These write a copy to the workspace, and return its address. AddPack changes `tensor` to describe the copy.
@@ -55,8 +61,8 @@ class PlanBuilder {
 
  private:
   static int64_t BlocksFor(int64_t items);
-  Launch& Add(std::string_view program, int32_t type, std::string_view kernel, int64_t blocks, const Operands& operands,
-              std::span<const std::byte> arguments);
+  Launch& Add(std::string_view program, int32_t type, std::string_view kernel, int64_t blocks,
+              const Operands& operands);
   Address ReservePartials(Product& product, int64_t splits);
   void AddReduce(const Product& product, Address partials, Address to);
 

@@ -35,10 +35,6 @@ Axis AxisOf(const Digit& channel, int64_t live, const Spatial& spatial = {}, con
   return axis;
 }
 
-Axis LineOf(int64_t length, int64_t first_stride, int64_t second_stride) {
-  return AxisOf({length, first_stride, second_stride}, length);
-}
-
 // What every Product of a layer has in common: `image` is its A, whose first element is at `corner`.
 Product Windowed(const Tensor& image, const Triple& corner) {
   Product p{};
@@ -117,19 +113,11 @@ void RemoveWindow(Product& p) {
   }
 }
 
-int64_t CountOfDigit(const Axis& axis, size_t digit) {
-  if (digit < 4) return axis.radix[digit].value;
-  int64_t count = axis.length;
-  for (const Divisor& radix : axis.radix) count /= radix.value;
-  return count;
-}
-
-// Whether the digits from `first` on move through C in multiples of 8.
-bool MovesByChunks(const Axis& axis, size_t first) {
-  for (size_t i = first; i < 5; ++i) {
-    if (CountOfDigit(axis, i) > 1 && axis.stride[1][i] % 8 != 0) return false;
-  }
-  return true;
+// The strides in C of the digits from `first` on, with their bits joined: a multiple of 8 if they all are.
+int64_t StridesInC(const Axis& axis, size_t first) {
+  int64_t all = 0;
+  for (size_t i = first; i < 5; ++i) all |= CountOfDigit(axis, i) > 1 ? axis.stride[1][i] : 0;
+  return all;
 }
 
 }  // namespace
@@ -138,6 +126,17 @@ Divisor DivisorOf(int64_t value) {
   const auto divisor = static_cast<uint64_t>(value);
   const auto shift = static_cast<unsigned>(std::bit_width(divisor - 1));
   return {Int(value), static_cast<unsigned>((((uint64_t{1} << shift) - divisor) << 32) / divisor + 1), shift};
+}
+
+Axis LineOf(int64_t length, int64_t first_stride, int64_t second_stride) {
+  return AxisOf({length, first_stride, second_stride}, length);
+}
+
+int64_t CountOfDigit(const Axis& axis, size_t digit) {
+  if (digit < 4) return axis.radix[digit].value;
+  int64_t count = axis.length;
+  for (const Divisor& radix : axis.radix) count /= radix.value;
+  return count;
 }
 
 int64_t Tensor::stride(size_t axis) const {
@@ -213,7 +212,7 @@ Product Unfolded(Product product) {
   return product;
 }
 
-bool WritesChunks(const Product& product) {
+int RunOfC(const Product& product) {
   const Axis& along = product.c_along_n ? product.n : product.m;
   const Axis& across = product.c_along_n ? product.m : product.n;
   int64_t run = 1;
@@ -221,9 +220,27 @@ bool WritesChunks(const Product& product) {
   for (; digit < 5 && (CountOfDigit(along, digit) == 1 || along.stride[1][digit] == run); ++digit) {
     run *= CountOfDigit(along, digit);
   }
-  return run % 8 == 0 && along.live == along.radix[0].value && MovesByChunks(along, digit) &&
-         MovesByChunks(across, 0) && product.origin[2] % 8 == 0 &&
-         (product.batch == 1 || product.batch_stride[2] % 8 == 0);
+  const int64_t all = run | (along.live < along.radix[0].value ? along.live : 0) | StridesInC(along, digit) |
+                      StridesInC(across, 0) | product.origin[2] | (product.batch > 1 ? product.batch_stride[2] : 0);
+  return all % 8 == 0 ? 8 : all % 4 == 0 ? 4 : 1;
+}
+
+int64_t TilesOf(const Product& product, TileSize tile) {
+  return CeilDiv(product.m.length, tile.m) * CeilDiv(product.n.length, tile.n) * product.batch;
+}
+
+void NumberTiles(Product& product, TileSize tile) {
+  const int64_t down = CeilDiv(product.m.length, tile.m), across = CeilDiv(product.n.length, tile.n);
+  product.batches = DivisorOf(product.batch);
+  product.tiles = DivisorOf(down * across);
+  product.band = DivisorOf(BAND_ROWS * across);
+  product.last_band = Int((down - 1) / BAND_ROWS);
+  product.last_band_rows = DivisorOf((down - 1) % BAND_ROWS + 1);
+}
+
+void CutK(Product& product, int64_t splits) {
+  product.splits = Int(splits);
+  product.split_length = Int(RoundUp(CeilDiv(product.k.length, splits), 64));
 }
 
 }  // namespace firstpick::kernels

@@ -18,6 +18,10 @@ constexpr int Int(int64_t value) { return static_cast<int>(value); }
 
 Divisor DivisorOf(int64_t value);
 
+// An Axis of one digit.
+Axis LineOf(int64_t length, int64_t first_stride, int64_t second_stride);
+int64_t CountOfDigit(const Axis& axis, size_t digit);
+
 // One of a convolution's tensors in memory. A filter's outer index is its output channel, and it has one group.
 struct Tensor {
   int64_t outer = 1;
@@ -66,7 +70,21 @@ Product WithBAsA(Product product);
 // The same Product, reading both operands as Unfold writes them.
 Product Unfolded(Product product);
 
-// Whether C is made of aligned runs of 8 elements, along n or m as `c_along_n` says.
-bool WritesChunks(const Product& product);
+// The length of the aligned runs that C is made of, along n or m as `c_along_n` says: 8, 4 or 1.
+int RunOfC(const Product& product);
+
+struct TileSize {
+  int64_t m = 0;
+  int64_t n = 0;
+};
+
+// In the whole batch.
+int64_t TilesOf(const Product& product, TileSize tile);
+
+// Sets what TileAt reads.
+void NumberTiles(Product& product, TileSize tile);
+
+// Cuts k into `splits` parts, of whole steps of any kernel.
+void CutK(Product& product, int64_t splits);
 
 }  // namespace firstpick::kernels

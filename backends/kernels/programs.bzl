@@ -1,42 +1,35 @@
-"""The programs: each is one kernel source with its definitions, compiled as a whole.
+"""The programs: each is some kernel sources with their definitions, compiled as a whole.
 
 `//backends/kernels:NAME.cl` is a program's text, which includes nothing. `needs` is what a device must have:
-"" (any), "matrix" (MFMA or tensor cores, as HIP), "hopper" (as HIP) or "dpas" (as OpenCL C).
+"" (nothing), "matrix" (a matrix unit), "dpas" (Intel's block loads too) or "hopper".
 """
 
 _ALL_TYPES = ["fp32", "fp16", "bf16"]
 _HALF_TYPES = ["fp16", "bf16"]
+_MATRIX_CORE = ["device/matrix_unit.cl", "device/matrix_core.cl"]
 
-def _typed(name, source, types, needs = "", core = None, **defines):
+def _typed(name, sources, needs = "", **defines):
     return [
-        struct(name = name + "_" + t, source = source, core = core, needs = needs, defines = dict(defines, TYPE = t.upper()))
-        for t in types
+        struct(name = name + "_" + t, sources = sources, needs = needs, defines = dict(defines, TYPE = t.upper()))
+        for t in (_HALF_TYPES if needs else _ALL_TYPES)
     ]
 
 def _programs():
     programs = []
-    for source in ["direct", "depthwise", "rearrange", "skinny", "winograd"]:
-        programs += _typed(source, source, _ALL_TYPES)
+    for name in ["direct", "depthwise", "rearrange", "skinny", "winograd"]:
+        programs += _typed(name, ["device/{}.cl".format(name)])
+    for span in [4, 7]:
+        programs += _typed("sliding_{}".format(span), ["device/sliding.cl"], SPAN = span)
+    tiled = ["device/vector_core.cl", "device/tiled.cl"]
     for m, n in [(128, 128), (64, 64), (128, 16)]:
-        programs += _typed("tiled_{}x{}".format(m, n), "tiled", _ALL_TYPES, "", "vector", TILE_M = m, TILE_N = n, WINDOW = 1)
-    programs += _typed("plain_128x128", "tiled", _ALL_TYPES, "", "vector", TILE_M = 128, TILE_N = 128, WINDOW = 0)
-    programs += _typed("matrix_128x64", "tiled", _HALF_TYPES, "matrix", "matrix", TILE_M = 128, TILE_N = 64, WINDOW = 1)
-    programs += _typed("dpas", "dpas", _HALF_TYPES, "dpas")
-    for n, stages, resident in [(256, 4, 1), (128, 3, 2), (64, 3, 3)]:
-        for order in ["kk", "kn", "mk", "mn"]:
-            for suffix, window in [("", 1), ("_plain", 0)]:
-                programs += _typed(
-                    "wgmma_128x{}_{}{}".format(n, order, suffix),
-                    "wgmma",
-                    _HALF_TYPES,
-                    "hopper",
-                    TILE_N = n,
-                    STAGES = stages,
-                    RESIDENT_BLOCKS = resident,
-                    A_ALONG_K = int(order[0] == "k"),
-                    B_ALONG_K = int(order[1] == "k"),
-                    WINDOW = window,
-                )
+        programs += _typed("tiled_{}x{}".format(m, n), tiled, TILE_M = m, TILE_N = n, WINDOW = 1)
+    programs += _typed("plain_128x128", tiled, TILE_M = 128, TILE_N = 128, WINDOW = 0)
+    programs += _typed("matrix_128x64", _MATRIX_CORE + ["device/tiled.cl"], "matrix", TILE_M = 128, TILE_N = 64, WINDOW = 1)
+    for m, n in [(32, 128), (64, 64), (128, 64), (128, 128)]:
+        shape = {"TILE_M": m, "TILE_N": n, "STEP": 64 if m + n <= 128 else 32}
+        programs += _typed("pipelined_{}x{}".format(m, n), _MATRIX_CORE + ["device/pipelined.cl"], "matrix", **shape)
+    programs += _typed("dpas", ["device/matrix_unit.cl", "device/dpas.cl"], "dpas")
+    programs += _typed("wgmma", ["hopper/arguments.h", "hopper/instructions.cl", "hopper/wgmma.cl"], "hopper")
     return programs
 
 PROGRAMS = _programs()
@@ -45,10 +38,9 @@ def program_texts():
     """Declares NAME.cl for each program."""
     for program in PROGRAMS:
         lines = ["// program " + program.name] + ["#define {} {}".format(*item) for item in program.defines.items()]
-        core = ["device/{}_core.cl".format(program.core)] if program.core else []
         native.genrule(
             name = program.name + "_text",
-            srcs = ["device/dialect.cl", "arguments.h", "device/places.cl"] + core + ["device/{}.cl".format(program.source)],
+            srcs = ["device/dialect.cl", "arguments.h", "device/places.cl"] + program.sources,
             outs = [program.name + ".cl"],
             cmd = "(printf '%s\\n' '{}'; cat $(SRCS)) >$@".format("' '".join(lines)),
         )

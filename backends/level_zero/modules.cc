@@ -9,7 +9,11 @@ namespace {
 
 using plugin::Failure;
 
-constexpr const char* kBuildFlags = "-ze-opt-greater-than-4GB-buffer-required";
+// The pipelined kernel's sums need the larger register file. ocloc_test.sh repeats these flags.
+std::string BuildFlagsOf(const std::string& program) {
+  const std::string flags = "-ze-opt-greater-than-4GB-buffer-required";
+  return program.starts_with("pipelined_") ? flags + " -ze-opt-large-register-file" : flags;
+}
 
 // compile_programs.sh describes the pack.
 std::string_view SpirvOf(const std::string& program) {
@@ -26,12 +30,12 @@ std::string_view SpirvOf(const std::string& program) {
 
 // Null if the driver does not take the code; `complaint` then says why.
 Owned<ze_module_handle_t> Create(const Context& context, ze_module_format_t format, const std::string& code,
-                                 std::string& complaint) {
+                                 const std::string& flags, std::string& complaint) {
   auto descriptor = Typed<ze_module_desc_t>(ZE_STRUCTURE_TYPE_MODULE_DESC);
   descriptor.format = format;
   descriptor.inputSize = code.size();
   descriptor.pInputModule = reinterpret_cast<const uint8_t*>(code.data());
-  descriptor.pBuildFlags = kBuildFlags;
+  descriptor.pBuildFlags = flags.c_str();
   ze_module_handle_t module = nullptr;
   ze_module_build_log_handle_t log = nullptr;
   const ze_result_t result = zeModuleCreate(context.handle, context.device, &descriptor, &module, &log);
@@ -56,13 +60,13 @@ ze_module_handle_t Modules::Get(const std::string& program) {
 
 Owned<ze_module_handle_t> Modules::Build(const std::string& program) const {
   const std::string spirv(SpirvOf(program));  // a copy, since the pack does not keep its words aligned
-  const std::string key =
-      context_.description.runtime + std::to_string(context_.properties.deviceId) + kBuildFlags + spirv;
+  const std::string flags = BuildFlagsOf(program);
+  const std::string key = context_.description.runtime + std::to_string(context_.properties.deviceId) + flags + spirv;
   std::string complaint;
   if (const std::optional<std::string> native = cache_.Find(key)) {
-    if (auto module = Create(context_, ZE_MODULE_FORMAT_NATIVE, *native, complaint)) return module;
+    if (auto module = Create(context_, ZE_MODULE_FORMAT_NATIVE, *native, flags, complaint)) return module;
   }
-  Owned<ze_module_handle_t> module = Create(context_, ZE_MODULE_FORMAT_IL_SPIRV, spirv, complaint);
+  Owned<ze_module_handle_t> module = Create(context_, ZE_MODULE_FORMAT_IL_SPIRV, spirv, flags, complaint);
   if (!module) throw Failure(FP_REFUSED, "the driver cannot build " + program + ": " + complaint);
   size_t size = 0;
   FP_ZE(zeModuleGetNativeBinary, module.get(), &size, nullptr);

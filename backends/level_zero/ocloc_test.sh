@@ -1,10 +1,17 @@
 #!/usr/bin/env bash
 # Usage: ocloc_test.sh MODULE.spv...
-# Intel's compiler must turn each module into code for PVC.
+# Intel's compiler must turn each module into code for PVC. That of a module for matrix units must have the DPAS
+# instruction, and no register spilled to memory.
 set -euo pipefail
 for module in "$@"; do
   name=$(basename "$module" .spv)
-  ocloc compile -q -file "$module" -spirv_input -device pvc -options -ze-opt-greater-than-4GB-buffer-required \
-    -out_dir "$TEST_TMPDIR/$name"
-  test -s "$(find "$TEST_TMPDIR/$name" -name '*.bin')"
+  folder=$TEST_TMPDIR/$name
+  flags=-ze-opt-greater-than-4GB-buffer-required
+  [[ $name != pipelined_* ]] || flags+=" -ze-opt-large-register-file"
+  IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir=$folder ocloc compile -q -file "$module" -spirv_input -device pvc \
+    -options "$flags" -out_dir "$folder"
+  test -s "$(find "$folder" -maxdepth 1 -name "$name*.bin")"
+  [[ $name == dpas_* || $name == pipelined_* ]] || continue
+  grep -q 'dpas\.8x8' "$folder"/*.asm || { echo "$name has no DPAS instruction" && exit 1; }
+  if grep 'spill size' "$folder"/*.asm; then echo "$name keeps values in memory" && exit 1; fi
 done

@@ -23,13 +23,13 @@ std::string Setting(const char* name, const char* usual) {
 // Small shapes that straddle the kernels' tiles, in families that reach each specialised solver.
 class Shapes {
  public:
-  explicit Shapes(uint64_t seed) : random_(seed) {}
+  Shapes(uint64_t seed, double most_flops) : random_(seed), most_flops_(most_flops) {}
 
   Problem Next() {
     while (true) {
       const auto type = static_cast<DataType>(Between(0, 2));
       const Problem problem = Between(0, 3) == 0 ? Problem(NextGemm(type)) : Problem(NextConvolution(type));
-      if (Validate(problem).ok() && Flops(problem) < 2e7) return problem;
+      if (Validate(problem).ok() && Flops(problem) < most_flops_) return problem;
     }
   }
 
@@ -39,7 +39,7 @@ class Shapes {
   }
   bool Toss() { return Between(0, 1) == 0; }
   int64_t Size(int64_t most, int64_t multiple) {
-    return multiple * Between(1, (Toss() ? most : 12 + most / 12) / multiple);
+    return multiple * Between(1, std::max(multiple, Toss() ? most : 12 + most / 12) / multiple);
   }
 
   Gemm NextGemm(DataType type) {
@@ -57,12 +57,13 @@ class Shapes {
   Convolution NextConvolution(DataType type) {
     enum : uint8_t { kDepthwise, kPointwise, kThreeByThree };
     const int64_t family = Between(0, 5);
-    const int64_t multiple = Toss() ? 1 : 8;
+    // Hopper's copy engine unfolds only multiples of 64 channels.
+    const int64_t multiple = Toss() ? 1 : Toss() ? 8 : 64;
     Convolution p;
     p.direction = static_cast<Direction>(Between(0, 2));
     p.dims = family != kThreeByThree && Between(0, 3) == 0 ? 3 : 2;
     p.n = Between(1, family == kPointwise ? 8 : 5);
-    p.groups = family == kDepthwise ? Between(1, 40) : family == kThreeByThree || Toss() ? 1 : Between(2, 3);
+    p.groups = family == kDepthwise ? Size(80, multiple) : family == kThreeByThree || Toss() ? 1 : Between(2, 3);
     const int64_t most_channels = family == kPointwise ? 900 : 150;
     p.c = p.groups * (family == kDepthwise ? 1 : Size(most_channels, multiple));
     p.k = p.groups * (family == kDepthwise ? 1 : Size(most_channels, multiple));
@@ -72,7 +73,7 @@ class Shapes {
         p.filter.*axis = 3;
         p.pad.*axis = Between(0, 3);
       } else if (family != kPointwise) {
-        p.filter.*axis = Between(1, 4);
+        p.filter.*axis = Between(1, family == kDepthwise && p.dims == 2 ? 9 : 4);
         p.pad.*axis = Between(0, 2);
         p.stride.*axis = Toss() ? 1 : Between(1, 3);
         p.dilation.*axis = Toss() ? 1 : Between(1, 3);
@@ -80,7 +81,8 @@ class Shapes {
       const int64_t reach = p.dilation.*axis * (p.filter.*axis - 1) + 1;
       p.in.*axis = std::max(Between(1, p.dims == 2 ? 20 : 8), reach - 2 * p.pad.*axis);
     }
-    if (family == kPointwise && multiple == 8) p.in.w = 8 * Between(1, 4);
+    if (family == kDepthwise && Toss()) p.dilation = {1, 1, 1};
+    if (family == kPointwise && multiple > 1) p.in.w = 8 * Between(1, 4);
     p.out = OutputExtent(p).value();
     const auto layout = [&] { return Toss() ? Layout::kNchw : Layout::kNhwc; };
     p.x = p.w = p.y = {.type = type, .layout = layout()};
@@ -89,6 +91,7 @@ class Shapes {
   }
 
   std::mt19937_64 random_;
+  double most_flops_;
 };
 
 class SolverTest : public testing::Test {
@@ -96,9 +99,7 @@ class SolverTest : public testing::Test {
   // The test driver poses as a PVC, but PoCL lacks its matrix instructions.
   bool CanRun(const Solver& solver) const {
     const Device& device = ranker_.device();
-    if (solver.name == "GemmDpas" && backend_->info().product == "test driver on PoCL") return false;
-    if (solver.name.find("Matrix") != std::string::npos)
-      return device.Has(Feature::kMfma) || device.Has(Feature::kTensorCores);
+    if (backend_->info().product == "test driver on PoCL") return solver.architectures.empty();
     return solver.architectures.empty() || std::ranges::count(solver.architectures, device.architecture) > 0;
   }
 
@@ -127,7 +128,7 @@ TEST_F(SolverTest, EverySolverMatchesTheReference) {
   const int quota = std::stoi(Setting("FIRSTPICK_TEST_CASES", "4"));
   std::map<std::tuple<const Solver*, DataType, Direction>, int> cases;
   std::map<std::string, int> runs;
-  Shapes shapes(seed_);
+  Shapes shapes(seed_, backend_->info().name == "hip" ? 2e8 : 2e7);
   for (int i = 0; i < 2000 * quota; ++i) {
     const Problem problem = shapes.Next();
     const DataType type = InputType(problem);
@@ -139,15 +140,16 @@ TEST_F(SolverTest, EverySolverMatchesTheReference) {
       // A GEMM has no direction, so it takes all three shares.
       const Direction direction = convolution != nullptr ? convolution->direction : static_cast<Direction>(i % 3);
       if (++cases[{solution.solver, type, direction}] > quota) continue;
-      ++runs[solution.solver->name];
-      EXPECT_EQ(ErrorOf(Check(problem, solution)), "no error") << solution.solver->name << " on " << FormatKey(problem);
+      ++runs[solution.solver->Label()];
+      EXPECT_EQ(ErrorOf(Check(problem, solution)), "no error")
+          << solution.solver->Label() << " on " << FormatKey(problem);
     }
   }
   int total = 0;
   for (const Solver& solver : ranker_.engine(Operation::kGemm).solvers()) {
-    EXPECT_TRUE(!CanRun(solver) || runs[solver.name] >= quota)
-        << solver.name << " ran " << runs[solver.name] << " times";
-    total += runs[solver.name];
+    EXPECT_TRUE(!CanRun(solver) || runs[solver.Label()] >= quota)
+        << solver.Label() << " ran " << runs[solver.Label()] << " times";
+    total += runs[solver.Label()];
   }
   std::printf("%d runs on %s (%s)\n", total, backend_->info().product.c_str(), backend_->info().runtime.c_str());
 }
@@ -161,7 +163,7 @@ TEST_F(SolverTest, HalfPrecisionGemmsOfEverySize) {
     EXPECT_GE(ranking.size(), 4);
     for (const Solution& solution : ranking) {
       if (!CanRun(*solution.solver) || IsLeftOut(*solution.solver, gemm.type)) continue;
-      EXPECT_EQ(ErrorOf(Check(gemm, solution)), "no error") << solution.solver->name << " on " << FormatKey(gemm);
+      EXPECT_EQ(ErrorOf(Check(gemm, solution)), "no error") << solution.solver->Label() << " on " << FormatKey(gemm);
     }
   }
 }

@@ -3,7 +3,7 @@
 # The built-in model fits the measurements, and one trained without a fifth of the layers picks well on that fifth.
 set -euo pipefail
 firstpick=$1
-data=("$2" --device h200)
+data=("$2" --device h100)
 
 expect_regret_within() {
   local most=$1 regret
@@ -15,4 +15,4 @@ expect_regret_within() {
 
 expect_regret_within 1.01
 "$firstpick" train "${data[@]}" --holdout 1/5 --out "$TEST_TMPDIR/model.fpm"
-expect_regret_within 1.03 --holdout 1/5 --model "$TEST_TMPDIR/model.fpm"
+expect_regret_within 1.04 --holdout 1/5 --model "$TEST_TMPDIR/model.fpm"

@@ -7,6 +7,7 @@ define:
   supported: float_type and no_cast and no_bias and plain_layouts
   gemm_type: x_type in [fp32, fp16, bf16] and w_type == x_type and y_type == x_type and gemm_accumulator == fp32
   sixteen_bit: x_type in [fp16, bf16]
+  sixteen_bit_gemm: sixteen_bit and gemm_type
 
   # All but the direct kernels index with 32 bits, and keep a little room past the end for whole tiles.
   indexable(count): count < 2^31 - 2^20
@@ -47,6 +48,18 @@ define:
   # Matrix units lose low bits at each addition: on an H200, one sum of 32 million products came out 3% short.
   conv_short_sums: depth(run) / conv_splits <= 2^20
   gemm_short_sums: gemm_k / gemm_splits <= 2^20
+
+  # An input that is not made of runs of 8 channels is first copied to one that is.
+  padded_elements(outer, channels, pixels): outer * round_up(channels, 8) * pixels
+  packed_bytes(outer, channels, pixels, layout): >-
+    if channels % 8 == 0 and (layout == nhwc or pixels == 1) then 0
+    else aligned(2 * padded_elements(outer, channels, pixels))
+  packed_x: if backward_data then 0 else packed_bytes(n * groups, c_per_group, in_pixels, x_layout)
+  packed_w: if backward_weights then 0 else packed_bytes(k, c_per_group, filter_taps, w_layout)
+  packed_y: if forward then 0 else packed_bytes(n * groups, k_per_group, out_pixels, y_layout)
+  packed: packed_x + packed_w + packed_y
+  copies_fit: indexable(max(packed_x, packed_w, packed_y) / 2)
+  runs_of_eight: (if trans_a then gemm_m else gemm_k) % 8 == 0 and (if trans_b then gemm_k else gemm_n) % 8 == 0
 
   # The portable kernels compute in FP32 whatever the type, which is half of most devices' 16-bit rate.
   scalar_flops: if sixteen_bit then 0.5 * vector_flops else vector_flops

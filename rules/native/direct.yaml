@@ -1,4 +1,4 @@
-# One thread for each element of the result. ConvDirect and GemmGeneral take every problem that backends do.
+# Kernels with no tiles. ConvDirect and GemmGeneral take every problem that backends do.
 format: 1
 define:
   # Few results leave most of the device idle.
@@ -6,6 +6,7 @@ define:
   direct_results: if forward then y_elements else if backward_data then x_elements else w_elements
   depthwise_splits: max(1, min(256, n * out_pixels / (if x_layout == nhwc then 256 else 8192)))
   depthwise_blocks: w_elements * depthwise_splits  # at most
+  sliding_splits: max(1, min(256, n * out_pixels / (if x_layout == nhwc then 1024 else 16384)))
 solvers:
   - name: ConvDirect
     id: 1001
@@ -28,6 +29,24 @@ solvers:
       - depthwise_fits_grid: not backward_weights or indexable(256 * w_elements) and depthwise_blocks < 2^24
     workspace: if backward_weights then aligned(4 * depthwise_splits * w_elements) else 0
     estimate: roofline(flops, 0.04 * scalar_flops, tensor_bytes, if backward_weights then 2 else phases)
+
+  # A thread has `span` results in each of two rows.
+  - name: ConvSliding
+    id: 1006
+    algorithm: Direct
+    needs_compile: false
+    parameters: {span: [4, 7]}
+    require:
+      - supported
+      - one_channel_groups: c == groups and k == groups
+      - slides: two_d and no_dilation and max(stride_h, stride_w) <= 2 and filter_taps <= 1024
+      - one_layout: x_layout == y_layout
+      - fits_32_bits
+      - sliding_fits_grid: w_elements * (if backward_weights then sliding_splits else 1) < 2^22
+    workspace: if backward_weights then aligned(4 * sliding_splits * w_elements) else 0
+    estimate: >-
+      roofline(flops * round_up(out_w, span) / out_w, (0.3 + 0.02 * span) * scalar_flops, 1.4 * tensor_bytes,
+      if backward_weights then 2 else phases)
 
   - name: GemmGeneral
     id: 1101

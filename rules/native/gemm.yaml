@@ -19,7 +19,7 @@ solvers:
     architectures: [pvc, bmg]
     needs_compile: false
     require:
-      - sixteen_bit
+      - sixteen_bit: sixteen_bit_gemm
       - untransposed: not trans_a and not trans_b
       - block_loadable: gemm_k % 32 == 0 and gemm_n % 8 == 0 and max(gemm_m, gemm_n) <= 2^23
       - gemm_fits_32_bits

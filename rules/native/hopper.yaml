@@ -1,38 +1,38 @@
 # The warpgroup kernel of NVIDIA's Hopper, which reads aligned runs of 8 elements.
 format: 1
 define:
-  # An input that is not made of runs of 8 channels is first copied to one that is.
-  padded_elements(outer, channels, pixels): outer * round_up(channels, 8) * pixels
-  packed_bytes(outer, channels, pixels, layout): >-
-    if channels % 8 == 0 and (layout == nhwc or pixels == 1) then 0
-    else aligned(2 * padded_elements(outer, channels, pixels))
-  packed_x: if backward_data then 0 else packed_bytes(n * groups, c_per_group, in_pixels, x_layout)
-  packed_w: if backward_weights then 0 else packed_bytes(k, c_per_group, filter_taps, w_layout)
-  packed_y: if forward then 0 else packed_bytes(n * groups, k_per_group, out_pixels, y_layout)
-  packed: packed_x + packed_w + packed_y
+  # Small tiles wait for their operands.
+  hopper_share: min(0.75, 0.01 * tile_m * tile_n / (tile_m + tile_n))
 solvers:
-  - algorithm: ImplicitGEMM
+  # Tiles of 128 by 64, 128 and 256 have names of their own, which find-dbs use.
+  - name: ConvWgmma
+    id: 1035
+    algorithm: ImplicitGEMM
+    with: {run: 8, blocks: 0}
     architectures: [sm90]
     needs_compile: false
     require:
       - supported
       - sixteen_bit
       - fits_32_bits
-      - copies_fit: indexable(max(packed_x, packed_w, packed_y) / 2)
+      - copies_fit
       - few_phases
       - conv_fits_grid
       - conv_splits_or_whole
       - conv_short_sums
     workspace: packed + conv_partials
     estimate: >-
-      roofline(conv_work, share * matrix_flops, tensor_bytes + 2.0 * conv_partials, phases * split_launches)
+      roofline(conv_work, hopper_share * matrix_flops, tensor_bytes + 2.0 * conv_partials, phases * split_launches)
       + roofline(0, 1, 2.0 * packed, min(packed, 1))
     variants:
-      - {name: "ConvWgmma<128x256>", id: 1030, with: {tile_m: 128, tile_n: 256, run: 8, blocks: 0, share: 0.55}}
-      - {name: "ConvWgmma<128x128>", id: 1031, with: {tile_m: 128, tile_n: 128, run: 8, blocks: 0, share: 0.45}}
-      - {name: "ConvWgmma<128x64>", id: 1032, with: {tile_m: 128, tile_n: 64, run: 8, blocks: 0, share: 0.3}}
-      - {name: "ConvWgmmaSplitK<128x128>", id: 1033, with: {tile_m: 128, tile_n: 128, run: 8, blocks: 264, share: 0.45}}
-      - {name: "ConvWgmmaSplitK<128x64>", id: 1034, with: {tile_m: 128, tile_n: 64, run: 8, blocks: 396, share: 0.3}}
+      - parameters: {tile_m: [64], tile_n: [64, 128, 256]}
+      - parameters: {tile_m: [128], tile_n: [192]}
+      - parameters: {tile_m: [256], tile_n: [64, 128]}
+      - {name: "ConvWgmma<128x256>", id: 1030, with: {tile_m: 128, tile_n: 256}}
+      - {name: "ConvWgmma<128x128>", id: 1031, with: {tile_m: 128, tile_n: 128}}
+      - {name: "ConvWgmma<128x64>", id: 1032, with: {tile_m: 128, tile_n: 64}}
+      - {name: "ConvWgmmaSplitK<128x128>", id: 1033, with: {tile_m: 128, tile_n: 128, blocks: 132}}
+      - {name: "ConvWgmmaSplitK<128x64>", id: 1034, with: {tile_m: 128, tile_n: 64, blocks: 132}}
 
   # Channels-first tensors are read in place, as runs of 8 pixels.
   - algorithm: GEMM
@@ -49,12 +49,12 @@ solvers:
       - conv_splits_or_whole
       - conv_short_sums
     workspace: conv_partials
-    estimate: roofline(conv_work, share * matrix_flops, traffic, split_launches)
+    estimate: roofline(conv_work, hopper_share * matrix_flops, traffic, split_launches)
     variants:
-      - {name: "Conv1x1Wgmma<128x256>", id: 1039, with: {tile_m: 128, tile_n: 256, run: 1, blocks: 0, share: 0.55}}
-      - {name: "Conv1x1Wgmma<128x128>", id: 1040, with: {tile_m: 128, tile_n: 128, run: 1, blocks: 0, share: 0.45}}
-      - {name: "Conv1x1Wgmma<128x64>", id: 1041, with: {tile_m: 128, tile_n: 64, run: 1, blocks: 0, share: 0.3}}
-      - {name: Conv1x1WgmmaSplitK, id: 1042, with: {tile_m: 128, tile_n: 128, run: 1, blocks: 264, share: 0.45}}
+      - {name: "Conv1x1Wgmma<128x256>", id: 1039, with: {tile_m: 128, tile_n: 256, run: 1, blocks: 0}}
+      - {name: "Conv1x1Wgmma<128x128>", id: 1040, with: {tile_m: 128, tile_n: 128, run: 1, blocks: 0}}
+      - {name: "Conv1x1Wgmma<128x64>", id: 1041, with: {tile_m: 128, tile_n: 64, run: 1, blocks: 0}}
+      - {name: Conv1x1WgmmaSplitK, id: 1042, with: {tile_m: 128, tile_n: 128, run: 1, blocks: 132}}
 
   - algorithm: GEMM
     architectures: [sm90]
@@ -65,21 +65,27 @@ solvers:
     variants:
       - {name: ConvIm2colWgmma, id: 1043, with: {tile_m: 128, tile_n: 64, run: 1, blocks: 0}}
 
-  - algorithm: GEMM
+  - name: GemmWgmma
+    id: 1134
+    algorithm: GEMM
     operation: gemm
+    with: {blocks: 0}
     architectures: [sm90]
     needs_compile: false
     require:
-      - sixteen_bit
-      - runs_of_eight: (if trans_a then gemm_m else gemm_k) % 8 == 0 and (if trans_b then gemm_k else gemm_n) % 8 == 0
+      - sixteen_bit: sixteen_bit_gemm
+      - runs_of_eight
       - gemm_fits_32_bits
       - gemm_fits_grid
       - gemm_splits_or_whole
       - gemm_short_sums
     workspace: gemm_partials
-    estimate: roofline(gemm_work, share * matrix_flops, traffic, split_launches)
+    estimate: roofline(gemm_work, hopper_share * matrix_flops, traffic, split_launches)
     variants:
-      - {name: "GemmWgmma<128x256>", id: 1130, with: {tile_m: 128, tile_n: 256, blocks: 0, share: 0.55}}
-      - {name: "GemmWgmma<128x128>", id: 1131, with: {tile_m: 128, tile_n: 128, blocks: 0, share: 0.45}}
-      - {name: "GemmWgmma<128x64>", id: 1132, with: {tile_m: 128, tile_n: 64, blocks: 0, share: 0.3}}
-      - {name: GemmWgmmaSplitK, id: 1133, with: {tile_m: 128, tile_n: 64, blocks: 396, share: 0.3}}
+      - parameters: {tile_m: [64], tile_n: [64, 128, 256]}
+      - parameters: {tile_m: [128], tile_n: [192]}
+      - parameters: {tile_m: [256], tile_n: [64, 128]}
+      - {name: "GemmWgmma<128x256>", id: 1130, with: {tile_m: 128, tile_n: 256}}
+      - {name: "GemmWgmma<128x128>", id: 1131, with: {tile_m: 128, tile_n: 128}}
+      - {name: "GemmWgmma<128x64>", id: 1132, with: {tile_m: 128, tile_n: 64}}
+      - {name: GemmWgmmaSplitK, id: 1133, with: {tile_m: 128, tile_n: 64, blocks: 132}}

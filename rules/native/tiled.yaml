@@ -21,7 +21,8 @@ solvers:
       - {name: ConvImplicitSplitK, id: 1013, with: {tile_m: 64, tile_n: 64, run: 1, blocks: 1024, share: 0.35}}
 
   - algorithm: ImplicitGEMM
-    architectures: [gfx908, gfx90a, gfx942, gfx950, sm90]
+    architectures: [gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200,
+                    gfx1201, sm90]
     needs_compile: false
     require: [supported, sixteen_bit, matrix_type, fits_32_bits, few_phases, conv_fits_grid, conv_splits_or_whole,
               conv_short_sums]
@@ -60,9 +61,11 @@ solvers:
 
   - algorithm: GEMM
     operation: gemm
-    architectures: [gfx908, gfx90a, gfx942, gfx950, sm90]
+    architectures: [gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200,
+                    gfx1201, sm90]
     needs_compile: false
-    require: [sixteen_bit, matrix_type, gemm_fits_32_bits, gemm_fits_grid, gemm_splits_or_whole, gemm_short_sums]
+    require: [sixteen_bit: sixteen_bit_gemm, matrix_type, gemm_fits_32_bits, gemm_fits_grid, gemm_splits_or_whole,
+              gemm_short_sums]
     workspace: gemm_partials
     estimate: roofline(gemm_work, 0.06 * matrix_flops, traffic, split_launches)
     variants:

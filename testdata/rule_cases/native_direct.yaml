@@ -48,3 +48,19 @@
     - {change: -m 100000 -n 100000, workspace: 0}
   reject:
     - {clause: gemm_type, problem: gemm-3x5x7-1-NN-INT8}
+
+- solver: "ConvSliding[7]"
+  device: gfx1030
+  version: "3.5"
+  base: convfp16 -n 8 -c 64 -k 64 -g 64 -H 16 -W 16 -y 7 -x 7 -p 3 -q 3 -I NHWC -f NHWC -O NHWC -F 1
+  accept:
+    - {workspace: 0}
+    - {solver: "ConvSliding[4]", change: -F 4, workspace: 25088}
+  reject:
+    - {clause: supported, command: convint8}
+    - {clause: one_channel_groups, change: -g 32}
+    - {clause: slides, change: -u 3}
+    - {clause: slides, change: -l 2}
+    - {clause: one_layout, change: -O NCHW}
+    - {clause: fits_32_bits, change: -n 1000000}
+    - {clause: sliding_fits_grid, change: -c 100000 -k 100000 -g 100000}

@@ -7,6 +7,7 @@
     - {change: -I NHWC -f NHWC -O NHWC, workspace: 0}
     - {change: -c 3 -I NHWC -f NHWC -O NHWC, workspace: 6656}
     - {solver: "ConvWgmma<128x128>", workspace: 53248}
+    - {solver: "ConvWgmma[256,64]", workspace: 53248}
     - {solver: "ConvWgmma<128x64>", workspace: 53248}
     - {solver: "ConvWgmmaSplitK<128x128>", workspace: 86016}
     - {solver: "ConvWgmmaSplitK<128x64>", workspace: 86016}
@@ -64,6 +65,7 @@
     - {workspace: 0}
     - {solver: "GemmWgmma<128x128>", workspace: 0}
     - {solver: "GemmWgmma<128x64>", workspace: 0}
+    - {solver: "GemmWgmma[64,64]", workspace: 0}
     - {solver: GemmWgmmaSplitK, workspace: 8192}
   reject:
     - {clause: sixteen_bit, command: gemm}

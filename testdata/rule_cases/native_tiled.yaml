@@ -22,6 +22,8 @@
   accept:
     - {workspace: 0}
     - {device: h100, command: convbfp16}
+    - {device: gfx1100}
+    - {device: gfx1201}
     - {solver: ConvMatrixSplitK, workspace: 32768}
   reject:
     - {clause: architecture, device: gfx1030}
@@ -117,3 +119,39 @@
     - {clause: block_loadable, change: -k 1000}
     - {clause: gemm_fits_32_bits, change: -n 4194304}
     - {clause: gemm_short_sums, change: -k 2097152}
+
+- solver: "ConvPipelined[64,64,1]"
+  device: gfx1100
+  version: "3.5"
+  base: convfp16 -n 2 -c 64 -k 32 -H 8 -W 8 -y 3 -x 3 -p 1 -q 1 -F 1
+  accept:
+    - {workspace: 249856}
+    - {solver: "ConvPipelined[128,128,0]", device: pvc, workspace: 53248}
+  reject:
+    - {clause: architecture, device: gfx1030}
+    - {clause: supported, command: convint8}
+    - {clause: sixteen_bit, command: conv}
+    - {clause: matrix_type, device: gfx908, command: convbfp16}
+    - {clause: fits_32_bits, change: -n 1000000}
+    - {clause: copies_fit, change: -n 8000000 -c 1 -k 1}
+    - {clause: few_phases, change: -F 2 -H 32 -W 32 -u 9 -v 9}
+    - {clause: conv_fits_grid, change: -n 1 -H 1 -W 1 -c 16777216 -k 16777216 -g 16777216}
+    - {clause: streams_one_phase, change: -F 2 -u 2}
+    - {clause: worth_streaming, change: -c 8}
+    - {clause: short_stretches, solver: "ConvPipelined[64,64,0]", change: -F 4 -n 20000}
+
+- solver: "GemmPipelined[32,128,1]"
+  device: gfx942
+  version: "3.5"
+  base: gemmfp16 -m 16 -n 32 -k 1024
+  accept:
+    - {workspace: 131072}
+    - {solver: "GemmPipelined[128,64,0]", device: gfx1201, workspace: 0}
+  reject:
+    - {clause: sixteen_bit, command: gemm}
+    - {clause: matrix_type, device: gfx908, command: gemmbfp16}
+    - {clause: runs_of_eight, change: -n 30}
+    - {clause: gemm_fits_32_bits, change: -n 4194304}
+    - {clause: gemm_fits_grid, change: -m 1 -n 8 -k 8 -b 16777216}
+    - {clause: worth_streaming, change: -k 256}
+    - {clause: short_stretches, solver: "GemmPipelined[64,64,0]", change: -k 2097152}

@@ -2,6 +2,7 @@
 
 // Forward and backward data: one thread for each element of C, going through the taps that make up k.
 KERNEL Depthwise(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL Element* c, const Product p) {
+  FOLLOW();
   const int fastest = p.along_batch ? p.batch : p.m.length;
   FOR_EACH(i, (long)p.batch * p.m.length) {
     const int slow = (int)((unsigned)i / (unsigned)fastest), fast = (int)i - slow * fastest;
@@ -34,6 +35,7 @@ KERNEL Depthwise(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL Elemen
 // Backward weights: a block sums one split of the pixels for TAPS taps of one channel, or of 32 if channels are last.
 KERNEL DepthwiseWeights(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL float* partials, const Product p) {
   SHARED float shared[TAPS][THREADS];
+  FOLLOW();
   const int channels = p.along_batch ? 32 : 1, lanes = THREADS / channels;
   const int tap_sets = (p.m.length - 1) / TAPS + 1, channel_sets = (p.batch - 1) / channels + 1;
   const int first_tap = BLOCK % tap_sets * TAPS, split = BLOCK / tap_sets / channel_sets;

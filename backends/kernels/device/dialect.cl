@@ -9,6 +9,7 @@
 #define THREADS 256
 #define UNROLL _Pragma("unroll")
 #define UNROLL_BY_4 _Pragma("unroll 4")
+#define UNROLL_BY_16 _Pragma("unroll 16")
 
 #if defined(__OPENCL_C_VERSION__)
 
@@ -61,9 +62,18 @@
 #define LOCAL
 #undef UNROLL
 #undef UNROLL_BY_4
+#undef UNROLL_BY_16
 #define UNROLL
 #define UNROLL_BY_4
+#define UNROLL_BY_16
 
+#endif
+
+// Every kernel starts with this. On Hopper it is launched while the one before it still runs, and here waits for it.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+#define FOLLOW() asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory")
+#else
+#define FOLLOW() (void)0
 #endif
 
 #define ALIGNED __attribute__((aligned(16)))
@@ -92,10 +102,16 @@ FUNCTION float Widen(Element value) {
   return word.real;
 }
 FUNCTION Element Narrow(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  Element result;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result) : "f"(value));
+  return result;
+#else
   Word word;
   word.real = value;
   if (value != value) return 0x7FFF;
   return (Element)((word.bits + 0x7FFF + (word.bits >> 16 & 1)) >> 16);  // to nearest, ties to even
+#endif
 }
 
 #elif defined(__OPENCL_C_VERSION__)
@@ -131,3 +147,16 @@ FUNCTION Element Narrow(float value) { return __builtin_bit_cast(Element, (_Floa
 #endif
 
 FUNCTION int Least(int a, int b) { return a < b ? a : b; }
+
+// Runs of elements, aligned so that one instruction reads or writes them.
+typedef struct __attribute__((aligned(4 * sizeof(Element)))) {
+  Element at[4];
+} Four;
+
+typedef struct ALIGNED {
+  Element at[8];
+} Chunk;
+
+typedef struct ALIGNED {
+  float at[4];
+} FourFloats;

@@ -86,6 +86,7 @@ FUNCTION float BackwardWeights(const Geometry* g, GLOBAL const Element* x, GLOBA
 }
 
 KERNEL Direct(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL Element* out, const Geometry g) {
+  FOLLOW();
   if (g.direction == 0) {
     FOR_EACH(i, CountOf(&g.y)) out[i] = Narrow(Forward(&g, a, b, IndexOf(&g.y, i)));
   } else if (g.direction == 1) {
@@ -97,6 +98,7 @@ KERNEL Direct(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL Element* 
 
 // Any GEMM, likewise. The views are of batch, row and column.
 KERNEL General(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL Element* out, const Geometry g) {
+  FOLLOW();
   FOR_EACH(i, CountOf(&g.y)) {
     const Index c = IndexOf(&g.y, i);
     out[i] = Narrow(Dot(a + OffsetOf(&g.x, c.at[0], c.at[1], 0, 0, 0), g.x.stride[2],

@@ -73,17 +73,16 @@ typedef struct {
   int m, n, batch, split, k_begin, k_end;
 } Tile;
 
-// Blocks go through bands of 16 rows of tiles, so that those running together share both operands in the cache.
-FUNCTION Tile TileOfBlock(const Product* p, int tile_m, int tile_n) {
-  const int down = (p->m.length - 1) / tile_m + 1, across = (p->n.length - 1) / tile_n + 1;
-  const int layer = BLOCK / (down * across), index = BLOCK % (down * across);
-  const int band = index / (16 * across), within = index % (16 * across);
-  const int band_rows = Least(16, down - 16 * band);
+// Tiles are numbered down bands of rows, so that those running together share both operands in the cache.
+FUNCTION Tile TileAt(const Product* p, int index, int tile_m, int tile_n) {
+  int within = TakeDigit(&index, p->tiles);
+  const int band = Quotient(within, p->band), last = band == p->last_band;
+  within -= band * p->band.value;
   Tile tile;
-  tile.m = (16 * band + within % band_rows) * tile_m;
-  tile.n = within / band_rows * tile_n;
-  tile.batch = layer % p->batch;
-  tile.split = layer / p->batch;
+  tile.m = (BAND_ROWS * band + (last ? TakeDigit(&within, p->last_band_rows) : within % BAND_ROWS)) * tile_m;
+  tile.n = (last ? within : within / BAND_ROWS) * tile_n;
+  tile.batch = TakeDigit(&index, p->batches);
+  tile.split = index;
   tile.k_begin = tile.split * p->split_length;
   tile.k_end = Least(tile.k_begin + p->split_length, p->k.length);
   return tile;

@@ -2,6 +2,7 @@
 
 // Adds up the splits of k, always in the same order.
 KERNEL Reduce(GLOBAL const float* partials, GLOBAL const float* unused, GLOBAL Element* c, const Product p) {
+  FOLLOW();
   const long count = (long)p.batch * p.m.length * p.n.length;
   FOR_EACH(i, count) {
     const int line = (int)i / p.n.length;
@@ -9,14 +10,10 @@ KERNEL Reduce(GLOBAL const float* partials, GLOBAL const float* unused, GLOBAL E
     const int column = Locate(&p.n, (int)i % p.n.length, p.n.length).second;
     if ((row | column) < 0) continue;
     float sum = 0;
-    UNROLL_BY_4 for (int split = 0; split < p.splits; ++split) sum += partials[split * count + i];
+    UNROLL_BY_16 for (int split = 0; split < p.splits; ++split) sum += partials[split * count + i];
     c[line / p.m.length * p.batch_stride[2] + p.origin[2] + row + column] = Narrow(sum);
   }
 }
-
-typedef struct ALIGNED {
-  Element at[8];
-} Chunk;
 
 // A thread's chunk of a matrix. Neighbours take two chunks of each of 64 rows, so that whole sectors of memory are
 // written while a source that runs along the rows is read in order.
@@ -36,6 +33,7 @@ FUNCTION Spot SpotOf(long index, int chunks) {
 
 // im2col: writes A out as [batch][m][k], with k padded with zeros to a multiple of 8.
 KERNEL Unfold(GLOBAL const Element* a, GLOBAL const Element* unused, GLOBAL Chunk* out, const Product p) {
+  FOLLOW();
   const int rows = p.batch * p.m.length, chunks = (p.k.length + 7) / 8;
   FOR_EACH(i, SpotCount(rows, chunks)) {
     const Spot spot = SpotOf(i, chunks);
@@ -50,19 +48,38 @@ KERNEL Unfold(GLOBAL const Element* a, GLOBAL const Element* unused, GLOBAL Chun
   }
 }
 
-KERNEL Pack(GLOBAL const Element* in, GLOBAL const Element* unused, GLOBAL Chunk* out, const Packing p) {
-  const int chunks = p.groups * p.chunks.value;
-  FOR_EACH(i, SpotCount(p.rows, chunks)) {
-    const Spot spot = SpotOf(i, chunks);
-    if (spot.row >= p.rows || spot.chunk >= chunks) continue;
-    int image = spot.row, group = spot.chunk;
-    const int pixel = TakeDigit(&image, p.pixels), channel = 8 * TakeDigit(&group, p.chunks);
-    const int first =
-        image * p.image_stride + pixel * p.pixel_stride + (group * p.channels + channel) * p.channel_stride;
-    Chunk chunk;
-    UNROLL for (int j = 0; j < 8; ++j) {
-      chunk.at[j] = channel + j < p.channels ? in[first + j * p.channel_stride] : (Element)0;
+// A thread reads `run` pixels of each of 8 channels, and writes them as `run` chunks.
+FUNCTION void PackRuns(GLOBAL const Element* in, GLOBAL Chunk* out, const Packing* p, int run) {
+  int patch = BLOCK, in_patch = THREAD;
+  const int chunks = p->groups * p->chunks.value;
+  const int chunk = TakeDigit(&patch, p->sets) * p->lanes.value + TakeDigit(&in_patch, p->lanes);
+  const int row = (patch * Quotient(THREADS, p->lanes) + in_patch) * run;
+  if (row >= p->rows || chunk >= chunks) return;
+  int image = row, group = chunk;
+  const int pixel = TakeDigit(&image, p->pixels), channel = 8 * TakeDigit(&group, p->chunks);
+  in += image * p->image_stride + pixel * p->pixel_stride + (group * p->channels + channel) * p->channel_stride;
+  Four runs[8];
+  UNROLL for (int i = 0; i < 8; ++i) {
+    const int offset = Least(i, p->channels - 1 - channel) * p->channel_stride;
+    if (run == 4) {
+      runs[i] = *(GLOBAL const Four*)(in + offset);
+    } else {
+      runs[i].at[0] = in[offset];
     }
-    out[spot.row * chunks + spot.chunk] = chunk;
   }
+  UNROLL for (int j = 0; j < run; ++j) {
+    Chunk packed;
+    UNROLL for (int i = 0; i < 8; ++i) packed.at[i] = channel + i < p->channels ? runs[i].at[j] : (Element)0;
+    out[(row + j) * chunks + chunk] = packed;
+  }
+}
+
+KERNEL Pack(GLOBAL const Element* in, GLOBAL const Element* unused, GLOBAL Chunk* out, const Packing p) {
+  FOLLOW();
+  PackRuns(in, out, &p, 1);
+}
+
+KERNEL PackFours(GLOBAL const Element* in, GLOBAL const Element* unused, GLOBAL Chunk* out, const Packing p) {
+  FOLLOW();
+  PackRuns(in, out, &p, 4);
 }

@@ -2,7 +2,8 @@
 
 KERNEL Skinny(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL Element* c, const Product p) {
   SHARED float shared[8][16][17];
-  const Tile tile = TileOfBlock(&p, 8, 16);
+  FOLLOW();
+  const Tile tile = TileAt(&p, BLOCK, 8, 16);
   const int column = p.b_along_k ? THREAD / 16 : THREAD % 16, lane = p.b_along_k ? THREAD % 16 : THREAD / 16;
   // Threads past an edge repeat the last row or column, and their sums are dropped.
   a += tile.batch * p.batch_stride[0];

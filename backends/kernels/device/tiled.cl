@@ -26,6 +26,7 @@ FUNCTION Element ReadPlain(GLOBAL const Element* matrix, int line, int step) {
 KERNEL Tiled(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL Element* c, const Product p) {
   SHARED Staged a_tile[STAGED_SIZE(TILE_M)] ALIGNED;
   SHARED Staged b_tile[STAGED_SIZE(TILE_N)] ALIGNED;
+  FOLLOW();
 #if WINDOW
   SHARED Place a_rows[TILE_M], a_steps[STEP];
 #define SHARE_OF_A place
@@ -37,7 +38,7 @@ KERNEL Tiled(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL Element* c
 #endif
   SHARED int b_columns[TILE_N], b_steps[STEP], c_rows[TILE_M], c_columns[TILE_N];
 
-  const Tile tile = TileOfBlock(&p, TILE_M, TILE_N);
+  const Tile tile = TileAt(&p, BLOCK, TILE_M, TILE_N);
   a += tile.batch * p.batch_stride[0];
   b += tile.batch * p.batch_stride[1] + p.origin[1];
   if (THREAD < TILE_M) {

@@ -37,6 +37,7 @@ FUNCTION void Gather(float* v, int stride) {
 }
 
 KERNEL WinogradInput(GLOBAL const Element* in, GLOBAL const Element* unused, GLOBAL float* out, const Tiling t) {
+  FOLLOW();
   const long count = (long)t.tiles * t.channels;
   FOR_EACH(i, count) {
     const Patch patch = PatchOf(&t, (int)i);
@@ -53,6 +54,7 @@ KERNEL WinogradInput(GLOBAL const Element* in, GLOBAL const Element* unused, GLO
 }
 
 KERNEL WinogradFilter(GLOBAL const Element* in, GLOBAL const Element* unused, GLOBAL float* out, const Filters f) {
+  FOLLOW();
   const long count = (long)f.sources * f.targets;
   FOR_EACH(i, count) {
     const int first = f.origin + (int)i / f.targets * f.source_stride + (int)i % f.targets * f.target_stride;
@@ -65,6 +67,7 @@ KERNEL WinogradFilter(GLOBAL const Element* in, GLOBAL const Element* unused, GL
 }
 
 KERNEL WinogradOutput(GLOBAL const float* in, GLOBAL const float* unused, GLOBAL Element* out, const Tiling t) {
+  FOLLOW();
   const long count = (long)t.tiles * t.channels;
   FOR_EACH(i, count) {
     const Patch patch = PatchOf(&t, (int)i);
