@@ -5,7 +5,7 @@
 #include "cli/console.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/io/cache_folder.h"
+#include "engine/miopen/environment.h"
 
 namespace firstpick::cli {
 namespace {
@@ -47,7 +47,7 @@ absl::StatusOr<Runner> BackendFlags::OpenRunner(const workflows::Choices& choice
                                .plugin_path = PluginPath(),
                                .ordinal = index,
                                .cache_folder = no_cache        ? ""
-                                               : cache.empty() ? UsualCacheFolder()
+                                               : cache.empty() ? Environment::OfThisProcess().CacheFolder()
                                                                : cache};
   FP_ASSIGN_OR_RETURN(Runner runner, Runner::Create(backend, choices.options, PrintWarning));
   for (const std::string& note : runner.ranker().notes()) PrintNote(note);

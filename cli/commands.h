@@ -9,6 +9,7 @@ Command RankCommand();
 Command ExplainCommand();
 Command ReportCommand();
 Command ExportCommand();
+Command CalibrateCommand();
 Command EvalCommand();
 Command TrainCommand();
 Command DbCommand();

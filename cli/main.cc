@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
           cli::ExplainCommand(),
           cli::ReportCommand(),
           cli::ExportCommand(),
+          cli::CalibrateCommand(),
           cli::EvalCommand(),
           cli::TrainCommand(),
           cli::DbCommand(),

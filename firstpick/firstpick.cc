@@ -5,6 +5,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "firstpick/calibration.h"
 #include "firstpick/catalogues.h"
 #include "firstpick/discovery.h"
 #include "models/serve/bound_model.h"
@@ -110,6 +111,7 @@ class Ranker::Assembler {
       models_ = *given_models;
     } else {
       const std::string& file = options_.model_file;
+      uses_calibration_ = file.empty();
       FP_ASSIGN_OR_RETURN(models_, file.empty() ? models::BuiltInModels() : models::ReadModelFile(file));
     }
     return absl::OkStatus();
@@ -144,8 +146,11 @@ class Ranker::Assembler {
 
   // Null if the catalogue has no model.
   std::unique_ptr<const TimeModel> BindNearestModel(const CatalogueInfo& catalogue, std::span<const Solver> solvers) {
-    const std::vector<const models::DeviceModel*> nearest =
+    std::vector<const models::DeviceModel*> nearest =
         models::NearestModels(models_, catalogue.model, device_, ranker_.version_);
+    const std::string path = CalibrationPath(environment_, catalogue.model, device_.architecture);
+    const auto calibration = uses_calibration_ ? ReadCalibration(path, notes()) : std::nullopt;
+    if (calibration) nearest.insert(nearest.begin(), &*calibration);
     // The second part serves only GEMMs, whose solutions say for themselves what they borrow.
     if (ranker_.parts_.front().engine == nullptr) NoteModel(catalogue.name, nearest);
     if (nearest.empty()) return nullptr;
@@ -168,6 +173,7 @@ class Ranker::Assembler {
   DeviceTable devices_;
   Device device_;
   std::vector<models::DeviceModel> models_;
+  bool uses_calibration_ = false;
   std::vector<OpenedDatabase> databases_;
   Ranker ranker_;
 };

@@ -94,18 +94,21 @@ std::string ScoresAsJson(std::span<const FileScore> files) {
   });
 }
 
+void WriteModelFields(JsonWriter& json, const workflows::TrainedModel& model) {
+  json.Field("device", model.device);
+  json.Field("miopen_version", FormatVersion(model.version));
+  json.Field("records", model.records);
+  json.Field("solvers", model.solvers);
+  json.Field("trees", model.trees);
+  if (model.check) WriteCheck(json, *model.check);
+}
+
 std::string AsJson(const workflows::TrainResult& result) {
   return JsonLine([&](JsonWriter& json) {
     json.Field("file", result.bytes ? std::optional(result.file) : std::nullopt);
     json.Field("bytes", result.bytes);
-    json.Key("models").Objects(result.models, [&](const workflows::TrainedModel& model) {
-      json.Field("device", model.device);
-      json.Field("miopen_version", FormatVersion(model.version));
-      json.Field("records", model.records);
-      json.Field("solvers", model.solvers);
-      json.Field("trees", model.trees);
-      if (model.check) WriteCheck(json, *model.check);
-    });
+    json.Key("models").Objects(result.models,
+                               [&](const workflows::TrainedModel& model) { WriteModelFields(json, model); });
   });
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "engine/io/json.h"
 #include "workflows/learning/eval.h"
 #include "workflows/learning/train.h"
 
@@ -14,6 +15,7 @@ std::string ScoresAsJson(std::span<const workflows::FileScore> files);
 // An SVG document: for each file, how densely its entries lie in the plane of measured and predicted time.
 std::string ScoresAsPlot(std::span<const workflows::FileScore> files);
 
+void WriteModelFields(JsonWriter& json, const workflows::TrainedModel& model);
 std::string AsText(const workflows::TrainResult& result);
 std::string AsJson(const workflows::TrainResult& result);
 

@@ -11,13 +11,13 @@
 namespace firstpick {
 
 Environment Environment::OfThisProcess() {
+  constexpr auto kOthers = std::to_array<std::string_view>(
+      {"ROCM_PATH", "HOME", "PATH", "FIRSTPICK_CACHE", "XDG_CACHE_HOME", "HSA_OVERRIDE_GFX_VERSION"});
   Variables variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string_view value = *entry;
     const std::string_view name = TakeUntil(value, '=');
-    if (name.starts_with("MIOPEN_") || name == "ROCM_PATH" || name == "HOME" || name == "HSA_OVERRIDE_GFX_VERSION") {
-      variables.emplace(name, value);
-    }
+    if (name.starts_with("MIOPEN_") || std::ranges::count(kOthers, name) > 0) variables.emplace(name, value);
   }
   return Environment(std::move(variables));
 }
@@ -49,6 +49,14 @@ std::vector<std::string> Environment::SystemDbFolders() const {
   if (const std::string_view folder = Text("MIOPEN_SYSTEM_DB_PATH"); !folder.empty()) return {std::string(folder)};
   if (const std::string_view rocm = Text("ROCM_PATH"); !rocm.empty()) return {std::string(rocm) + "/share/miopen/db"};
   return {"/opt/rocm/share/miopen/db", "/usr/share/miopen/db"};
+}
+
+std::string Environment::CacheFolder() const {
+  for (const auto& [name, suffix] :
+       {std::pair("FIRSTPICK_CACHE", ""), {"XDG_CACHE_HOME", "/firstpick"}, {"HOME", "/.cache/firstpick"}}) {
+    if (const std::string_view folder = Text(name); !folder.empty()) return std::string(folder) + suffix;
+  }
+  return "";
 }
 
 }  // namespace firstpick

@@ -29,6 +29,8 @@ class Environment {
   // Where MIOpen would look, the first that exists counting.
   std::vector<std::string> UserDbFolders() const;
   std::vector<std::string> SystemDbFolders() const;
+  // FIRSTPICK_CACHE, else firstpick/ in the user's cache folder; empty if the environment names none. It may not exist.
+  std::string CacheFolder() const;
 
  private:
   Variables variables_;

@@ -11,7 +11,6 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/io/cache_folder.h"
 #include "integrations/miopen/process.h"
 #include "integrations/miopen/variables.h"
 
@@ -123,7 +122,7 @@ absl::StatusOr<Gpu*> Session::GpuOf(int device) {
                   .cache_entries = 0};
   options.miopen_build.patch = settings_.patch;
   FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
-  const std::string cache = UsualCacheFolder();
+  const std::string cache = settings_.environment.CacheFolder();
   Memory::Options memory{.folder = cache.empty() ? "" : cache + "/measured",
                          .version = absl::StrFormat("%d_%d_%d", settings_.version.major_number,
                                                     settings_.version.minor_number, settings_.patch),

@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "models/serve/attribution.h"
+#include "models/serve/calibration.h"
 
 namespace firstpick::models {
 namespace {
@@ -54,6 +55,7 @@ BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, c
 
   bound.provenance = absl::StrFormat("%slearned from %s", bound.borrowed_from.empty() ? "" : "borrowed; ",
                                      Counted(model.measurements, "measurement", "measurements"));
+  if (IsCalibration(*lent.device)) bound.provenance.insert(0, "calibrated on this machine; ");
   if (model.solver != solver.aliases.front()) absl::StrAppendFormat(&bound.provenance, " of %s", model.solver);
   absl::StrAppendFormat(&bound.provenance, " on %s", source);
   if (versioned) absl::StrAppendFormat(&bound.provenance, " with %s %s", release.library, FormatVersion(model.version));

@@ -1,6 +1,8 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/testing.h"
+#include "engine/base/text.h"
 #include "engine/db/store.h"
+#include "workflows/learning/calibrate.h"
 #include "workflows/learning/eval.h"
 #include "workflows/learning/train.h"
 
@@ -68,6 +70,48 @@ TEST(Learning, ASolverThatAShortlistLeftOutIsNoLoser) {
     EXPECT_THAT(ErrorOf(Evaluate({.choices = {{.catalog = "native"}}, .files = {db}}, Unheard, Unseen)),
                 HasSubstr("catalogue miopen"));
   }
+}
+
+class Machine : public ::testing::Test {
+ protected:
+  std::string FirstPick() const {
+    const Ranker ranker = Unwrap(Ranker::Create({.device = "gfx1100", .use_databases = false, .environment = home_}));
+    const SolverTrace pick =
+        Unwrap(ranker.Explain(Unwrap(ParseKey("30-32-32-3x3-64-30-30-8-0x0-1x1-1x1-0-NCHW-BF16-F")))).solvers.at(0);
+    return pick.solver->name + ": " + pick.model_provenance + ". " + Join(ranker.notes(), " ");
+  }
+  absl::StatusOr<Calibration> CalibrateHome() const { return Calibrate({}, {{.environment = home_}}, Unheard, Unseen); }
+
+  ScratchFolder root_;
+  Environment home_{Environment::Variables{
+      {"HOME", root_.path()}, {"PATH", root_.path() + "/my [env]/bin"}, {"ROCM_PATH", "/absent"}}};
+};
+
+TEST_F(Machine, ACalibrationIsFoundKeptUsedAndRemoved) {
+  const std::string before = FirstPick();
+  const std::string system =
+      root_.Write("my [env]/lib/python3.12/site-packages/torch/share/miopen/db/gfx110060.HIP.fdb.txt", NaiveWins(60));
+  const std::string user = root_.Write(".config/miopen/gfx1100_48.HIP.3_5_1_a.ufdb.txt", NaiveWins(2));
+  root_.Write(".cache/firstpick/measured/gfx1100_48.HIP.3_5_1_firstpick.ufdb.txt", "");
+  const Calibration calibration = Unwrap(CalibrateHome());
+  EXPECT_THAT(calibration.files, ::testing::ElementsAre(system, user));
+  EXPECT_EQ(calibration.model.version, (Version{3, 5}));
+  ASSERT_EQ(calibration.why_not, "");
+  EXPECT_THAT(before, HasSubstr("borrows"));
+  EXPECT_THAT(FirstPick(), HasSubstr("calibrated on this machine"));
+
+  root_.Write(calibration.kept_in.substr(root_.path().size() + 1), "torn");
+  EXPECT_THAT(FirstPick(), HasSubstr("the calibration is passed over"));
+  EXPECT_TRUE(Unwrap(ResetCalibrations({.device = "gfx942", .environment = home_})).empty());
+  EXPECT_THAT(Unwrap(ResetCalibrations({.environment = home_})), ::testing::ElementsAre(calibration.kept_in));
+  EXPECT_EQ(FirstPick(), before);
+}
+
+TEST_F(Machine, ACalibrationThatCannotBeCheckedIsNotKept) {
+  const std::string before = FirstPick();
+  root_.Write(".config/miopen/gfx1100_48.HIP.3_5_1_a.ufdb.txt", NaiveWins(3));
+  EXPECT_THAT(Unwrap(CalibrateHome()).why_not, HasSubstr("too few layers"));
+  EXPECT_EQ(FirstPick(), before);
 }
 
 TEST(Learning, AnAdaptedModelMayNotLoseMuchOrGainNothing) {

@@ -19,7 +19,8 @@ TrainedModel Summarise(const DeviceModel& model) {
   return summary;
 }
 
-// Trains the group's model into `output`.
+}  // namespace
+
 absl::StatusOr<TrainedModel> TrainGroup(TrainingGroup& group, const Models& bases, Models& output, const Notify& notify,
                                         const Progress& progress) {
   models::TrainingJob& job = group.job;
@@ -37,8 +38,6 @@ absl::StatusOr<TrainedModel> TrainGroup(TrainingGroup& group, const Models& base
   summary.check = std::move(check);
   return summary;
 }
-
-}  // namespace
 
 absl::StatusOr<TrainResult> TrainModels(const TrainRequest& request, const Notify& notify, const Progress& progress) {
   // A model may be adapted in place, so the base is not among the inputs.

@@ -38,6 +38,10 @@ struct TrainResult {
   std::vector<std::string> objections = {};  // one for each model that is worse than its base
 };
 
+// Trains the group's model into `output`. If any of `bases` serves its device, it adapts that, and checks the gain.
+absl::StatusOr<TrainedModel> TrainGroup(TrainingGroup& group, const Models& bases, Models& output, const Notify& notify,
+                                        const Progress& progress);
+
 absl::StatusOr<TrainResult> TrainModels(const TrainRequest& request, const Notify& notify, const Progress& progress);
 
 }  // namespace firstpick::workflows
