@@ -70,9 +70,10 @@ TEST_F(RealData, TheCatalogueMatchesTheRegistry) {
     const Solver& solver = solvers[*index];
     // The list is older than ConvDepthwiseBwdData2D, whose id of 186 raised all that follow.
     const int64_t listed_id = solver.id - (solver.id > 186 ? 1 : 0);
+    const bool only_reserved = id == "190";  // it lists such an id as removed
     EXPECT_EQ(
         std::tuple(std::to_string(listed_id), NameOf(solver.algorithm), solver.needs_compile, solver.until.has_value()),
-        std::tuple(std::string(id), algorithm, dynamic == "no", removed == "yes"))
+        std::tuple(std::string(id), algorithm, dynamic == "no", removed == "yes" && !only_reserved))
         << name;
     return absl::OkStatus();
   };

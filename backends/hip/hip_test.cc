@@ -162,7 +162,9 @@ TEST_F(HipTest, EveryPlanTakesExactlyTheWorkspaceOfItsRule) {
       SCOPED_TRACE(solution.solver->name + " on " + FormatKey(problem));
       seen.insert(solution.solver->name);
       EXPECT_EQ(ErrorOf(backend->Prepare(problem, "native", solution)), "no error");
-      if (solution.workspace_bytes-- == 0) continue;
+      // Stream-K shares the work among as many blocks as its workspace has room for.
+      const bool streams = solution.solver->name.ends_with("Pipelined") && solution.config.ends_with(",1");
+      if (streams || solution.workspace_bytes-- == 0) continue;
       EXPECT_THAT(ErrorOf(backend->Prepare(problem, "native", solution)), HasSubstr("bytes of workspace"));
     }
   }

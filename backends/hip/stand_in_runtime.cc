@@ -95,15 +95,19 @@ hipError_t hipModuleUnload(hipModule_t module) {
   return hipSuccess;
 }
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
-  const size_t at = module->source.find("KERNEL " + std::string(name) + "(");
-  return at == std::string::npos ? hipErrorNotFound
-                                 : Give(function, reinterpret_cast<hipFunction_t>(&module->source[at + 7]));
+  // The ways in which the programs declare a kernel.
+  for (const auto& [before, after] : {std::pair("KERNEL ", "("), {"KERNEL ", " "}, {") void ", "("}}) {
+    const size_t at = module->source.find(before + std::string(name) + after);
+    if (at == std::string::npos) continue;
+    return Give(function, reinterpret_cast<hipFunction_t>(&module->source[at + std::strlen(before)]));
+  }
+  return hipErrorNotFound;
 }
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned, hipStream_t stream,
                                  void** arguments, void** extra) {
   const char* const name = reinterpret_cast<const char*>(function);
-  Gpu().log.append(name, std::strchr(name, '(')).append(" on GPU " + std::to_string(Gpu().device));
+  Gpu().log.append(name, std::strcspn(name, " (")).append(" on GPU " + std::to_string(Gpu().device));
   Gpu().log += stream == nullptr ? "; " : " and a stream; ";
   ++Gpu().launches;
   return Require(grid_x > 0 && uint64_t{grid_x} * block_x <= UINT32_MAX && grid_y * grid_z * block_y * block_z == 1 &&
@@ -138,7 +142,7 @@ hiprtcResult hiprtcDestroyProgram(hiprtcProgram* program) {
 // The second GPU has no matrix units.
 hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int, const char** options) {
   Gpu().log.append("compile ").append(options[0]) += "; ";
-  const bool fails = Gpu().device == 1 && program->source.find("MFMA(") != std::string::npos;
+  const bool fails = Gpu().device == 1 && program->source.find("MultiplyFragment(") != std::string::npos;
   return fails ? HIPRTC_ERROR_COMPILATION : HIPRTC_SUCCESS;
 }
 hiprtcResult hiprtcGetProgramLogSize(hiprtcProgram, size_t* size) {

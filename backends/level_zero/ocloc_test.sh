@@ -13,5 +13,9 @@ for module in "$@"; do
   test -s "$(find "$folder" -maxdepth 1 -name "$name*.bin")"
   [[ $name == dpas_* || $name == pipelined_* ]] || continue
   grep -q 'dpas\.8x8' "$folder"/*.asm || { echo "$name has no DPAS instruction" && exit 1; }
-  if grep 'spill size' "$folder"/*.asm; then echo "$name keeps values in memory" && exit 1; fi
+  for listing in "$folder"/*.asm; do
+    # After a spill the compiler tries again, and keeps the second attempt.
+    [[ ! -e ${listing/_simd/_1_simd} ]] || continue
+    if grep 'spill size' "$listing"; then echo "$name keeps values in memory" && exit 1; fi
+  done
 done

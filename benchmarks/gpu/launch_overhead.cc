@@ -38,7 +38,7 @@ kernels::Launch BareLaunch() {
   problem.operation = FP_GEMM;
   problem.gemm_m = problem.gemm_n = problem.gemm_k = kSize;
   problem.gemm_batch = 1;
-  return kernels::MakePlan(problem, {sizeof(fp_solver), "native", kSolver, 0, 0}).launches.at(0);
+  return kernels::MakePlan(problem, {sizeof(fp_solver), "native", kSolver, 0, 0, ""}).launches.at(0);
 }
 
 absl::Status Measure(const char* plugin_folder) {

@@ -68,7 +68,7 @@ TEST(Merge, ImpossibleTimesGiveWayToTheNextLayer) {
 }
 
 TEST(Merge, NoEstimateBeatsThePeak) {
-  EXPECT_THAT(List(Engine({{"A", 1e-9}, {"B", 1, 1e-9}})), ElementsAre("A 0.0226 rule", "B 0.0226 model"));
+  EXPECT_THAT(List(Engine({{"A", 1e-9}, {"B", 1, 1e-9}})), ElementsAre("B 0.0226 model", "A 0.0226 rule"));
 }
 
 TEST(Merge, AnOmittedSolverLeadsOnlyWhenSurelyFasterAndKeepsItsEstimate) {

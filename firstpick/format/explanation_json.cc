@@ -58,6 +58,7 @@ void WriteApplicable(JsonWriter& json, const SolverTrace& trace) {
     json.Field("model", trace.model_provenance);
   }
   if (!trace.drivers.costs_ms.empty()) json.Key("drivers").Object([&] { WriteDrivers(json, trace.drivers); });
+  if (trace.held_behind != nullptr) json.Field("held_behind", trace.held_behind->Label());
   if (!trace.solver->undecided.empty()) json.Field("undecided", trace.solver->undecided);
 }
 

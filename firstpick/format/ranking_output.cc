@@ -54,7 +54,7 @@ void WriteSolutionFields(JsonWriter& json, const Solution& solution) {
   json.Field("needs_compile", solution.solver->needs_compile);
   json.Field("source", NameOf(solution.source));
   if (!solution.borrowed_from.empty()) json.Field("borrowed_from", solution.borrowed_from);
-  if (solution.held_behind != nullptr) json.Field("held_behind", solution.held_behind->Label());
+  if (solution.held_behind != nullptr) json.Field("held_back", true);
 }
 
 void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking,

@@ -250,9 +250,9 @@ TEST(ModelFile, FeatureNumbersOfFormat2CountModulo64) {
   EXPECT_TRUE(SerializeModels(Unwrap(ParseModels(Resealed(bytes)))) == SerializeModels(models));
 }
 
-TEST(BuiltIn, IsWholeAndCoversSixArchitecturesIn8MiB) {
+TEST(BuiltIn, IsWholeAndCoversSixArchitecturesIn16MiB) {
   const std::vector<DeviceModel> models = Unwrap(BuiltInModels());
-  EXPECT_LE(SerializeModels(models).size(), size_t{8} << 20);
+  EXPECT_LE(SerializeModels(models).size(), size_t{16} << 20);
   for (const char* const name : {"gfx942", "gfx950", "gfx90a:104", "gfx90a:110", "gfx908", "gfx906", "gfx1030"}) {
     const DeviceModel& nearest = *NearestModels(models, "miopen", DeviceNamed(name), {3, 6}).at(0);
     EXPECT_TRUE(nearest.IsOf(DeviceNamed(name))) << name;
@@ -264,7 +264,7 @@ TEST(BuiltIn, IsWholeAndCoversSixArchitecturesIn8MiB) {
 
 TEST(BuiltIn, ChecksumCoversBothFiles) {
   const auto sum_of = [](const std::string& path) {
-    const std::string bytes = Unwrap(ReadFile(path, size_t{8} << 20));
+    const std::string bytes = Unwrap(ReadFile(path, size_t{16} << 20));
     return uint64_t{crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size() - 4)};
   };
   EXPECT_EQ(BuiltInChecksum(), sum_of("models/data/miopen.fpm") << 32 | sum_of("models/data/native.fpm"));

@@ -1,5 +1,6 @@
 # Wrappers that run a channels-first Winograd solver on channels-last tensors, by transposing them in the workspace.
-# Each has the conditions of the solver that it wraps. MIOpen registers none of them as dynamic.
+# Each has the conditions of the solver that it wraps. Each counts as not dynamic, as in MIOpen's registry; later
+# source makes a wrapper as dynamic as its solver, and no release is known to have that.
 # 3.6.0 registered ConvDepthwiseBwdData2D ahead of them, which raised every id from 186 on by one.
 format: 1
 define:
