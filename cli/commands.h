@@ -8,6 +8,7 @@ namespace firstpick::cli {
 Command RankCommand();
 Command ExplainCommand();
 Command ReportCommand();
+Command CompareCommand();
 Command ExportCommand();
 Command CalibrateCommand();
 Command EvalCommand();

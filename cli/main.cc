@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
           cli::RankCommand(),
           cli::ExplainCommand(),
           cli::ReportCommand(),
+          cli::CompareCommand(),
           cli::ExportCommand(),
           cli::CalibrateCommand(),
           cli::EvalCommand(),

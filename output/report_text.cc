@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
 #include "engine/io/table.h"
 #include "firstpick/format/ranking_output.h"
@@ -16,22 +15,12 @@ namespace {
 
 using workload::ProblemDiagnosis;
 
-constexpr size_t kColumns = 100;
 constexpr size_t kProblemsShown = 20;
 constexpr size_t kItemsShown = 5;
 
-// The first line starts with `label`, and the others are indented as far.
 void AppendStatement(std::string& out, std::string_view label, const Statement& statement) {
-  const std::string indent(label.size(), ' ');
-  std::string line(label);
-  for (std::string_view rest = statement.text; !rest.empty();) {
-    const std::string_view word = TakeUntil(rest, ' ');
-    if (line.size() > indent.size() && line.size() + word.size() >= kColumns) out += std::exchange(line, indent) + '\n';
-    if (line.size() > indent.size()) line += ' ';
-    line += word;
-  }
-  out += line + '\n';
-  if (!statement.quote.empty()) absl::StrAppendFormat(&out, "%s  %s\n", indent, statement.quote);
+  AppendWrapped(out, label, statement.text);
+  if (!statement.quote.empty()) out.append(label.size() + 2, ' ').append(statement.quote) += '\n';
 }
 
 void AppendSummary(std::string& out, const std::vector<Statement>& summary) {
@@ -59,12 +48,6 @@ void AppendProblems(std::string& out, const workload::Diagnosis& diagnosis) {
   table.AppendTo(out);
   if (const std::string tail = DescribeTail(diagnosis, kProblemsShown); !tail.empty()) out += tail + '\n';
   out += "--csv lists every problem, with its key.\n";
-}
-
-// A spreadsheet would run a cell that starts as a formula.
-std::string CsvText(const std::string& text) {
-  return absl::StrFormat("\"%s%s\"", text.find_first_of("=+-@\t\r") == 0 ? "'" : "",
-                         absl::StrReplaceAll(text, {{"\"", "\"\""}}));
 }
 
 }  // namespace

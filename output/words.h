@@ -24,4 +24,10 @@ std::string FormatPercent(std::optional<double> share, int decimals = 1);
 // `text` as one word of a POSIX shell.
 std::string ShellWord(std::string_view text);
 
+// `text` as one cell, which a spreadsheet will not run as a formula.
+std::string CsvText(const std::string& text);
+
+// Lines that fit a terminal. The first starts with `label`, and the others are indented as far.
+void AppendWrapped(std::string& out, std::string_view label, std::string_view text);
+
 }  // namespace firstpick::output
