@@ -164,24 +164,29 @@ absl::StatusOr<Buffers> FromC(const firstpick_buffers* buffers) {
   return Buffers{in.x, in.w, in.y, in.workspace, in.workspace_bytes, in.stream};
 }
 
+firstpick_solution ToC(const Solution& solution) {
+  return {.size = sizeof(firstpick_solution),
+          .solver = solution.solver->name.c_str(),
+          // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it views a literal.
+          .algorithm = NameOf(solution.solver->algorithm).data(),
+          .id = solution.solver->id,
+          .workspace_bytes = solution.workspace_bytes,
+          .time_ms = solution.time_ms,
+          .time_low_ms = solution.time_low_ms,
+          .time_high_ms = solution.time_high_ms,
+          .source = static_cast<int32_t>(solution.source),
+          .needs_compile = solution.solver->needs_compile,
+          .config = solution.solver->config.c_str()};
+}
+
 absl::Status ToC(std::span<const Solution> solutions, firstpick_solution* array) {
   if (array == nullptr) return BadInput("firstpick_solution is null");
   const size_t size = array->size;
   FP_RETURN_IF_ERROR(CheckSize("firstpick_solution", size, FP_SIZE_THROUGH(firstpick_solution, needs_compile)));
   char* place = reinterpret_cast<char*>(array);
   for (const Solution& solution : solutions) {
-    const firstpick_solution out{.size = size,
-                                 .solver = solution.solver->name.c_str(),
-                                 // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it views a literal.
-                                 .algorithm = NameOf(solution.solver->algorithm).data(),
-                                 .id = solution.solver->id,
-                                 .workspace_bytes = solution.workspace_bytes,
-                                 .time_ms = solution.time_ms,
-                                 .time_low_ms = solution.time_low_ms,
-                                 .time_high_ms = solution.time_high_ms,
-                                 .source = static_cast<int32_t>(solution.source),
-                                 .needs_compile = solution.solver->needs_compile,
-                                 .config = solution.solver->config.c_str()};
+    firstpick_solution out = ToC(solution);
+    out.size = size;
     std::memset(place, 0, size);
     std::memcpy(place, &out, std::min(size, sizeof out));
     place += size;

@@ -24,6 +24,7 @@ absl::StatusOr<Problem> FromC(const firstpick_convolution* convolution);
 absl::StatusOr<Problem> FromC(const firstpick_gemm* gemm);
 absl::StatusOr<Buffers> FromC(const firstpick_buffers* buffers);
 
+firstpick_solution ToC(const Solution& solution);
 // Fills an array whose elements are as large as its first says.
 absl::Status ToC(std::span<const Solution> solutions, firstpick_solution* array);
 

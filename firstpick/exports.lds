@@ -22,3 +22,10 @@ FIRSTPICK_1.0 {
     firstpick_wait;
   local: *;
 };
+
+FIRSTPICK_1.1 {
+  global:
+    firstpick_destroy_batch;
+    firstpick_get_key;
+    firstpick_rank_batch;
+} FIRSTPICK_1.0;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <new>
+#include <set>
 
 #include "engine/base/status.h"
 #include "firstpick/c_structs.h"
@@ -84,14 +85,18 @@ absl::Status Require(const void* pointer, std::string_view name) {
   return pointer != nullptr ? absl::OkStatus() : BadInput("the %s is null", name);
 }
 
+absl::StatusOr<Limits> CheckLimits(const Ranker& ranker, const firstpick_limits* limits) {
+  FP_ASSIGN_OR_RETURN(Limits checked, FromC(limits));
+  for (const std::string& name : checked.excluded) FP_RETURN_IF_ERROR(ranker.CheckSolverName(name));
+  return checked;
+}
+
 // Checks what every question about a problem takes.
 absl::StatusOr<Limits> CheckQuery(const firstpick_handle* handle, const firstpick_problem* problem,
                                   const firstpick_limits* limits) {
   FP_RETURN_IF_ERROR(Require(handle, "handle"));
   FP_RETURN_IF_ERROR(Require(problem, "problem"));
-  FP_ASSIGN_OR_RETURN(Limits checked, FromC(limits));
-  for (const std::string& name : checked.excluded) FP_RETURN_IF_ERROR(handle->ranker.CheckSolverName(name));
-  return checked;
+  return CheckLimits(handle->ranker, limits);
 }
 
 absl::StatusOr<Ranking> Rank(const firstpick_handle* handle, const firstpick_problem* problem,
@@ -138,6 +143,40 @@ absl::StatusOr<firstpick_problem*> NewProblem(const absl::StatusOr<Problem>& pro
   return new firstpick_problem{*problem};
 }
 
+char* NewText(std::string_view text) {
+  auto copy = std::make_unique<char[]>(text.size() + 1);
+  text.copy(copy.get(), text.size());
+  return copy.release();
+}
+
+// Owns what its base points to.
+class Batch : public firstpick_batch {
+ public:
+  Batch() : firstpick_batch{.keys = "", .rows = nullptr, .row_count = 0, .row_size = sizeof(firstpick_row)} {}
+
+  void Add(size_t text, const Problem& problem, const Ranking& ranking, size_t most) {
+    AppendKey(keys_, problem);
+    keys_ += '\n';
+    firstpick_row row{text, problems_++, 0, PickConfidence(ranking), "", {}};
+    if (ranking.empty()) rows_.push_back(row);
+    for (const Solution& solution : std::span(ranking.data(), std::min(most, ranking.size()))) {
+      ++row.rank;
+      row.borrowed_from = solution.borrowed_from.empty() ? "" : lenders_.emplace(solution.borrowed_from).first->c_str();
+      row.solution = ToC(solution);
+      rows_.push_back(row);
+    }
+    keys = keys_.c_str();
+    rows = rows_.data();
+    row_count = rows_.size();
+  }
+
+ private:
+  size_t problems_ = 0;
+  std::string keys_;
+  std::vector<firstpick_row> rows_;
+  std::set<std::string> lenders_;
+};
+
 }  // namespace
 
 // With C linkage, these are the functions that the header declares.
@@ -176,6 +215,13 @@ firstpick_status firstpick_create_convolution(const firstpick_convolution* convo
 firstpick_status firstpick_create_gemm(const firstpick_gemm* gemm, firstpick_problem** problem,
                                        firstpick_error* error) {
   return Give(problem, error, [&] { return NewProblem(FromC(gemm)); });
+}
+
+firstpick_status firstpick_get_key(const firstpick_problem* problem, char** key, firstpick_error* error) {
+  return Give(key, error, [&]() -> absl::StatusOr<char*> {
+    FP_RETURN_IF_ERROR(Require(problem, "problem"));
+    return NewText(FormatKey(problem->problem));
+  });
 }
 
 void firstpick_destroy_problem(firstpick_problem* problem) { delete problem; }
@@ -224,6 +270,31 @@ firstpick_status firstpick_get_workspace_size(const firstpick_handle* handle, co
   });
 }
 
+firstpick_status firstpick_rank_batch(const firstpick_handle* handle, const char* const* texts,
+                                      const firstpick_limits* limits, size_t most, firstpick_batch** batch,
+                                      firstpick_error* error) {
+  return Give(batch, error, [&]() -> absl::StatusOr<firstpick_batch*> {
+    FP_RETURN_IF_ERROR(Require(handle, "handle"));
+    FP_RETURN_IF_ERROR(Require(static_cast<const void*>(texts), "list of texts"));
+    FP_ASSIGN_OR_RETURN(const Limits checked, CheckLimits(handle->ranker, limits));
+    auto made = std::make_unique<Batch>();
+    for (size_t i = 0; texts[i] != nullptr; ++i) {
+      const absl::StatusOr<std::vector<Problem>> problems = ParseProblems(texts[i]);
+      if (!problems.ok()) {
+        const bool is_alone = i == 0 && texts[1] == nullptr;
+        return is_alone ? problems.status() : WithContext(absl::StrFormat("at index %d", i), problems.status());
+      }
+      for (const Problem& problem : *problems) {
+        FP_ASSIGN_OR_RETURN(const Ranking ranking, handle->ranker.Rank(problem, checked));
+        made->Add(i, problem, ranking, most);
+      }
+    }
+    return made.release();
+  });
+}
+
+void firstpick_destroy_batch(firstpick_batch* batch) { delete static_cast<Batch*>(batch); }
+
 firstpick_status firstpick_explain(const firstpick_handle* handle, const firstpick_problem* problem,
                                    const firstpick_limits* limits, int32_t format, char** text,
                                    firstpick_error* error) {
@@ -240,9 +311,7 @@ firstpick_status firstpick_explain(const firstpick_handle* handle, const firstpi
     } else {
       return BadInput("the format is %d, not FIRSTPICK_TEXT or FIRSTPICK_JSON", format);
     }
-    auto copy = std::make_unique<char[]>(out.size() + 1);
-    out.copy(copy.get(), out.size());
-    return copy.release();
+    return NewText(out);
   });
 }
 

@@ -129,6 +129,24 @@ typedef struct firstpick_buffers {
   void* stream;  // the runtime's own handle; by default the backend's
 } firstpick_buffers;
 
+// A row of a batch: one solution, or else a problem that has none.
+typedef struct firstpick_row {
+  size_t text;                  // the index of the text that gave the problem
+  size_t problem;               // the line of `keys`, from 0
+  size_t rank;                  // from 1; 0 if there is no solution
+  double confidence;            // as firstpick_get_pick_confidence gives it
+  const char* borrowed_from;    // the device that the time is scaled from, or an empty text
+  firstpick_solution solution;  // all zero if there is none
+} firstpick_row;
+
+// The library's. It and its rows may grow at their ends, so step through the rows by `row_size`.
+typedef struct firstpick_batch {
+  const char* keys;  // a line for each problem
+  const firstpick_row* rows;
+  size_t row_count;
+  size_t row_size;
+} firstpick_batch;
+
 // The library's FIRSTPICK_VERSION, which may be later than this header's.
 const char* firstpick_version(void);
 
@@ -141,6 +159,8 @@ firstpick_status firstpick_parse_problem(const char* text, firstpick_problem** p
 firstpick_status firstpick_create_convolution(const firstpick_convolution* convolution, firstpick_problem** problem,
                                               firstpick_error* error);
 firstpick_status firstpick_create_gemm(const firstpick_gemm* gemm, firstpick_problem** problem, firstpick_error* error);
+// The problem's key, for firstpick_destroy_text.
+firstpick_status firstpick_get_key(const firstpick_problem* problem, char** key, firstpick_error* error);
 void firstpick_destroy_problem(firstpick_problem* problem);
 
 // The length of the ranked list. An empty list is no failure.
@@ -159,6 +179,13 @@ firstpick_status firstpick_get_pick_confidence(const firstpick_handle* handle, c
                                                const firstpick_limits* limits, double* chance, firstpick_error* error);
 firstpick_status firstpick_get_workspace_size(const firstpick_handle* handle, const firstpick_problem* problem,
                                               const char* solver, int64_t* bytes, firstpick_error* error);
+
+// Ranks many problems in one call, for languages in which a call is dear, and keeps the first `most` solutions of each.
+// `texts` is a list of keys or driver commands; a command gives a problem for each of its directions.
+firstpick_status firstpick_rank_batch(const firstpick_handle* handle, const char* const* texts,
+                                      const firstpick_limits* limits, size_t most, firstpick_batch** batch,
+                                      firstpick_error* error);
+void firstpick_destroy_batch(firstpick_batch* batch);
 
 // What `firstpick explain` prints, as FIRSTPICK_TEXT or FIRSTPICK_JSON.
 firstpick_status firstpick_explain(const firstpick_handle* handle, const firstpick_problem* problem,

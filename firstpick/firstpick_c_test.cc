@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "engine/base/testing.h"
 #include "firstpick/firstpick.h"
 
@@ -134,6 +135,34 @@ TEST_F(CInterface, ListsWhatTheLibraryDoesUnderEachLimit) {
   ExpectListOfLibrary(&limits, {.deterministic = true, .no_compile = true, .excluded = {"GemmFwdRest"}});
   limits.measured_only = 1;
   EXPECT_TRUE(List(&limits).empty());
+}
+
+TEST_F(CInterface, ABatchHasARowForEachSolutionOrElseForTheProblem) {
+  Start(OptionsFor("mi300a"));
+  const std::vector<firstpick_solution> list = List();
+  std::array<const char*, 4> texts = {"conv -n 1 -c 8 -H 8 -W 8 -k 8 -y 1 -x 1 -F 6", kLayerKey,
+                                      "8-8-8-1x1-8-8-8-1-0x0-1x1-1x1-0-NCHW-FP64-F", nullptr};
+  firstpick_batch* batch = nullptr;
+  ASSERT_EQ(Outcome(firstpick_rank_batch(handle_, texts.data(), nullptr, 2, &batch, &error_)), "ok");
+  std::string places;
+  for (const firstpick_row& row : std::span(batch->rows, batch->row_count)) {
+    absl::StrAppendFormat(&places, "%d%d%d ", row.text, row.problem, row.rank);
+    if (row.text != 1) continue;
+    EXPECT_STREQ(row.solution.solver, list[row.rank - 1].solver);
+    EXPECT_EQ(row.solution.time_ms, list[row.rank - 1].time_ms);
+    EXPECT_STREQ(row.borrowed_from, "gfx942:304");
+  }
+  EXPECT_EQ(places, "001 002 011 012 121 122 230 ");
+  EXPECT_THAT(batch->keys, HasSubstr(std::string("-W\n") + kLayerKey + '\n'));
+  firstpick_destroy_batch(batch);
+
+  texts[2] = "nonsense";
+  EXPECT_THAT(Outcome(firstpick_rank_batch(handle_, texts.data(), nullptr, 2, &batch, &error_)),
+              StartsWith("2: at index 2: "));
+  char* key = nullptr;
+  ASSERT_EQ(Outcome(firstpick_get_key(problem_, &key, &error_)), "ok");
+  EXPECT_STREQ(key, kLayerKey);
+  firstpick_destroy_text(key);
 }
 
 TEST_F(CInterface, TakesDatabasesAndReportsTheirDamage) {
