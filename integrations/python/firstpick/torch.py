@@ -1,0 +1,205 @@
+"""The convolutions and GEMMs of a PyTorch module, found without a GPU and without computing anything."""
+
+import collections
+import contextlib
+import copy
+import itertools
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import torch
+from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils import _pytree as pytree
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from firstpick._errors import BadInput, Note
+from firstpick._inputs import Layer
+from firstpick._library import Problem
+
+__all__ = ["trace"]
+
+_CONVOLUTION_COMMANDS = {torch.float32: "conv", torch.float16: "convfp16", torch.bfloat16: "convbfp16"}
+_GEMM_TYPES = {
+    torch.float64: "FP64",
+    torch.float32: "FP32",
+    torch.float16: "FP16",
+    torch.bfloat16: "BF16",
+    torch.int8: "INT8",
+    torch.int32: "INT32",
+}
+# The place of the first matrix among each operator's arguments.
+_GEMMS = {"mm": 0, "bmm": 0, "_int_mm": 0, "_scaled_mm": 0, "addmm": 1, "baddbmm": 1, "_addmm_activation": 1}
+_FORWARD, _BACKWARD_DATA, _BACKWARD_WEIGHTS = 1, 2, 4
+
+
+def trace(
+    model: torch.nn.Module,
+    /,
+    *inputs: Any,
+    backward: bool = False,
+    autocast: torch.dtype | None = None,
+    **keywords: Any,
+) -> list[Layer]:
+    """The problems of `model(*inputs, **keywords)`, in the order of their first call.
+
+    Only shapes, types and strides count, so the model and the inputs may be on any device, "meta" included, and stay as
+    they are. `backward` adds the gradients of all outputs, as in a training step. `autocast` is the type of
+    `torch.autocast`; by default it is that of the enclosing block, if any.
+    """
+    for device in ("cuda", "cpu"):
+        if autocast is None and torch.is_autocast_enabled(device):
+            autocast = torch.get_autocast_dtype(device)
+    fake = FakeTensorMode(allow_non_fake_inputs=True)
+
+    # Autocast passes over meta tensors. A fake tensor is a meta tensor that claims to be elsewhere.
+    def stand_in(tensor: torch.Tensor) -> torch.Tensor:
+        with fake:
+            made = torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device="cpu")
+            if isinstance(tensor, torch.nn.Parameter):
+                return torch.nn.Parameter(made, tensor.requires_grad)
+            return made.requires_grad_(tensor.requires_grad)
+
+    with torch.inference_mode(False), torch.set_grad_enabled(backward), _unfused():
+        # A copy without the weights, since a module may keep what it computes.
+        model = copy.deepcopy(model, {id(each): stand_in(each) for each in _tensors_of(model)})
+        inputs, keywords = pytree.tree_map_only(torch.Tensor, stand_in, (inputs, keywords))
+        recorder = _Recorder(model)
+        with torch.device("cpu"), torch.autocast("cpu", enabled=False), fake, recorder:
+            with torch.autocast("cpu", autocast, enabled=autocast is not None):
+                result = model(*inputs, **keywords)
+            if backward:
+                _run_backward(result)
+    for reason in recorder.left_out:
+        warnings.warn(f"left out: {reason}", Note, stacklevel=2)
+    return [Layer(name, key, calls, is_backward) for (name, key, is_backward), calls in recorder.calls.items()]
+
+
+def _tensors_of(model: torch.nn.Module) -> list[torch.Tensor]:
+    attributes = [each for module in model.modules() for each in vars(module).values()]
+    return [each for each in (*model.parameters(), *model.buffers(), *attributes) if isinstance(each, torch.Tensor)]
+
+
+def _run_backward(result: object) -> None:
+    outputs = [each for each in pytree.tree_leaves(result) if isinstance(each, torch.Tensor) and each.requires_grad]
+    if not outputs:
+        raise BadInput("there is no backward pass, since no output requires a gradient")
+    torch.autograd.backward(outputs, [torch.ones_like(each) for each in outputs])
+
+
+@contextlib.contextmanager
+def _unfused() -> Iterator[None]:
+    """Keeps PyTorch from hiding products inside the CPU's fused operators, or widening attention to FP32."""
+    backends = torch.backends
+    with contextlib.ExitStack() as undo:
+        undo.callback(backends.mha.set_fastpath_enabled, backends.mha.get_fastpath_enabled())
+        backends.mha.set_fastpath_enabled(False)
+        undo.callback(
+            backends.cuda.allow_fp16_bf16_reduction_math_sdp, backends.cuda.fp16_bf16_reduction_math_sdp_allowed()
+        )
+        backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)
+        undo.callback(setattr, backends.mkldnn, "enabled", backends.mkldnn.enabled)
+        backends.mkldnn.enabled = False
+        with sdpa_kernel(SDPBackend.MATH):
+            yield
+
+
+class _Recorder(TorchDispatchMode):  # type: ignore[misc]
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__()
+        self.calls: collections.Counter[tuple[str, str, bool]] = collections.Counter()
+        self.left_out: dict[str, None] = {}
+        self._running = [""]
+        self._names_by_node: dict[int, str] = {}
+        self._names = {module: name for name, module in model.named_modules()}
+        for module in self._names:
+            if not isinstance(module, torch.jit.ScriptModule):
+                module.register_forward_pre_hook(self._enter)
+                module.register_forward_hook(self._leave, always_call=True)
+
+    def _enter(self, module: torch.nn.Module, *_: object) -> None:
+        self._running.append(self._names[module])
+
+    def _leave(self, *_: object) -> None:
+        self._running.pop()
+
+    def __torch_dispatch__(
+        self, func: Callable[..., Any], types: object, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        result = func(*args, **(kwargs or {}))
+        operator = func.__name__.partition(".")[0]
+        if operator == "convolution":
+            self._add(_convolution, _FORWARD, *args[:2], *args[3:])
+        elif operator == "convolution_backward":
+            for direction, wanted in zip((_BACKWARD_DATA, _BACKWARD_WEIGHTS), args[-1], strict=False):
+                if wanted:
+                    self._add(_convolution, direction, *args[1:3], *args[4:-1])
+        elif operator in _GEMMS:
+            self._add(_gemm, *args[_GEMMS[operator] :][:2], result)
+        return result
+
+    def _add(self, describe: Callable[..., str], *arguments: Any) -> None:
+        if any(isinstance(each, torch.Tensor) and each.numel() == 0 for each in arguments):
+            return
+        # Checkpointing runs modules again during the backward pass; else the node says whose gradient this is.
+        node = torch._C._current_autograd_node()
+        backward = node is not None and len(self._running) == 1
+        name = self._names_by_node.get(node._sequence_nr(), "") if backward else self._running[-1]
+        if not backward and torch.is_grad_enabled():
+            self._names_by_node[torch.autograd._get_sequence_nr() - 1] = name
+        try:
+            self.calls[name, Problem(describe(*arguments)).key(), backward] += 1
+        except BadInput as error:
+            self.left_out[f"{name}: {error}"] = None
+
+
+def _is_channels_last(tensor: torch.Tensor) -> bool:
+    return bool(tensor.dim() > 3 and tensor.stride(1) == 1 and tensor.stride(-1) > 1)
+
+
+def _convolution(
+    direction: int,
+    x: torch.Tensor,
+    w: torch.Tensor,
+    stride: list[int],
+    padding: list[int],
+    dilation: list[int],
+    transposed: bool,
+    output_padding: list[int],
+    groups: int,
+) -> str:
+    """As a MIOpenDriver command. One dimension is two, of height 1."""
+    if x.dtype not in _CONVOLUTION_COMMANDS:
+        raise BadInput(f"a convolution in {x.dtype}")
+    dims = x.dim() - 2
+    flags: dict[str, object] = {
+        "forw": direction,
+        "batchsize": x.shape[0],
+        "in_channels": x.shape[1],
+        "out_channels": w.shape[1] * groups if transposed else w.shape[0],
+        "group_count": groups,
+        "mode": "trans" if transposed else "conv",
+        "spatial_dim": max(dims, 2),
+        "in_h": 1,
+        "fil_h": 1,
+    }
+    geometry = {"in": x.shape[2:], "fil": w.shape[2:], "conv_stride": stride, "pad": padding, "dilation": dilation}
+    for name, sizes in (geometry | {"trans_output_pad": output_padding}).items():
+        # One size stands for all.
+        flags.update(zip((f"{name}_{axis}" for axis in "dhw"[-dims:]), itertools.cycle(sizes)))
+    if _is_channels_last(x) or _is_channels_last(w):
+        flags |= dict.fromkeys(("in_layout", "fil_layout", "out_layout"), "NDHWC" if dims == 3 else "NHWC")
+    return " ".join([_CONVOLUTION_COMMANDS[x.dtype], *(f"--{name} {value}" for name, value in flags.items())])
+
+
+def _gemm(a: torch.Tensor, b: torch.Tensor, c: torch.Tensor) -> str:
+    """As a key."""
+    if unknown := {a.dtype, b.dtype, c.dtype} - _GEMM_TYPES.keys():
+        raise BadInput(f"a GEMM in {unknown.pop()}")
+    (m, k), n, batch = a.shape[-2:], b.shape[-1], a.shape[0] if a.dim() == 3 else 1
+    order = "".join("T" if each.stride(-2) == 1 and each.stride(-1) > 1 else "N" for each in (a, b))
+    others = "".join(
+        f"_{name}{_GEMM_TYPES[each.dtype]}" for name, each in (("b", b), ("c", c)) if each.dtype != a.dtype
+    )
+    return f"gemm-{m}x{n}x{k}-{batch}-{order}-{_GEMM_TYPES[a.dtype]}{others}"

@@ -1,0 +1,156 @@
+"""`firstpick.torch.trace` on real networks, against PyTorch's own count of their work. `tests/python/check` runs it."""
+
+import math
+import re
+import unittest
+import warnings
+from typing import Any
+
+import diffusers
+import pandas
+import torch
+import torchvision
+import transformers
+from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.flop_counter import FlopCounterMode
+
+import firstpick
+from firstpick import Layer
+from firstpick.torch import trace
+
+
+def flops(layer: Layer) -> int:
+    """From the key alone, for a GEMM or a 2D convolution without groups."""
+    numbers = [int(each) for each in re.findall(r"\d+", layer.problem)]
+    if layer.problem.startswith("gemm"):
+        return 2 * layer.calls * math.prod(numbers[:4])
+    c, h, w, y, x, k, out_h, out_w, n = numbers[:9]
+    return 2 * layer.calls * n * c * k * y * x * (out_h * out_w if layer.problem.endswith("-F") else h * w)
+
+
+def keys(model: nn.Module, *inputs: Any, **keywords: Any) -> list[str]:
+    return [layer.problem for layer in trace(model, *inputs, **keywords)]
+
+
+def meta(*shape: int, **keywords: Any) -> torch.Tensor:
+    return torch.empty(shape, device="meta", **keywords)
+
+
+class TraceTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.enterContext(warnings.catch_warnings())
+        warnings.filterwarnings("error", "left out", firstpick.Note)
+
+    def test_resnet_in_training(self) -> None:
+        with torch.device("meta"):
+            model = torchvision.models.resnet50()
+        layers = trace(model, meta(64, 3, 224, 224), backward=True, autocast=torch.float16)
+        self.assertEqual(layers[0], Layer("conv1", "3-224-224-7x7-64-112-112-64-3x3-2x2-1x1-0-NCHW-FP16-F"))
+        self.assertEqual(layers[-1], Layer("conv1", "64-112-112-7x7-3-224-224-64-3x3-2x2-1x1-0-NCHW-FP16-W", 1, True))
+        # The images need no gradient.
+        self.assertEqual(len(layers), 54 * 3 - 1)
+        for name in {layer.name for layer in layers}:
+            work = [flops(layer) for layer in layers if layer.name == name]
+            self.assertEqual(work, work[:1] * (2 if name == "conv1" else 3), name)
+        with FlopCounterMode(display=False) as counter:
+            model(meta(64, 3, 224, 224)).sum().backward()
+        self.assertEqual(sum(map(flops, layers)), counter.get_total_flops())
+
+        comparison = firstpick.compare(layers, ["mi210", "mi300x"])
+        table = pandas.DataFrame(comparison.problems)
+        self.assertAlmostEqual(table.groupby("device").total_ms.sum()["mi300x"], comparison.devices[0].total_ms, 3)
+        picks = pandas.DataFrame(layers).join(pandas.DataFrame(firstpick.Ranker("mi300x").rank(layers, max=1)).time_ms)
+        self.assertAlmostEqual((picks.calls * picks.time_ms).sum(), comparison.devices[0].total_ms, 3)
+
+    def test_diffusion_vae(self) -> None:
+        with torch.device("meta"):
+            vae = diffusers.AutoencoderKL(
+                down_block_types=["DownEncoderBlock2D"] * 4,
+                up_block_types=["UpDecoderBlock2D"] * 4,
+                block_out_channels=[128, 256, 512, 512],
+                layers_per_block=2,
+            ).bfloat16()
+        latents = meta(1, 4, 128, 128, dtype=torch.bfloat16)
+        layers = trace(vae.decoder, latents)
+        self.assertEqual(layers[-1], Layer("conv_out", "128-1024-1024-3x3-3-1024-1024-1-1x1-1x1-1x1-0-NCHW-BF16-F"))
+        self.assertIn(Layer("mid_block.attentions.0", "gemm-16384x16384x512-1-NT-BF16"), layers)
+        with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH):
+            vae.decoder(latents)
+        self.assertEqual(sum(map(flops, layers)), counter.get_total_flops())
+        self.assertIn("up_blocks", firstpick.report(layers, "mi300x").problems[0].layers[0])
+
+    def test_transformer_with_real_weights_and_checkpointing(self) -> None:
+        config = transformers.LlamaConfig(
+            vocab_size=1000, hidden_size=64, intermediate_size=176, num_hidden_layers=2, num_attention_heads=4
+        )
+        model = transformers.LlamaForCausalLM(config).train()
+        model.gradient_checkpointing_enable()
+        tokens = torch.zeros(2, 48, dtype=torch.long)
+        with torch.autocast("cpu", torch.bfloat16):
+            layers = trace(model, input_ids=tokens, labels=tokens, use_cache=False, backward=True)
+        self.assertIn(Layer("model.layers.1.mlp.up_proj", "gemm-96x176x64-1-NT-BF16", 2), layers)
+        self.assertIn(Layer("model.layers.1.mlp.up_proj", "gemm-176x64x96-1-TN-BF16", 1, True), layers)
+        self.assertTrue(all(each.grad is None and type(each) is nn.Parameter for each in model.parameters()))
+        with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH):
+            model(input_ids=tokens, labels=tokens, use_cache=False).loss.backward()
+        self.assertEqual(sum(map(flops, layers)), counter.get_total_flops())
+
+    def test_fused_modules_show_their_products(self) -> None:
+        encoder = nn.TransformerEncoderLayer(32, 2, 64, batch_first=True).eval()
+        with torch.inference_mode():
+            self.assertEqual(len(keys(encoder, meta(2, 10, 32))), 6)
+        self.assertIn(Layer("", "gemm-2x64x16-1-NT-FP32", 5), trace(nn.LSTM(8, 16), meta(5, 2, 8)))
+        self.assertTrue(torch.backends.mha.get_fastpath_enabled() and torch.backends.mkldnn.enabled)
+
+    def test_tensors_that_are_plain_attributes(self) -> None:
+        with torch.device("meta"):
+            model = nn.Linear(8, 4)
+            model.table = torch.ones(4, 6)
+        model.register_forward_hook(lambda module, _, y: y @ module.table)
+        self.assertEqual(keys(model, meta(2, 8), autocast=torch.float16)[1], "gemm-2x6x4-1-NN-FP16")
+
+    def test_kinds_of_convolution(self) -> None:
+        self.assertEqual(
+            keys(nn.Conv1d(4, 8, 5, 2, 1), meta(2, 4, 21)), ["4-1-21-1x5-8-1-10-2-0x1-1x2-1x1-0-NCHW-FP32-F"]
+        )
+        self.assertEqual(
+            keys(nn.Conv3d(4, 8, (1, 2, 3), dilation=(1, 2, 1), groups=2), meta(2, 4, 5, 6, 7)),
+            ["4-5-6-7-1x2x3-8-5-4-5-2-0x0x0-1x1x1-1x2x1-0-NCDHW-FP32-F_g2"],
+        )
+        self.assertEqual(
+            keys(
+                nn.Conv2d(4, 8, 3, padding="same").to(memory_format=torch.channels_last),
+                meta(2, 4, 9, 9),
+                backward=True,
+            ),
+            [
+                "4-9-9-3x3-8-9-9-2-1x1-1x1-1x1-0-NHWC-NHWC-NHWC-FP32-F",
+                "8-9-9-3x3-4-9-9-2-1x1-1x1-1x1-0-NHWC-NHWC-NHWC-FP32-W",
+            ],
+        )
+        self.assertEqual(
+            keys(nn.ConvTranspose2d(8, 4, 3, 2, 1, 1, groups=2), meta(2, 8, 5, 5, requires_grad=True), backward=True),
+            [
+                "8-5-5-3x3-4-10-10-2-1x1-2x2-1x1-0-NCHW-FP32-B_g2",
+                "4-10-10-3x3-8-5-5-2-1x1-2x2-1x1-0-NCHW-FP32-F_g2",
+                "8-5-5-3x3-4-10-10-2-1x1-2x2-1x1-0-NCHW-FP32-W_g2",
+            ],
+        )
+
+    def test_what_cannot_be_listed_is_named(self) -> None:
+        model = nn.Sequential(nn.Conv2d(4, 4, 1)).double()
+        self.assertWarnsRegex(firstpick.Note, "0: .*float64", trace, model, meta(1, 4, 8, 8, dtype=torch.float64))
+        self.assertRaisesRegex(ValueError, "no backward pass", trace, nn.ReLU(), meta(3), backward=True)
+        self.assertRaises(RuntimeError, trace, model, meta(1, 5, 8, 8, dtype=torch.float64))
+
+    def test_the_model_keeps_nothing(self) -> None:
+        model = nn.Linear(8, 8)
+        model.register_forward_hook(lambda module, _, y: module.register_buffer("cache", y))
+        trace(model, meta(2, 8))
+        self.assertEqual(list(model.state_dict()), ["weight", "bias"])
+        self.assertEqual(len(model._forward_hooks), 1)
+
+
+if __name__ == "__main__":
+    unittest.main()
