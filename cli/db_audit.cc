@@ -5,6 +5,7 @@
 #include "engine/base/status.h"
 #include "engine/io/output_file.h"
 #include "output/databases.h"
+#include "workflows/databases/perf_dbs.h"
 
 namespace firstpick::cli {
 namespace {
@@ -27,6 +28,14 @@ absl::StatusOr<Exit> RunAudit(const DbAuditFlags& flags) {
   const OutputFile commands{flags.commands, FileKind::kList, {flags.audit.file, flags.baseline}};
   if (!flags.commands.empty()) FP_RETURN_IF_ERROR(CheckOutput(commands));
   FP_ASSIGN_OR_RETURN(const AuditRequest request, flags.audit.ToRequest());
+  if (IsPerfDb(request.path)) {
+    if (!flags.baseline.empty() || !flags.commands.empty()) {
+      return BadInput("%s is a perf-db, and --baseline and --commands are for a find-db", request.path);
+    }
+    FP_ASSIGN_OR_RETURN(const PerfDbAudit audit, AuditPerfDb(request.path, request.choices, request.kinds, PrintNote));
+    Print(json ? output::AsJson(audit, most) : output::AsText(audit, most));
+    return audit.findings.empty() ? Exit::kFine : Exit::kFindings;
+  }
   FP_ASSIGN_OR_RETURN(const AuditSubject subject, AuditSubject::Open(request, PrintNote));
   FP_ASSIGN_OR_RETURN(const AuditReport report, Audit(subject, request, flags.baseline, PrintNote));
   json ? output::WriteAuditAsJson(report, most, Print) : output::WriteAuditAsText(report, most, Print);
@@ -48,7 +57,10 @@ Command DbAuditCommand() {
           "Doubts, which a new measurement settles:\n"
           "  omitted-solver  the record lacks a solver that is predicted to be at least twice as fast\n"
           "  slow-winner     the winner is at least three times slower than like problems suggest\n"
-          "  missing-tuning  the winner is tunable and has no perf-db entry\n\n"
+          "  missing-tuning  the winner is tunable and has no perf-db entry\n"
+          "  invalid-config  a solver's perf-db entry does not suit the problem or the version\n"
+          "  unknown-config  a solver's perf-db entry names no known kind of kernel\n\n"
+          "Given a perf-db, it checks every entry for the last two.\n"
           "The status is 1 if there are findings. The version comes from the file's name, or else from its entries.\n\n"
           "Example: firstpick db audit gfx942130.HIP.fdb.txt --commands retune.txt",
       .flags = {{"--baseline", "OLD", "Report only the findings that this earlier find-db does not have.",

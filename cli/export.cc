@@ -19,6 +19,7 @@ struct ExportFlags {
   std::vector<std::string> sizes;
   std::vector<std::string> batches;
   bool all = false;
+  bool no_configs = false;
   bool undo = false;
 };
 
@@ -52,7 +53,7 @@ absl::StatusOr<Exit> Export(const ExportFlags& flags) {
   FP_ASSIGN_OR_RETURN(workload::Log log, workload::ReadWorkloadLog(flags.log, PrintNote));
   FP_RETURN_IF_ERROR(AddOtherSizes(flags, log));
   FP_ASSIGN_OR_RETURN(const workload::Exported exported,
-                      workload::Export(std::move(log), request, flags.all, PrintNote));
+                      workload::Export(std::move(log), request, flags.all, PrintNote, !flags.no_configs));
   Print(flags.shared.json ? output::AsJson(exported) : output::AsText(exported));
   return exported.Count(workload::Outcome::kExported) > 0 ? Exit::kFine : Exit::kFindings;
 }
@@ -85,6 +86,7 @@ Command ExportCommand() {
                 {"--size", "HxW", "Cover the network at this image size too. Repeatable.", &flags->sizes},
                 {"--batch-size", "N", "Cover the network at this batch size too. Repeatable.", &flags->batches},
                 {"--all", "", "Export the picks that are not confident too.", &flags->all},
+                {"--no-configs", "", "Write no predicted configurations to the user perf-db.", &flags->no_configs},
                 {"--undo", "", "Remove the folder's predictions, and keep its measurements.", &flags->undo}},
       .run = [flags] { return flags->undo ? Undo(*flags) : Export(*flags); }};
   flags->shared.AddAll(command);

@@ -19,6 +19,7 @@ struct RankFlags {
   std::string problem;
   std::string batch;
   bool shortlist = false;
+  bool configs = false;
 };
 
 // Prints answers as they come, and gives the worst outcome.
@@ -64,7 +65,11 @@ absl::StatusOr<Exit> Rank(const RankFlags& flags) {
   FP_ASSIGN_OR_RETURN(const std::vector<Problem> given,
                       flags.batch.empty() ? workflows::ReadProblems(flags.problem, PrintNote) : std::vector<Problem>());
   FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRankerForBatch(choices, flags.batch, PrintNote));
-  return PrintAnswers({ranker, choices.limits, flags.shortlist}, given, flags);
+  std::optional<ConfigPicker> picker;
+  if (flags.configs) {
+    FP_ASSIGN_OR_RETURN(picker, workflows::OpenConfigPicker(ranker, choices.options, PrintNote));
+  }
+  return PrintAnswers({ranker, choices.limits, flags.shortlist, picker}, given, flags);
 }
 
 }  // namespace
@@ -84,7 +89,9 @@ Command RankCommand() {
           "  firstpick rank --device gfx950 --batch commands.txt --json",
       .flags = {{"PROBLEM", "", "A find-db key, or a MIOpenDriver command in quotes.", &flags->problem},
                 {"--batch", "FILE", "Rank each line of a file; - is standard input.", &flags->batch},
-                {"--shortlist", "", "List only the solvers that are worth timing.", &flags->shortlist}},
+                {"--shortlist", "", "List only the solvers that are worth timing.", &flags->shortlist},
+                {"--configs", "", "Give each tunable solver a configuration: a perf-db's, else a prediction.",
+                 &flags->configs}},
       .run = [flags] { return Rank(*flags); }};
   flags->shared.AddAll(command);
   return command;

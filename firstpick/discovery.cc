@@ -45,7 +45,11 @@ class DatabaseOpener {
   }
 
   absl::Status AddNamed(const std::string& path) {
-    if (!IsFolder(path)) return Open(DescribeDbFile(path, devices_));
+    if (!IsFolder(path)) {
+      const DbFile file = DescribeDbFile(path, devices_);
+      // A perf-db has no times. ConfigPicker reads it.
+      return file.named_as_perf_db && file.device ? OpenForReading(path).status() : Open(file);
+    }
     FP_ASSIGN_OR_RETURN(const std::vector<DbFile> files, ListDbFiles(path, devices_));
     const std::vector<DbFile> chosen = ChooseDbFiles(files, device_, version_);
     if (chosen.empty()) notes_.push_back(absl::StrFormat("%s has no find-db for %s", path, device_.Name()));

@@ -1,6 +1,10 @@
 #include "output/answers.h"
 
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "engine/base/text.h"
 #include "firstpick/format/explanation_output.h"
 #include "firstpick/format/ranking_output.h"
 #include "output/words.h"
@@ -18,7 +22,7 @@ void AnswerWriter::Append(std::string& out, const Problem& problem, const workfl
   if (json_) {
     JsonWriter json(out);
     return json.Object([&] {
-      WriteRankingFields(json, problem, device_, answer.ranking, answer.confidence);
+      WriteRankingFields(json, problem, device_, answer.ranking, answer.confidence, answer.configs);
       if (answer.ranking.empty()) json.Field("reason", answerer_.WhyEmpty(problem));
     });
   }
@@ -29,6 +33,12 @@ void AnswerWriter::Append(std::string& out, const Problem& problem, const workfl
     absl::StrAppendFormat(&out, "No solution: %s. `firstpick explain` has the details.\n", answerer_.WhyEmpty(problem));
   } else {
     AppendRankingTable(out, answer.ranking);
+    for (size_t i = 0; i < answer.configs.size(); ++i) {
+      const auto& [text, source] = answer.configs[i];
+      if (text.empty()) continue;
+      absl::StrAppendFormat(&out, "Configuration of %s (%s):\n  %s\n", answer.ranking[i].solver->name, NameOf(source),
+                            std::ranges::all_of(text, absl::ascii_isprint) ? std::string(text) : Quoted(text));
+    }
     out.append(DescribeConfidence(answer.confidence)) += '\n';
   }
 }

@@ -23,6 +23,16 @@ std::string FindingAsText(const std::string& path, const Finding& finding) {
   return out;
 }
 
+void WriteFinding(JsonWriter& json, const Finding& finding) {
+  json.Field("kind", NameOf(finding.kind));
+  json.Field("line", finding.line);
+  json.Field("problem", finding.key);
+  json.Field("solver", finding.solver);
+  json.Field("loss_ms", finding.loss_ms);
+  json.Field("message", finding.message);
+  json.Field("command", DriverCommandOf(finding.key));
+}
+
 std::string LossesAsText(const Written& written) {
   const MendTally& tally = written.tally;
   std::string out;
@@ -103,18 +113,33 @@ void WriteAuditAsJson(const AuditReport& report, size_t most, const std::functio
       for (const auto& [kind, total] : report.totals()) json.Field(NameOf(kind), total.findings);
     });
     json.Key("findings").Objects(std::views::iota(size_t{0}, std::min(most, report.size())), [&](size_t rank) {
-      const Finding finding = report[rank];
-      json.Field("kind", NameOf(finding.kind));
-      json.Field("line", finding.line);
-      json.Field("problem", finding.key);
-      json.Field("solver", finding.solver);
-      json.Field("loss_ms", finding.loss_ms);
-      json.Field("message", finding.message);
-      json.Field("command", DriverCommandOf(finding.key));
+      WriteFinding(json, report[rank]);
       write(std::exchange(out, {}));
     });
   });
   write(out);
+}
+
+std::string AsText(const PerfDbAudit& audit, size_t most) {
+  std::string out = absl::StrFormat("%s: %s for %s, MIOpen %s\n%s.\n", audit.path,
+                                    Counted(std::ssize(*audit.db), "record", "records"), audit.ranker.device().Name(),
+                                    FormatVersion(audit.ranker.miopen_version()),
+                                    Counted(std::ssize(audit.findings), "finding", "findings"));
+  for (const Finding& finding : std::span(audit.findings).first(std::min(most, audit.findings.size())))
+    out += FindingAsText(audit.path, finding);
+  return audit.findings.size() > most ? out + "... and more; see --max and --json.\n" : out;
+}
+
+std::string AsJson(const PerfDbAudit& audit, size_t most) {
+  return JsonLine([&](JsonWriter& json) {
+    json.Field("file", audit.path);
+    json.Field("device", audit.ranker.device().Name());
+    json.Field("miopen_version", FormatVersion(audit.ranker.miopen_version()));
+    json.Field("records", audit.db->size());
+    json.Key("findings")
+        .Objects(std::span(audit.findings).first(std::min(most, audit.findings.size())),
+                 [&](const Finding& finding) { WriteFinding(json, finding); });
+  });
 }
 
 std::string RetuneCommands(const AuditReport& report, size_t most, std::string_view indent) {

@@ -15,6 +15,9 @@ namespace firstpick::output {
 void WriteAuditAsText(const AuditReport& report, size_t most, const std::function<void(std::string_view)>& write);
 void WriteAuditAsJson(const AuditReport& report, size_t most, const std::function<void(std::string_view)>& write);
 
+std::string AsText(const PerfDbAudit& audit, size_t most);
+std::string AsJson(const PerfDbAudit& audit, size_t most);
+
 // A line for each problem among the first `most` findings.
 std::string RetuneCommands(const AuditReport& report, size_t most, std::string_view indent);
 

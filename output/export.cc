@@ -29,6 +29,10 @@ std::string AsText(const workload::Exported& exported) {
     if (exported.Count(outcome) > 0) absl::StrAppendFormat(&out, "  %s %s\n", problems(outcome), text);
   };
   add(Outcome::kExported, "predicted in " + exported.db_path);
+  if (exported.configs > 0) {
+    absl::StrAppendFormat(&out, "  %s predicted in %s\n", Counted(exported.configs, "configuration", "configurations"),
+                          exported.perf_db_path);
+  }
   add(Outcome::kToTune, "left to tune in " + exported.tune_path + ": the pick is not sure (--all exports those too)");
   add(Outcome::kHasRecord, "with a record already");
   add(Outcome::kNoSolver, "with no solver within the limits");
@@ -62,6 +66,8 @@ std::string AsJson(const workload::Exported& exported) {
     json.Field("tune_file", path_if(Outcome::kToTune, exported.tune_path));
     json.Field("exported", exported.Count(Outcome::kExported));
     json.Field("to_tune", exported.Count(Outcome::kToTune));
+    json.Field("perf_db_file", exported.configs > 0 ? std::optional(exported.perf_db_path) : std::nullopt);
+    json.Field("configs", exported.configs);
     json.Field("product", work.ranker.device().product);
     size_t index = 0;
     json.Key("problems").Objects(work.diagnosis.problems, [&](const workload::ProblemDiagnosis& problem) {

@@ -22,18 +22,26 @@ absl::StatusOr<Ranker> OpenRankerForBatch(const Choices& choices, const std::str
   return ranker;
 }
 
-Answerer::Answerer(const Ranker& ranker, Limits limits, bool shortlist)
+absl::StatusOr<ConfigPicker> OpenConfigPicker(const Ranker& ranker, const Options& options, const Notify& notify) {
+  FP_ASSIGN_OR_RETURN(ConfigPicker picker, ConfigPicker::Create(ranker, options));
+  for (const std::string& note : picker.notes()) notify(note);
+  return picker;
+}
+
+Answerer::Answerer(const Ranker& ranker, Limits limits, bool shortlist, std::optional<ConfigPicker> picker)
     : ranker_(ranker),
       limits_(std::move(limits)),
       most_listed_(std::exchange(limits_.max_solutions, SIZE_MAX)),
-      shortlist_(shortlist) {}
+      shortlist_(shortlist),
+      picker_(std::move(picker)) {}
 
 absl::StatusOr<Answer> Answerer::Rank(const Problem& problem) const {
   FP_ASSIGN_OR_RETURN(Ranking ranking, ranker_.Rank(problem, limits_));
   const double confidence = PickConfidence(ranking);
   if (shortlist_) ranking = Shortlist(ranking);
   if (ranking.size() > most_listed_) ranking.resize(most_listed_);
-  return Answer{std::move(ranking), confidence};
+  Configs configs = picker_ ? picker_->Pick(problem, ranking, limits_) : Configs();
+  return Answer{std::move(ranking), confidence, std::move(configs)};
 }
 
 std::string Answerer::WhyEmpty(const Problem& problem) const {

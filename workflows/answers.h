@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "firstpick/configs.h"
 #include "workflows/choices.h"
 
 namespace firstpick::workflows {
@@ -13,15 +14,19 @@ namespace firstpick::workflows {
 // chosen. `batch_path` may be empty.
 absl::StatusOr<Ranker> OpenRankerForBatch(const Choices& choices, const std::string& batch_path, const Notify& notify);
 
+// Creates the picker and passes on its notes.
+absl::StatusOr<ConfigPicker> OpenConfigPicker(const Ranker& ranker, const Options& options, const Notify& notify);
+
 struct Answer {
   Ranking ranking;
   double confidence = 0;  // against every rival that the limits allow, listed or not
+  Configs configs = {};   // one for each solution, if they were asked for
 };
 
 // The ranker must outlive it.
 class Answerer {
  public:
-  Answerer(const Ranker& ranker, Limits limits, bool shortlist);
+  Answerer(const Ranker& ranker, Limits limits, bool shortlist, std::optional<ConfigPicker> picker = std::nullopt);
 
   absl::StatusOr<Answer> Rank(const Problem& problem) const;
   // For a problem that has no solution.
@@ -33,6 +38,7 @@ class Answerer {
   Limits limits_;  // but for the length of the list
   size_t most_listed_;
   bool shortlist_;
+  std::optional<ConfigPicker> picker_;
 };
 
 struct Explained {

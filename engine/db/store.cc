@@ -115,7 +115,8 @@ absl::Status StoreMeasurements(const std::string& path, std::string_view records
 }
 
 absl::StatusOr<int64_t> RemovePredictions(const std::string& path) {
-  FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(path));
+  const FileKind kind = path.ends_with(".udb.txt") ? FileKind::kPerfDb : FileKind::kFindDb;
+  FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(path, {.kind = kind}));
   FP_ASSIGN_OR_RETURN(const std::string before, db.ReadPlainText());
   FP_ASSIGN_OR_RETURN(SideFile side_file, SideFile::Load(path));
   std::string text;

@@ -56,6 +56,11 @@ DbFile DescribeDbFile(const std::string& path, const DeviceTable& devices) {
   std::string_view name = WithoutPackingSuffix(BaseName(path));
   if (ConsumeSuffix(name, ".fdb.txt")) file.source = Source::kSystemDb;
   file.named_as_find_db = file.source == Source::kSystemDb || ConsumeSuffix(name, ".ufdb.txt");
+  if (!file.named_as_find_db) {
+    if (ConsumeSuffix(name, ".db.txt") || ConsumeSuffix(name, ".db")) file.source = Source::kSystemDb;
+    file.named_as_perf_db =
+        file.source == Source::kSystemDb || ConsumeSuffix(name, ".udb.txt") || ConsumeSuffix(name, "_1.1.0.udb");
+  }
   // Whoever loads the records reports a side file that cannot be read.
   file.provenance = SideFile::LoadProvenance(path).value_or(Provenance());
   const std::string_view named = TakeUntil(name, '.');
@@ -73,6 +78,17 @@ absl::StatusOr<std::vector<DbFile>> ListDbFiles(const std::string& folder, const
     DbFile file = DescribeDbFile(path, devices);
     if (file.named_as_find_db && file.device) files.push_back(std::move(file));
   }
+  return files;
+}
+
+absl::StatusOr<std::vector<DbFile>> ListPerfDbFiles(const std::string& folder, const DeviceTable& devices) {
+  FP_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ListFolder(folder));
+  std::vector<DbFile> files;
+  for (const std::string& path : paths) {
+    DbFile file = DescribeDbFile(path, devices);
+    if (file.named_as_perf_db && file.device) files.push_back(std::move(file));
+  }
+  std::ranges::stable_partition(files, [](const DbFile& f) { return WithoutPackingSuffix(f.path).ends_with(".txt"); });
   return files;
 }
 

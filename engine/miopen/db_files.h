@@ -24,6 +24,7 @@ struct DbFile {
   std::optional<Version> version;
   int patch = 0;
   Provenance provenance;
+  bool named_as_perf_db = false;  // BASE.db.txt and BASE.HIP.3_5_1_TWEAK.udb.txt, or in SQLite .db and .udb
 };
 
 // By the name and the side file. Where the side file names a device, that one counts.
@@ -31,6 +32,8 @@ DbFile DescribeDbFile(const std::string& path, const DeviceTable& devices);
 
 // The files of a folder that are named as find-dbs of a known device.
 absl::StatusOr<std::vector<DbFile>> ListDbFiles(const std::string& folder, const DeviceTable& devices);
+// The same for perf-dbs, those in text ahead of those in SQLite.
+absl::StatusOr<std::vector<DbFile>> ListPerfDbFiles(const std::string& folder, const DeviceTable& devices);
 
 // Of one folder's files, the device's user databases and then its system database.
 // - User files: those of `version`, or failing that of the newest version there; later patches first.

@@ -58,10 +58,16 @@ void WriteSolutionFields(JsonWriter& json, const Solution& solution) {
 }
 
 void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking,
-                        double confidence) {
+                        double confidence, std::span<const Config> configs) {
   json.Field("problem", FormatKey(problem));
   json.Field("device", device);
-  json.Key("solutions").Objects(ranking, [&](const Solution& solution) { WriteSolutionFields(json, solution); });
+  json.Key("solutions").Objects(ranking, [&](const Solution& solution) {
+    WriteSolutionFields(json, solution);
+    const Config config = configs.empty() ? Config() : configs[static_cast<size_t>(&solution - ranking.data())];
+    if (config.text.empty() || !solution.config.empty()) return;
+    json.Field("config", config.text);
+    json.Field("config_source", NameOf(config.source));
+  });
   if (ranking.empty()) return;
   json.Field("pick_confidence", confidence);  // the released name
   json.Field("confidence", confidence);

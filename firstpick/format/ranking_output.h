@@ -1,9 +1,11 @@
 // A ranked list as a table and as JSON.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "engine/io/json.h"
+#include "firstpick/config.h"
 #include "firstpick/firstpick.h"
 
 namespace firstpick {
@@ -19,6 +21,6 @@ std::string DescribeConfidence(double confidence);
 // These write fields into an open object.
 void WriteSolutionFields(JsonWriter& json, const Solution& solution);
 void WriteRankingFields(JsonWriter& json, const Problem& problem, std::string_view device, const Ranking& ranking,
-                        double confidence);
+                        double confidence, std::span<const Config> configs = {});
 
 }  // namespace firstpick

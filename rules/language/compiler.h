@@ -37,6 +37,9 @@ class Compiler {
   // Takes a field of `define`: "name" or "name(a, b)", with its expression.
   absl::Status Define(const Document& document, const YamlNode& field);
 
+  // Adds a name that every expression sees. Its text must outlive the compiler.
+  void AddBuiltIn(std::string_view name, Typed value) { built_ins_[name] = value; }
+
   // Starts a solver, dropping the last one's local definitions.
   void BeginSolver();
   // Binds `name` for this solver alone: a field of `with`, or `workspace`.

@@ -99,6 +99,7 @@ break_each_step() {
       esac
       [[ -n $(leftovers) ]] || continue
       ((status == 137)) || fail "$1, $fault at $call number $count: left $(leftovers)"
+      [[ $(leftovers) != *.udb.txt* ]] || run 0 "$@" # only an export writes the perf-db
       run 0 db merge $db --out $db
       [[ -z $(leftovers) ]] || fail "the next writer left $(leftovers)"
     done

@@ -37,7 +37,11 @@ Sample SampleOf(const DbDocument& document, const Judge& judge, FindingKinds kin
 }
 
 absl::Status AddPerfDbs(const AuditRequest& request, AuditSubject& subject, const Notify& notify) {
-  if (!request.use_perf_dbs || !subject.kinds.Has(kMissingTuning)) return absl::OkStatus();
+  const auto is_wanted = [&](FindingKind kind) { return subject.kinds.Has(kind); };
+  if (!request.use_perf_dbs ||
+      std::ranges::none_of(std::array{kMissingTuning, kInvalidConfig, kUnknownConfig}, is_wanted)) {
+    return absl::OkStatus();
+  }
   const std::vector<std::string> folders =
       request.choices.options.environment.value_or(Environment()).SystemDbFolders();
   const auto system = std::ranges::find_if(folders, IsFolder);
@@ -50,7 +54,11 @@ absl::Status AddPerfDbs(const AuditRequest& request, AuditSubject& subject, cons
     added.ok() ? subject.perf_db_paths.push_back(path) : notify(MessageOf(added));
   }
   for (const std::string& note : perf_db.notes()) notify(note);
-  if (!subject.perf_db_paths.empty()) subject.judge.perf_db = std::move(perf_db);
+  if (subject.perf_db_paths.empty()) return absl::OkStatus();
+  subject.judge.perf_db = std::move(perf_db);
+  if (const std::optional<Ranker>& ranker = subject.judge.standards.front().ranker) {
+    FP_ASSIGN_OR_RETURN(subject.judge.configs, ConfigJudge::Create(*ranker));
+  }
   return absl::OkStatus();
 }
 

@@ -68,7 +68,9 @@ void Checker::CheckRecord() {
   for (Finding& finding : findings_) finding.loss_ms = LossOf(finding);
   if (usable_.empty()) return;
   if (kinds_.Has(kOmittedSolver) && model() != nullptr) CheckOmissions();
-  if (judge_.perf_db && standard_->catalogue.has_miopen_files) CheckTuning();
+  if (!judge_.perf_db || !standard_->catalogue.has_miopen_files) return;
+  if (kinds_.Has(kMissingTuning)) CheckTuning();
+  CheckConfigs();
 }
 
 void Checker::CheckEntry(const EntryText& entry) {
@@ -200,12 +202,28 @@ void Checker::CheckOmissions() {
 }
 
 // Nothing tells how slow the default parameters are. The lead over the runner-up is what is at stake.
+double Checker::LeadOfWinner() const {
+  const double time_ms = winner()->time_ms;
+  return usable_.size() > 1 ? std::min(usable_[1].entry->time_ms - time_ms, time_ms) : time_ms;
+}
+
 void Checker::CheckTuning() {
   const auto [entry, solver] = usable_.front();
   if (!solver->tunable || judge_.perf_db->Has(*parsed_->problem, *solver)) return;
-  const double lead_ms = usable_.size() > 1 ? usable_[1].entry->time_ms - entry->time_ms : entry->time_ms;
   Add(kMissingTuning, entry->solver, "the winner has no perf-db entry, so it runs with default parameters",
-      std::min(lead_ms, entry->time_ms));
+      LeadOfWinner());
+}
+
+// Only the winner's configuration costs time as the record stands.
+void Checker::CheckConfigs() {
+  const auto* const convolution = std::get_if<Convolution>(parsed_->problem);
+  if (convolution == nullptr) return;
+  const std::string key = PerfDbKey(*convolution);
+  for (const auto& [entry, solver] : usable_) {
+    std::optional<Finding> found = judge_.configs.Check(problem_, solver->name, judge_.perf_db->Find(key, *solver));
+    if (!found || !kinds_.Has(found->kind)) continue;
+    Add(found->kind, entry->solver, std::move(found->message), entry == winner() ? LeadOfWinner() : 0);
+  }
 }
 
 void Checker::Explain(Finding& rejected) const {

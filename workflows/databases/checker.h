@@ -67,7 +67,9 @@ class Checker {
   bool CheckTime(const EntryText& entry, const Solver* solver);
   bool CheckNames(const EntryText& entry, const Solver& solver);
   void CheckOmissions();
+  double LeadOfWinner() const;
   void CheckTuning();
+  void CheckConfigs();
   double EstimateOf(std::string_view label) const;
   double LossOf(const Finding& fault) const;
   void MendEntry(const Finding& fault, std::vector<EntryText>& entries) const;

@@ -25,10 +25,13 @@ enum class FindingKind : uint8_t {
   kOmittedSolver,
   kSlowWinner,
   kMissingTuning,
+  kInvalidConfig,
+  kUnknownConfig,
 };
-inline constexpr std::array<std::string_view, 12> kFindingKindNames = {
-    "malformed", "duplicate",       "unknown-solver",  "removed-solver", "renamed-solver", "wrong-algorithm",
-    "rejected",  "wrong-workspace", "impossible-time", "omitted-solver", "slow-winner",    "missing-tuning"};
+inline constexpr std::array<std::string_view, 14> kFindingKindNames = {
+    "malformed",       "duplicate",      "unknown-solver",  "removed-solver",  "renamed-solver",
+    "wrong-algorithm", "rejected",       "wrong-workspace", "impossible-time", "omitted-solver",
+    "slow-winner",     "missing-tuning", "invalid-config",  "unknown-config"};
 
 constexpr std::string_view NameOf(FindingKind kind) { return kFindingKindNames[static_cast<size_t>(kind)]; }
 constexpr bool IsDoubt(FindingKind kind) { return kind >= FindingKind::kOmittedSolver; }

@@ -12,6 +12,7 @@
 #include "engine/db/entry.h"
 #include "engine/db/perf_db.h"
 #include "workflows/choices.h"
+#include "workflows/databases/config_audit.h"
 
 namespace firstpick {
 
@@ -52,6 +53,7 @@ struct Judge {
 
   std::vector<Standard> standards;
   std::optional<PerfDb> perf_db = std::nullopt;
+  ConfigJudge configs = {};
 };
 
 // Whether a time is positive, and less than a day.

@@ -123,7 +123,7 @@ class Merging {
     for (Standard& standard : judge_.standards) {
       if (!standard.catalogue.IsVersioned()) standard.ranker.reset();
     }
-    judge_without_device_ = judge_;
+    judge_without_device_.standards = judge_.standards;
     for (Standard& standard : judge_without_device_.standards) standard.ranker.reset();
     return absl::OkStatus();
   }

@@ -6,6 +6,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/db/side_file.h"
 #include "engine/io/file.h"
 #include "engine/miopen/db_files.h"
 
@@ -56,10 +57,13 @@ class PerfMerging {
     FP_ASSIGN_OR_RETURN(const bool is_sqlite, source.StartsWith(kSqliteStart));
     if (is_sqlite)
       return BadInput("%s: only a perf-db in text form can be merged or repaired, and this is SQLite", path);
+    FP_ASSIGN_OR_RETURN(const SideFile marks, SideFile::Load(path));
     ++file_;
     return ForEveryLine(source, [&](const Line& line) {
-      if (line.IsBlank()) return absl::OkStatus();
-      std::string_view values = line.text;
+      // Without their marks, exported predictions would pass for tuned entries.
+      const std::string tuned = marks.Strip(line.text);
+      if (line.IsBlank() || (tuned.empty() && !line.text.empty())) return absl::OkStatus();
+      std::string_view values = tuned;
       const std::string_view key = Trim(TakeUntil(values, '='));
       std::string entries = IsWord(key) && !line.IsComment() ? WholeEntries(values, tally) : "";
       const bool as_read = line.bytes == absl::StrFormat("%s=%s", key, entries);

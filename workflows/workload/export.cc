@@ -12,6 +12,8 @@
 #include "engine/db/store.h"
 #include "engine/io/file.h"
 #include "firstpick/catalogues.h"
+#include "workflows/answers.h"
+#include "workflows/workload/export_configs.h"
 
 namespace firstpick::workload {
 namespace {
@@ -99,6 +101,19 @@ absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Workload& work, boo
   return outcomes;
 }
 
+absl::Status AddConfigs(Options options, Exported& exported, const workflows::Notify& notify) {
+  const Workload& work = *exported.work;
+  std::vector<const ProblemDiagnosis*> problems;
+  for (size_t i = 0; i < exported.outcomes.size(); ++i) {
+    if (exported.outcomes[i] == Outcome::kExported) problems.push_back(&work.diagnosis.problems[i]);
+  }
+  if (problems.empty()) return absl::OkStatus();
+  options.miopen_version = work.ranker.miopen_version();
+  FP_ASSIGN_OR_RETURN(const ConfigPicker picker, workflows::OpenConfigPicker(work.ranker, options, notify));
+  FP_ASSIGN_OR_RETURN(exported.configs, ExportConfigs(problems, picker, work.limits, exported.perf_db_path));
+  return absl::OkStatus();
+}
+
 // A driver command that times the problem's solvers and so leaves a record; a comment if there is none.
 std::string TuningCommand(const Problem& problem) {
   const absl::StatusOr<std::string> command = FormatDriverCommand(problem);
@@ -154,7 +169,8 @@ void NoteRisks(const Exported& exported, const workflows::Notify& notify) {
 
 }  // namespace
 
-absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, const workflows::Notify& notify) {
+absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, const workflows::Notify& notify,
+                                bool with_configs) {
   // A program fails if its record's solver does not compile: MIOpen tries no other. Its default search compiles every
   // dynamic solver and no other, so with these alone a record fails only where the search would have.
   request.choices.limits.no_compile = true;
@@ -178,7 +194,12 @@ absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, cons
   exported.tune_path = folder / kTuneFile;
 
   FP_RETURN_IF_ERROR(CheckOutput({exported.tune_path, FileKind::kList, {work.log.path}}));
+  // Older versions keep the user's perf-db in SQLite.
+  with_configs &= build.version >= Version{3, 2};
+  exported.perf_db_path = folder / absl::StrFormat("%s.HIP.%s.udb.txt", work.file_base, build.suffix);
+  if (with_configs) FP_RETURN_IF_ERROR(CheckOutput({exported.perf_db_path, FileKind::kPerfDb, {work.log.path}}));
   FP_ASSIGN_OR_RETURN(exported.outcomes, ExportPredictions(work, all, exported.db_path));
+  if (with_configs) FP_RETURN_IF_ERROR(AddConfigs(request.choices.options, exported, notify));
   FP_RETURN_IF_ERROR(MergeTuneList(exported));
   NoteRisks(exported, notify);
   return exported;
@@ -190,9 +211,10 @@ absl::StatusOr<int64_t> UndoExport(const std::string& folder) {
   for (const std::string& path : paths) {
     std::error_code ignored;
     if (BaseName(path) == kTuneFile && CheckOutput({path, FileKind::kList}).ok()) fs::remove(path, ignored);
-    if (!path.ends_with(".ufdb.txt") || !fs::exists(SideFile::PathFor(path), ignored)) continue;
+    const bool is_find_db = path.ends_with(".ufdb.txt");
+    if (!(is_find_db || path.ends_with(".udb.txt")) || !fs::exists(SideFile::PathFor(path), ignored)) continue;
     FP_ASSIGN_OR_RETURN(const int64_t count, RemovePredictions(path));
-    removed += count;
+    removed += is_find_db ? count : 0;
   }
   return removed;
 }

@@ -29,13 +29,16 @@ struct Exported {
   std::string db_path = {};
   std::string tune_path = {};          // driver commands for the picks that are not confident
   std::vector<Outcome> outcomes = {};  // one for each of the diagnosis's problems
+  std::string perf_db_path = {};
+  int64_t configs = 0;  // predicted there
 };
 
 // Writes to the request's `export_folder`, where earlier predictions of the log's problems are replaced.
-// `all` exports the picks that are not confident too.
-absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, const workflows::Notify& notify);
+// `all` exports the picks that are not confident too. `with_configs` adds their solvers' predicted configurations.
+absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, const workflows::Notify& notify,
+                                bool with_configs = true);
 
-// Removes the folder's predictions and its commands to tune. Gives the number of records that had a prediction.
+// Removes the folder's predictions and its commands to tune. Gives the number of find-db records that had one.
 absl::StatusOr<int64_t> UndoExport(const std::string& folder);
 
 }  // namespace firstpick::workload

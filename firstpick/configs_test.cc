@@ -1,0 +1,126 @@
+#include "firstpick/configs.h"
+
+#include "engine/base/testing.h"
+#include "engine/db/perf_db.h"
+#include "firstpick/config_predictor.h"
+#include "models/data/config_model.h"
+
+namespace firstpick {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr std::string_view kAssembly = "ConvAsmImplicitGemmGTCDynamicFwdXdlopsNHWC";
+constexpr std::string_view kCk = "ConvHipImplicitGemmGroupFwdXdlops";
+constexpr std::string_view kKey = "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F";
+constexpr std::string_view kPerfKey = "2x64x56x56x1x3x3x1x64x8x1x1x0x1x1x0x1x1x0x0x1xNCHWxFP16xF";
+
+// Each solver's configuration, as "SOURCE TEXT".
+std::map<std::string_view, std::string> Pick(const Options& options, std::string_view key, const Limits& limits = {}) {
+  static std::vector<Ranker> kept;  // the names point into them
+  const Ranker& ranker = kept.emplace_back(Unwrap(Ranker::Create(options)));
+  const ConfigPicker picker = Unwrap(ConfigPicker::Create(ranker, options));
+  const Problem problem = Unwrap(ParseKey(key));
+  const Ranking ranking = Unwrap(ranker.Rank(problem, limits));
+  const Configs configs = picker.Pick(problem, ranking, limits);
+  std::map<std::string_view, std::string> picked;
+  for (size_t i = 0; i < ranking.size(); ++i) {
+    if (configs[i].text.empty()) continue;
+    picked[ranking[i].solver->name] = std::string(NameOf(configs[i].source)) + " " + std::string(configs[i].text);
+  }
+  return picked;
+}
+
+TEST(Configs, TheUsersComesFirstThenTheSystemsThenTheModels) {
+  const ScratchFolder folder;
+  const std::string start = std::string(kPerfKey) + "=" + std::string(kAssembly);
+  folder.Write("gfx942130.db.txt", start + ":shipped;ConvBinWinogradRxSf3x2:17\n");
+  const std::string user = folder.Write("gfx942130.HIP.3_6_0_a.udb.txt", start + ":tuned\n");
+  folder.Write("gfx90a68.db.txt", std::string(kPerfKey) + "=" + std::string(kCk) + ":another device's\n");
+  Options options{.device = "gfx942:304", .databases = {folder.path()}};
+  auto picked = Pick(options, kKey);
+  EXPECT_EQ(picked[kAssembly], "user-db tuned");
+  EXPECT_EQ(picked["ConvBinWinogradRxSf3x2"], "system-db 17");
+  EXPECT_THAT(picked[kCk], StartsWith("model DeviceGroupedConvFwd"));
+
+  // An exported prediction is not a tuned entry.
+  folder.Write("gfx942130.HIP.3_6_0_a.udb.txt.predicted", "firstpick-predictions 1\n" + start + ":tuned\n");
+  EXPECT_EQ(Pick(options, kKey)[kAssembly], "system-db shipped");
+  options.databases = {user};
+  EXPECT_THAT(Pick(options, kKey)[kAssembly], StartsWith("model fwd,nhwc,fp16,"));
+  options.use_model = false;
+  EXPECT_TRUE(Pick(options, kKey).empty());
+}
+
+TEST(Configs, APredictionIsSpelledForItsVersionOrLeftOut) {
+  const std::string_view key = "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-W";
+  const std::string_view solver = "ConvHipImplicitGemmGroupWrwXdlops";
+  EXPECT_THAT(Pick({.device = "gfx942"}, key)[solver], testing::ContainsRegex(">\\+[0-9]+$"));
+  EXPECT_THAT(Pick({.device = "gfx942"}, key, {.deterministic = true})[solver], testing::EndsWith(">+1"));
+  const auto older = Pick({.device = "gfx942", .miopen_version = {3, 2}}, key);
+  EXPECT_FALSE(older.contains(solver));
+  EXPECT_TRUE(older.contains("ConvAsmImplicitGemmGTCDynamicWrwXdlopsNHWC"));
+  EXPECT_TRUE(Pick({.device = "gfx1100"}, key).empty());
+}
+
+TEST(Configs, TheTileFollowsTheProblem) {
+  const auto rules = Unwrap(BuiltInConfigRules(Unwrap(DeviceTable::BuiltIn())));
+  const auto area = [&](std::string_view key) {
+    const auto config = rules->Parse(kAssembly, Pick({.device = "gfx942"}, key)[kAssembly].substr(strlen("model ")));
+    return config ? rules->Field(*config, "tile_m") * rules->Field(*config, "tile_n") : 0;
+  };
+  EXPECT_GE(area("512-128-128-3x3-512-128-128-16-1x1-1x1-1x1-0-NCHW-FP16-F"), 128 * 128);
+  EXPECT_THAT(area("64-7-7-1x1-32-7-7-1-0x0-1x1-1x1-0-NCHW-FP16-F"),
+              testing::AllOf(testing::Gt(0), testing::Le(64 * 64)));
+}
+
+TEST(ConfigRules, ParseFieldsAndNameTheFailedClause) {
+  const DeviceTable devices = Unwrap(DeviceTable::BuiltIn());
+  const auto rules = Unwrap(BuiltInConfigRules(devices));
+  const auto clause = [&](std::string_view solver, const std::string& text, std::string_view key,
+                          Version version = {3, 6}) {
+    const auto config = rules->Parse(solver, text);
+    const rules::Setting setting = rules->SettingOf(Unwrap(devices.Find("gfx942")), version, {});
+    return config ? rules->FailedClause(*config, Unwrap(ParseKey(key)), setting) : "unknown";
+  };
+  const auto assembly = [](std::string_view start, int split) {
+    return std::string(start) + ",128,64,32,32,32,8,1,1,1,2,0,0," + std::to_string(split) +
+           ",0,0,1,8,2,1,1,4,1,64,1,8,1,1,1,4,1,64,7";
+  };
+  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,1", 1) + "[1]", kKey), "");
+  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,1", 2), kKey), "channels_fill_steps");
+  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,0", 0), kKey), "gathers_unless_plain");
+  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,bf16,0,1", 0), kKey), "same_type");
+  EXPECT_EQ(clause(kAssembly, assembly("bwd,nhwc,fp16,0,1", 0), kKey), "unknown");
+  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,1", 99), kKey), "unknown");
+  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,1", 0) + ",", kKey), "unknown");
+
+  const std::string_view solver = "ConvHipImplicitGemmGroupWrwXdlops";
+  const std::string kernel =
+      "DeviceGroupedConvBwdWeight_Xdl_CShuffle<64, 64, 32, 4, Default, 8, 2, 1, 8, 4, 8, 2, 1, 1, 8>";
+  const std::string_view small = "64-8-8-3x3-64-8-8-8-1x1-1x1-1x1-0-NCHW-FP16-W";
+  const std::string_view huge = "64-1024-1024-3x3-64-1024-1024-64-1x1-1x1-1x1-0-NCHW-FP16-W";
+  EXPECT_EQ(clause(solver, kernel + "+4", small), "");
+  EXPECT_EQ(clause(solver, kernel, small), "split_as_in_this_version");
+  EXPECT_EQ(clause(solver, kernel + "+4", "64-8-8-3x3-3-8-8-8-1x1-1x1-1x1-0-NCHW-FP16-W"), "vectors_fit_channels");
+  EXPECT_EQ(clause(solver, kernel + "+4", huge), "indices_fit_int32");
+  EXPECT_EQ(clause(solver, kernel + "+4", huge, {3, 5}), "");
+}
+
+TEST(ConfigModel, ACutFileIsRefused) {
+  const std::string_view bytes = ConfigModelBytes();
+  EXPECT_THAT(ErrorOf(configs::ConfigModel::Read(bytes.substr(0, bytes.size() - 1))), HasSubstr("wrong size"));
+}
+
+TEST(PerfDbKey, ReadsBack) {
+  for (const std::string_view key :
+       {kKey, std::string_view("128-28-28-3x3-64-56-56-8-1x1-2x2-1x1-0-NHWC-NHWC-NHWC-BF16-W_g2"),
+        std::string_view("8-5-6-7-1x2x3-16-5-5-5-2-0x0x0-1x1x1-1x1x1-0-NCDHW-FP32-F_cxTF32")}) {
+    EXPECT_EQ(FormatKey(Unwrap(ParsePerfDbKey(PerfDbKey(std::get<Convolution>(Unwrap(ParseKey(key))))))), key);
+  }
+  EXPECT_THAT(ErrorOf(ParsePerfDbKey("2x64")), HasSubstr("21 sizes"));
+}
+
+}  // namespace
+}  // namespace firstpick

@@ -1,0 +1,116 @@
+// The network that scores a solver's configurations for a problem.
+//
+// The problem passes once through a small perceptron. A configuration's score is the product of that output with its
+// own learned vector, plus a learned weighing of how its tile fits the problem and fills the device. Training and
+// serving share this code, with weights in float and in bfloat16.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "absl/container/inlined_vector.h"
+#include "engine/problem/problem.h"
+
+namespace firstpick::configs {
+
+inline constexpr size_t kWidth = 256;
+inline constexpr size_t kLayers = 3;  // after the input's
+inline constexpr size_t kInputRows = 2304;
+inline constexpr size_t kTrunkWeights = (kInputRows + kLayers * kWidth) * kWidth;
+// The assembly solvers read one half of the output, and the others the other. The fit's weights end a half.
+inline constexpr size_t kVectorSize = kWidth / 2;
+inline constexpr size_t kFitSize = 16;
+
+// The architectures that have predictions. A set of them has one bit for each.
+inline constexpr std::array<std::string_view, 4> kArchitectures = {"gfx908", "gfx90a", "gfx942", "gfx950"};
+
+struct Target {
+  size_t architecture = 0;
+  int64_t units = 1;
+};
+
+// A row of weights, and what it is multiplied by.
+struct Term {
+  uint32_t row;
+  float value;
+};
+using Terms = absl::InlinedVector<Term, kWidth>;
+
+// Reads only what a perf-db's key has.
+Terms DescribeProblem(const Convolution& problem, Target target);
+
+struct Tiling {
+  int32_t m = 1;
+  int32_t n = 1;
+  int32_t k = 1;
+  int32_t split = 1;
+  int32_t waves = 0;  // if not 0, the sum is split until each compute unit has this many blocks
+
+  bool Splits() const { return split > 1 || waves > 0; }
+  auto operator<=>(const Tiling&) const = default;
+};
+
+// A convolution as `count` products of an m-by-k and a k-by-n matrix.
+struct Product {
+  Product(const Convolution& problem, Target target);
+
+  float m, n, k, count, units;
+};
+
+using Fit = std::array<float, kFitSize>;
+Fit FitOf(const Product& product, const Tiling& tiling);
+
+constexpr size_t HalfOf(std::string_view solver) { return solver.starts_with("ConvAsm") ? 0 : kVectorSize; }
+
+using Row = std::array<float, kWidth>;
+
+[[gnu::always_inline]] inline float Widen(float weight) { return weight; }
+[[gnu::always_inline]] inline float Widen(uint16_t weight) { return std::bit_cast<float>(uint32_t{weight} << 16); }
+
+template <typename Weight>
+[[gnu::always_inline]] inline void SumRows(const Weight* rows, std::span<const Term> terms, Row& sum) {
+  constexpr size_t kBlock = 64;  // what the registers hold
+  for (size_t start = 0; start < kWidth; start += kBlock) {
+    std::array<float, kBlock> block{};
+    for (const auto [row, value] : terms) {
+      for (size_t i = 0; i < kBlock; ++i) block[i] += value * Widen(rows[row * kWidth + start + i]);
+    }
+    std::ranges::copy(block, sum.data() + start);
+  }
+}
+
+// The units that pass the rectifier, as terms of `layer`. The first is constant, which gives the biases.
+[[gnu::always_inline]] inline void Rectify(const Row& sum, size_t layer, Terms& active) {
+  const auto first = static_cast<uint32_t>(kInputRows + layer * kWidth);
+  active.resize(kWidth);
+  Term* const terms = active.data();
+  terms[0] = {first, 1};
+  size_t count = 1;
+  for (uint32_t unit = 1; unit < kWidth; ++unit) {
+    terms[count] = {first + unit, sum[unit]};
+    count += sum[unit] > 0 ? 1 : 0;
+  }
+  active.resize(count);
+}
+
+// `half` is the solver's half of the output.
+template <typename Weight>
+[[gnu::always_inline]] inline float Score(const Weight* vector, const float* half, const Fit& fit) {
+  constexpr size_t kTail = kVectorSize - kFitSize;
+  Fit lanes;
+  for (size_t i = 0; i < kFitSize; ++i) lanes[i] = fit[i] * (half[kTail + i] + Widen(vector[kTail + i]));
+  for (size_t start = 0; start < kTail; start += kFitSize) {
+#pragma GCC unroll 1
+    for (size_t i = 0; i < kFitSize; ++i) lanes[i] += half[start + i] * Widen(vector[start + i]);
+  }
+  std::array<float, 4> sums;
+  for (size_t i = 0; i < 4; ++i) sums[i] = (lanes[i] + lanes[i + 8]) + (lanes[i + 4] + lanes[i + 12]);
+  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+}  // namespace firstpick::configs
