@@ -32,8 +32,14 @@ std::string Describe(const Convolution& p) {
 }
 
 std::string Describe(const Gemm& p) {
-  return absl::StrFormat("GEMM, %dx%d by %dx%d, %s%s", p.m, p.k, p.k, p.n,
-                         p.batch > 1 ? absl::StrFormat("batch %d, ", p.batch) : "", TypeName(p.type));
+  const auto [a, b, c, accumulator] = p.types();
+  std::vector<std::string> parts = {"GEMM", absl::StrFormat("%dx%d by %dx%d", p.m, p.k, p.k, p.n)};
+  if (p.batch > 1) parts.push_back(absl::StrFormat("batch %d", p.batch));
+  parts.push_back((p.tf32 ? "TF32" : TypeName(a)) + (b != a ? " by " + TypeName(b) : "") +
+                  (c != a ? " to " + TypeName(c) : ""));
+  if (p.HasScales()) parts.emplace_back("scaled");
+  if (p.bias) parts.emplace_back("bias");
+  return Join(parts, ", ");
 }
 
 }  // namespace

@@ -24,9 +24,11 @@ enum {
   FP_NO_MEMORY = 3,
   FP_FAILED = 4,
 };
-enum { FP_CONVOLUTION = 0, FP_GEMM = 1 };
+enum { FP_CONVOLUTION = 0, FP_GEMM = 1, FP_MIXED_GEMM = 2 };
 enum { FP_FORWARD = 0, FP_BACKWARD_DATA = 1, FP_BACKWARD_WEIGHTS = 2 };
 enum { FP_FP32 = 0, FP_FP16 = 1, FP_BF16 = 2 };
+// Only in FP_MIXED_GEMM. FP8 is E4M3 and BF8 is E5M2, in OCP's formats or in those of MI300.
+enum { FP_INT8 = 3, FP_INT32 = 4, FP_FP8 = 7, FP_BF8 = 8, FP_FP8_FNUZ = 9, FP_BF8_FNUZ = 10 };
 enum { FP_NCHW = 0, FP_NHWC = 1 };  // and NCDHW, NDHWC
 enum { FP_TO_DEVICE = 0, FP_TO_HOST = 1, FP_WITHIN_DEVICE = 2 };
 
@@ -41,10 +43,13 @@ typedef struct fp_error {
 //
 // A GEMM is `batch` row-major products y[m][n] = x[m][k] w[k][n], where a transposed x is stored as [k][m] and a
 // transposed w as [n][k]. The fields of the other operation are 0.
+//
+// A mixed GEMM has a type for each tensor, and y[m][n] = y_scale * (x_scale[m] * w_scale[n] * sum + bias[n]). Sums are
+// at least as precise as FP32, and exact for a y of INT32. A y of 8 bits is rounded to the nearest finite value.
 typedef struct fp_problem {
   size_t size;
   int32_t operation;
-  int32_t type;  // of all three tensors
+  int32_t type;  // of all three tensors; in a mixed GEMM, of x
   int32_t direction;
   int32_t dims;
   int32_t x_layout, w_layout, y_layout;
@@ -53,6 +58,9 @@ typedef struct fp_problem {
   int64_t in[3], filter[3], out[3], pad[3], stride[3], dilation[3];
   int64_t gemm_m, gemm_n, gemm_k, gemm_batch;
   int32_t transpose_a, transpose_b;
+  // Later additions, for FP_MIXED_GEMM.
+  int32_t w_type, y_type, bias_type, has_bias;
+  int64_t x_scales, w_scales, y_scales;  // how many floats: 0, 1, or else gemm_m for x and gemm_n for w
 } fp_problem;
 
 typedef struct fp_solver {
@@ -82,6 +90,11 @@ typedef struct fp_buffers {
   void* y;
   void* workspace;  // null when the solver's workspace_bytes is 0
   void* stream;     // the runtime's own handle; null for the plugin's
+  // Later additions, for FP_MIXED_GEMM. Null where the problem has none.
+  void* bias;
+  void* x_scale;
+  void* w_scale;
+  void* y_scale;
 } fp_buffers;
 
 typedef struct fp_options {
@@ -140,6 +153,8 @@ typedef struct fp_backend {
   // FP_REFUSED if that library does not offer the solver for the problem. The host asks before `prepare`.
   int32_t (*examine)(fp_device* device, const fp_problem* problem, const fp_solver* solver, fp_solver_info* info,
                      fp_error* error);
+  // Bit 1 << FP_MIXED_GEMM, if the plugin knows that operation. The host sends it to no other.
+  uint64_t later_operations;
 } fp_backend;
 
 // NOLINTEND(modernize-use-using)

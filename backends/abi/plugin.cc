@@ -127,7 +127,8 @@ constexpr fp_backend kTable = {.size = sizeof(fp_backend),
                                .time = Time,
                                .wait = Wait,
                                .library_version = LibraryVersion,
-                               .examine = Examine};
+                               .examine = Examine,
+                               .later_operations = 1U << FP_MIXED_GEMM};
 
 }  // namespace
 }  // namespace firstpick::plugin

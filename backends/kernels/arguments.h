@@ -106,6 +106,20 @@ typedef struct {
   int origin, source_stride, target_stride, tap_stride;
 } Filters;
 
+// A copy of `count` elements in another type. Types are numbered as in the plugin interface.
+typedef struct {
+  long count;
+  int from, to;
+} Conversion;
+
+// The last pass of a mixed GEMM. Its factors are the scales of A, B and C as floats, and then the bias.
+typedef struct {
+  long count, rows, columns;
+  long a_scales, b_scales, c_scales;
+  int splits;
+  int sum_type, has_bias, bias_type, type;
+} Finishing;
+
 // NOLINTEND(modernize-use-using)
 
 #endif  // FIRSTPICK_BACKENDS_KERNELS_ARGUMENTS_H_

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "backends/abi/plugin.h"
+#include "backends/kernels/mixed_gemm.h"
 #include "backends/kernels/plan_builder.h"
 #include "backends/kernels/product.h"
 
@@ -51,7 +52,7 @@ void Multiply(Job& job, const Product& product) {
   } else if (job.recipe.split_blocks > 0) {
     job.plan.AddSplitProduct(core, job.recipe.split_blocks, product, job.operands);
   } else {
-    job.plan.AddProduct(core, job.problem.type, product, job.operands);
+    job.plan.AddProduct(core, PlainTypeOf(job.problem), product, job.operands);
   }
 }
 
@@ -177,9 +178,24 @@ void GeneralGemm(Job& job) {
   job.plan.AddForEach("direct", "General", p.gemm_batch * p.gemm_m * p.gemm_n, job.operands, geometry);
 }
 
-void Gemm(Job& job) {
-  const fp_problem& p = job.problem;
-  Multiply(job, ProductOf({p.gemm_m, p.gemm_n, p.gemm_k, p.gemm_batch, p.transpose_a == 0, p.transpose_b != 0, true}));
+Product GemmProduct(const fp_problem& p) {
+  return ProductOf({p.gemm_m, p.gemm_n, p.gemm_k, p.gemm_batch, p.transpose_a == 0, p.transpose_b != 0, true});
+}
+
+void Gemm(Job& job) { Multiply(job, GemmProduct(job.problem)); }
+
+// Around the route of any GEMM solver.
+void Mixed(Job& job) {
+  MixedGemm mixed(job.problem, job.plan, job.operands);
+  if (job.recipe.split_blocks == 0) {
+    job.recipe.route(job);
+    mixed.FinishInPlace();
+    return;
+  }
+  Product product = GemmProduct(job.problem);
+  const Address sums = job.plan.AddPartialProduct(job.recipe.core, job.recipe.split_blocks, mixed.LeastSplits(),
+                                                  product, job.operands.a, job.operands.b);
+  mixed.FinishSums(sums, product.splits);
 }
 
 constexpr std::string_view kPipelinedConfigurations =
@@ -232,7 +248,7 @@ constexpr auto kGemmRecipes = std::to_array<Recipe>({
 });
 
 const Recipe& RecipeOf(const fp_problem& problem, const std::string& solver) {
-  const bool gemm = problem.operation == FP_GEMM;
+  const bool gemm = problem.operation != FP_CONVOLUTION;
   const auto recipes = gemm ? std::span<const Recipe>(kGemmRecipes) : kConvolutionRecipes;
   const auto recipe = std::ranges::find(recipes, solver, &Recipe::solver);
   if (recipe != recipes.end()) return *recipe;
@@ -255,14 +271,15 @@ std::vector<int64_t> ParametersOf(const Recipe& recipe, const std::string& confi
 
 Operands OperandsOf(const fp_problem& problem) {
   constexpr Address kX = {Buffer::kX}, kW = {Buffer::kW}, kY = {Buffer::kY};
-  if (problem.operation == FP_GEMM || problem.direction == FP_FORWARD) return {kX, kW, kY};
+  if (problem.operation != FP_CONVOLUTION || problem.direction == FP_FORWARD) return {kX, kW, kY};
   return problem.direction == FP_BACKWARD_DATA ? Operands{kY, kW, kX} : Operands{kX, kY, kW};
 }
 
 }  // namespace
 
 void* Address::In(const fp_buffers& buffers) const {
-  const std::array bases = {buffers.x, buffers.w, buffers.y, buffers.workspace};
+  const std::array bases = {buffers.x,    buffers.w,       buffers.y,       buffers.workspace,
+                            buffers.bias, buffers.x_scale, buffers.w_scale, buffers.y_scale};
   return static_cast<std::byte*>(bases[static_cast<size_t>(buffer)]) + offset;
 }
 
@@ -286,8 +303,8 @@ Plan MakePlan(const fp_problem& problem, const fp_solver& solver) {
              ParametersOf(recipe, solver.config != nullptr ? solver.config : ""),
              solver.workspace_bytes,
              OperandsOf(problem),
-             PlanBuilder(problem.type)};
-  job.recipe.route(job);
+             PlanBuilder(PlainTypeOf(problem))};
+  (problem.operation == FP_MIXED_GEMM ? Mixed : recipe.route)(job);
   Plan plan = std::move(job.plan).Finish();
   if (plan.workspace_bytes > solver.workspace_bytes) {
     throw plugin::Failure(FP_REFUSED, std::string(solver.name) + " needs " + std::to_string(plan.workspace_bytes) +

@@ -17,7 +17,7 @@ namespace firstpick::kernels {
 // Every kernel but Hopper's runs in a one-dimensional grid of blocks of this size.
 inline constexpr uint32_t kBlockThreads = 256;
 
-enum class Buffer : uint8_t { kX, kW, kY, kWorkspace };
+enum class Buffer : uint8_t { kX, kW, kY, kWorkspace, kBias, kXScale, kWScale, kYScale };
 
 struct Address {
   Buffer buffer = Buffer::kX;

@@ -43,10 +43,24 @@ void PlanBuilder::AddProduct(const Core& core, int32_t type, Product product, co
 }
 
 void PlanBuilder::AddSplitProduct(const Core& core, int64_t blocks, Product product, const Operands& operands) {
-  const int64_t splits = std::min(blocks / TilesOf(product, core.tile), product.k.length / kShortestSplit);
-  const Address partials = ReservePartials(product, std::max<int64_t>(splits, 1));
-  AddProduct(core, type_, product, {operands.a, operands.b, partials});
+  const Address partials = AddPartialProduct(core, blocks, 1, product, operands.a, operands.b);
   AddReduce(product, partials, operands.c);
+}
+
+Address PlanBuilder::AddPartialProduct(const Core& core, int64_t blocks, int64_t least_splits, Product& product,
+                                       Address a, Address b) {
+  const int64_t splits = std::min(blocks / TilesOf(product, core.tile), product.k.length / kShortestSplit);
+  const Address partials = ReservePartials(product, std::max(splits, least_splits));
+  AddProduct(core, type_, product, {a, b, partials});
+  return partials;
+}
+
+void PlanBuilder::AddConversion(const Conversion& conversion, Address from, Address to) {
+  Add("mixed", FP_FP16, "Convert", BlocksFor(conversion.count), {from, from, to}).SetArguments(conversion);
+}
+
+void PlanBuilder::AddFinishing(const Finishing& finishing, const Operands& operands) {
+  Add("mixed", FP_FP16, "Finish", BlocksFor(finishing.count), operands).SetArguments(finishing);
 }
 
 void PlanBuilder::AddPipelined(const Core& core, bool stream_k, int64_t workspace_bytes, Product product,

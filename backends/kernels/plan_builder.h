@@ -43,6 +43,14 @@ class PlanBuilder {
   // Cuts k into enough parts to make about `blocks` blocks, and adds them up afterwards.
   void AddSplitProduct(const Core& core, int64_t blocks, Product product, const Operands& operands);
 
+  // As AddSplitProduct in at least `least_splits` parts, but leaves the sums at the address that it returns.
+  Address AddPartialProduct(const Core& core, int64_t blocks, int64_t least_splits, Product& product, Address a,
+                            Address b);
+
+  // The kernels of mixed.cl.
+  void AddConversion(const Conversion& conversion, Address from, Address to);
+  void AddFinishing(const Finishing& finishing, const Operands& operands);
+
   // Whole tiles go to a block each. With `stream_k`, those that do not fill the last round are shared evenly, among as
   // many blocks as the rest of `workspace_bytes` has room for.
   void AddPipelined(const Core& core, bool stream_k, int64_t workspace_bytes, Product product,

@@ -18,6 +18,7 @@ def _programs():
     programs = []
     for name in ["direct", "depthwise", "rearrange", "skinny", "winograd"]:
         programs += _typed(name, ["device/{}.cl".format(name)])
+    programs.append(struct(name = "mixed_fp16", sources = ["device/mixed.cl"], needs = "", defines = {"TYPE": "FP16"}))
     for span in [4, 7]:
         programs += _typed("sliding_{}".format(span), ["device/sliding.cl"], SPAN = span)
     tiled = ["device/vector_core.cl", "device/tiled.cl"]

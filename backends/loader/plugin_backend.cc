@@ -20,6 +20,7 @@ namespace {
 static_assert(static_cast<int>(DataType::kBf16) == FP_BF16 && static_cast<int>(Layout::kNhwc) == FP_NHWC &&
               static_cast<int>(Direction::kBackwardWeights) == FP_BACKWARD_WEIGHTS &&
               static_cast<int>(CopyWay::kWithinDevice) == FP_WITHIN_DEVICE);
+static_assert(static_cast<int>(DataType::kInt32) == FP_INT32 && static_cast<int>(DataType::kBf8Fnuz) == FP_BF8_FNUZ);
 
 template <typename... Args>
 absl::Status Unavailable(const absl::FormatSpec<Args...>& format, const Args&... args) {
@@ -54,6 +55,15 @@ fp_problem ToAbi(const Problem& problem) {
     out.gemm_batch = p.batch;
     out.transpose_a = p.transpose_a;
     out.transpose_b = p.transpose_b;
+    if (!IsMixedGemm(problem)) return out;
+    out.operation = FP_MIXED_GEMM;
+    out.w_type = static_cast<int32_t>(p.types().b);
+    out.y_type = static_cast<int32_t>(p.types().c);
+    out.bias_type = static_cast<int32_t>(p.bias.value_or(DataType::kFp32));
+    out.has_bias = p.bias.has_value();
+    out.x_scales = CountScales(p.a_scale, p.m);
+    out.w_scales = CountScales(p.b_scale, p.n);
+    out.y_scales = p.c_scale;
     return out;
   }
   const auto& p = std::get<Convolution>(problem);
@@ -92,12 +102,12 @@ fp_solver ToAbi(const std::string& catalogue, const Solution& solution) {
 
 class PluginPlan final : public Plan {
  public:
-  PluginPlan(const fp_backend& table, fp_plan* plan, int64_t workspace_bytes, Rounding rounding, bool exchanges_inputs)
+  PluginPlan(const fp_backend& table, fp_plan* plan, int64_t workspace_bytes, Rounding rounding, const Problem& problem)
       : table_(table),
         plan_(plan, table.discard),
         workspace_bytes_(workspace_bytes),
         rounding_(rounding),
-        exchanges_inputs_(exchanges_inputs) {}
+        gemm_(OperationOf(problem) == Operation::kGemm ? std::get<Gemm>(problem) : Gemm{}) {}
 
   absl::Status Run(const Buffers& buffers) override {
     FP_ASSIGN_OR_RETURN(const fp_buffers converted, Convert(buffers));
@@ -115,6 +125,10 @@ class PluginPlan final : public Plan {
   absl::StatusOr<fp_buffers> Convert(const Buffers& buffers) const {
     if (buffers.x == nullptr || buffers.w == nullptr || buffers.y == nullptr)
       return BadInput("a tensor's address is null");
+    if ((gemm_.bias && !buffers.bias) || (gemm_.a_scale != Scale::kNone && !buffers.x_scale) ||
+        (gemm_.b_scale != Scale::kNone && !buffers.w_scale) || (gemm_.c_scale && !buffers.y_scale)) {
+      return BadInput("the GEMM has a bias or a scale whose address is null");
+    }
     void* const workspace = workspace_bytes_ > 0 ? buffers.workspace : nullptr;
     if (const int64_t given = workspace != nullptr ? buffers.workspace_bytes : 0; given < workspace_bytes_) {
       return BadInput("the solver needs %d bytes of workspace, and was given %d", workspace_bytes_, given);
@@ -122,19 +136,24 @@ class PluginPlan final : public Plan {
     for (const void* const address : {buffers.x, buffers.w, buffers.y, workspace}) {
       if (reinterpret_cast<uintptr_t>(address) % 16 != 0) return BadInput("addresses must be multiples of 16");
     }
+    const bool exchanged = gemm_.column_major;  // see RowMajor
     return fp_buffers{.size = sizeof(fp_buffers),
-                      .x = exchanges_inputs_ ? buffers.w : buffers.x,
-                      .w = exchanges_inputs_ ? buffers.x : buffers.w,
+                      .x = exchanged ? buffers.w : buffers.x,
+                      .w = exchanged ? buffers.x : buffers.w,
                       .y = buffers.y,
                       .workspace = workspace,
-                      .stream = buffers.stream};
+                      .stream = buffers.stream,
+                      .bias = buffers.bias,
+                      .x_scale = exchanged ? buffers.w_scale : buffers.x_scale,
+                      .w_scale = exchanged ? buffers.x_scale : buffers.w_scale,
+                      .y_scale = buffers.y_scale};
   }
 
   const fp_backend& table_;
   std::unique_ptr<fp_plan, void (*)(fp_plan*)> plan_;
   int64_t workspace_bytes_;
   Rounding rounding_;
-  bool exchanges_inputs_;  // see RowMajor
+  Gemm gemm_;  // for a convolution, one with no options
 };
 
 using DeviceHandle = std::unique_ptr<fp_device, void (*)(fp_device*)>;
@@ -174,10 +193,8 @@ class PluginBackend final : public Backend {
     const fp_solver solver = ToAbi(catalogue, solution);
     fp_plan* plan = nullptr;
     FP_RETURN_IF_ERROR(Call(table_.prepare, device_.get(), &converted, &solver, &plan));
-    const auto* const gemm = std::get_if<Gemm>(&problem);
     return std::make_unique<PluginPlan>(table_, plan, solution.workspace_bytes,
-                                        Rounding{found.operand_bits, found.rounded_sums},
-                                        gemm != nullptr && gemm->column_major);
+                                        Rounding{found.operand_bits, found.rounded_sums}, problem);
   }
 
   absl::Status Wait(void* stream) override { return Call(table_.wait, device_.get(), stream); }
@@ -200,6 +217,9 @@ class PluginBackend final : public Backend {
   absl::StatusOr<fp_solver_info> Examine(const Problem& problem, const std::string& catalogue,
                                          const Solution& solution) {
     FP_RETURN_IF_ERROR(CheckRunnable(problem));
+    if (IsMixedGemm(problem) && (table_.later_operations >> FP_MIXED_GEMM & 1) == 0) {
+      return absl::FailedPreconditionError("its plugin takes only GEMMs of one type, without a bias or scales");
+    }
     fp_solver_info found = {
         .size = sizeof found, .workspace_bytes = solution.workspace_bytes, .operand_bits = 0, .rounded_sums = 0};
     if (!table_.examine) return found;

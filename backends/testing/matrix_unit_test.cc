@@ -32,7 +32,8 @@ void ExpectExactProduct(const std::string& unit, const fp_solver& solver, const 
 
   const kernels::Plan plan = kernels::MakePlan(problem, solver);
   std::vector<uint8_t> workspace(size(plan.workspace_bytes), 0xFF);
-  const fp_buffers buffers = {sizeof buffers, a.data(), b.data(), c.data(), workspace.data(), nullptr};
+  fp_buffers buffers{};
+  buffers.x = a.data(), buffers.w = b.data(), buffers.y = c.data(), buffers.workspace = workspace.data();
   cpu::GridRunner runner(1);
   for (const kernels::Launch& launch : plan.launches) {
     const cpu::Kernel kernel = cpu::FindKernel("on_" + unit + "_" + launch.program, launch.kernel);

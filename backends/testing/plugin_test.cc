@@ -132,6 +132,9 @@ TEST_F(RunTest, PluginsWithShorterAndLongerTablesRun) {
     EXPECT_EQ(backend_->LibraryVersion("tiny"), "");
     EXPECT_EQ(Unwrap(backend_->Confirm(kSmall, "tiny", Named("1", 32))), 32);
     EXPECT_EQ(Unwrap(Verify(kSmall, Named("1"), "tiny")).compared, 35);
+    for (const Gemm& mixed : {Gemm{.type = DataType::kFp8}, Gemm{.bias = DataType::kFp32}, Gemm{.c_scale = true}}) {
+      EXPECT_THAT(ErrorOf(backend_->Prepare(mixed, "tiny", Named("1"))), HasSubstr("takes only GEMMs of one type"));
+    }
   }
 }
 
@@ -151,8 +154,11 @@ TEST_F(RunTest, BadBuffersAndProblemsAreRefused) {
   EXPECT_THAT(ErrorOf(plan->Run({at, at, at, at, 63})), HasSubstr("needs 64 bytes of workspace, and was given 63"));
   EXPECT_THAT(ErrorOf(plan->Run({at, at, at, nullptr, 64})), HasSubstr("was given 0"));
   EXPECT_THAT(ErrorOf(plan->Run({at + 4, at, at, at, 64})), HasSubstr("multiples of 16"));
-  EXPECT_THAT(ErrorOf(backend_->Prepare(Gemm{.type = DataType::kInt8}, "native", Named("Right"))),
-              HasSubstr("not int8"));
+  EXPECT_THAT(ErrorOf(backend_->Prepare(Gemm{.type = DataType::kFp64}, "native", Named("Right"))),
+              HasSubstr("no GEMM of fp64"));
+  const Gemm biased = {.bias = DataType::kFp32};
+  EXPECT_THAT(ErrorOf(Unwrap(backend_->Prepare(biased, "native", Named("Right")))->Run({at, at, at})),
+              HasSubstr("a bias or a scale whose address is null"));
   EXPECT_TRUE(absl::IsResourceExhausted(
       Testbed::Create(*backend_, Gemm{.m = 1 << 20, .n = 1 << 20}, Scrutiny::kQuick).status()));
 }
@@ -176,7 +182,7 @@ TEST_F(RunTest, FirstUseGoesDownTheListAndKeepsOnlyPasses) {
 TEST_F(RunTest, TuneRecordsOnlyWhatItVerified) {
   const TuneOptions options =
       Tuning({Named("SpoilsInput"), Named("Refuses"), Named("Right", 48), Named("Hopeless", 0, 1e9)});
-  const std::vector<Problem> problems = {kSmall, kSmall, Gemm{.type = DataType::kInt8}};
+  const std::vector<Problem> problems = {kSmall, kSmall, Gemm{.type = DataType::kFp64}};
   const TuneTally tally = Unwrap(Tune(*backend_, problems, options));
   EXPECT_THAT((std::vector{tally.tuned, tally.unmeasured, tally.measured, tally.too_slow, tally.refused, tally.wrong}),
               ElementsAre(1, 1, 1, 1, 1, 1));

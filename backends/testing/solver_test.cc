@@ -4,8 +4,10 @@
 //   FIRSTPICK_TEST_CASES     shapes for each solver, type and direction (default 4)
 //   FIRSTPICK_TEST_SEED      default 1
 //   FIRSTPICK_TEST_ONE_TYPE  if set, each solver runs in one type only, for a driver that compiles slowly
+#include <cmath>
 #include <cstdlib>
 #include <map>
+#include <numeric>
 #include <random>
 
 #include "engine/base/testing.h"
@@ -31,6 +33,23 @@ class Shapes {
       const Problem problem = Between(0, 3) == 0 ? Problem(NextGemm(type)) : Problem(NextConvolution(type));
       if (Validate(problem).ok() && Flops(problem) < most_flops_) return problem;
     }
+  }
+
+  Gemm NextMixedGemm() {
+    using enum DataType;
+    const auto any = [&](std::initializer_list<DataType> types) {
+      return types.begin()[Between(0, std::ssize(types) - 1)];
+    };
+    const auto input = [&] { return any({kFp32, kFp16, kBf16, kInt8, kFp8, kBf8, kFp8Fnuz, kBf8Fnuz}); };
+    Gemm p = NextGemm(input());
+    while (Flops(p) >= most_flops_) p = NextGemm(p.type);
+    p.b_type = Toss() ? p.type : input();
+    p.c_type = Toss() ? PlainForm(p).type : input();
+    if (Toss()) p.bias = any({kFp32, kFp16, kBf16, kInt32});
+    p.a_scale = static_cast<Scale>(Between(0, 2));
+    p.b_scale = p.a_scale == Scale::kNone ? Scale::kNone : static_cast<Scale>(Between(0, 2));
+    p.c_scale = Between(0, 3) == 0;
+    return p;
   }
 
  private:
@@ -166,6 +185,70 @@ TEST_F(SolverTest, HalfPrecisionGemmsOfEverySize) {
       EXPECT_EQ(ErrorOf(Check(gemm, solution)), "no error") << solution.solver->Label() << " on " << FormatKey(gemm);
     }
   }
+}
+
+TEST_F(SolverTest, MixedGemmsMatchTheReference) {
+  std::vector<Problem> cases;
+  for (const char* const key : {"gemm-70x33x2500-2-NT-INT8_cINT32_biasINT32", "gemm-40x24x300-1-TN-INT8_col_cINT32",
+                                "gemm-64x48x512-1-TN-FP8FNUZ_col_cBF16_biasBF16_saVector_sbVector"}) {
+    cases.push_back(Unwrap(ParseKey(key)));
+  }
+  Shapes shapes(seed_, 2e6);
+  for (int i = 20 * std::stoi(Setting("FIRSTPICK_TEST_CASES", "4")); i > 0; --i)
+    cases.emplace_back(shapes.NextMixedGemm());
+  for (const Problem& problem : cases) {
+    const Ranking ranking = Unwrap(ranker_.Rank(problem));
+    EXPECT_FALSE(ranking.empty()) << FormatKey(problem);
+    for (const Solution& solution : ranking) {
+      const bool is_needed = solution.solver->name == "GemmSplitK";
+      const DataType type = PlainForm(std::get<Gemm>(problem)).type;
+      if (!CanRun(*solution.solver) || (!is_needed && IsLeftOut(*solution.solver, type))) continue;
+      EXPECT_EQ(ErrorOf(Check(problem, solution)), "no error")
+          << solution.solver->Label() << " on " << FormatKey(problem);
+    }
+  }
+}
+
+// The limits of each format are those of OCP's and AMD's specifications.
+TEST_F(SolverTest, EightBitTypesHaveTheirPublishedValues) {
+  Runner runner = Unwrap(Runner::Create(options_, {.catalog = "native"}));
+  Backend& backend = runner.backend();
+  const DeviceMemory memory = Unwrap(backend.Allocate(1 << 16));
+  char* const at = memory.get();
+  const auto run = [&](const Gemm& gemm, const void* x, const void* w, void* y) {
+    const Pick pick = Unwrap(
+        runner.PrepareSolver(gemm, SizeOf(gemm.types().c) == 4 && gemm.k == 1 ? "GemmTiled<64x64>" : "GemmSplitK"));
+    absl::Status status = backend.Copy(CopyWay::kToDevice, at, x, gemm.m * gemm.k * SizeOf(gemm.type));
+    status.Update(backend.Copy(CopyWay::kToDevice, at + 4096, w, gemm.k * SizeOf(gemm.types().b)));
+    status.Update(pick.plan->Run({at, at + 4096, at + 8192, at + 16384, pick.solution.workspace_bytes}));
+    status.Update(backend.Wait(nullptr));
+    status.Update(backend.Copy(CopyWay::kToHost, y, at + 8192, gemm.m * SizeOf(gemm.types().c)));
+    EXPECT_EQ(ErrorOf(status), "no error");
+  };
+  using enum DataType;
+  const float one = 1;
+  for (const auto& [type, least, largest, last] : {std::tuple(kFp8, 0x1p-9F, 448.0F, 0x7EU),
+                                                   {kBf8, 0x1p-16F, 57344.0F, 0x7BU},
+                                                   {kFp8Fnuz, 0x1p-10F, 240.0F, 0x7FU},
+                                                   {kBf8Fnuz, 0x1p-17F, 57344.0F, 0x7FU}}) {
+    std::array<uint8_t, 256> codes{}, again{};
+    std::iota(codes.begin(), codes.end(), uint8_t{0});
+    std::array<float, 256> values{};
+    run({.m = 256, .type = type, .b_type = kFp32, .c_type = kFp32}, codes.data(), &one, values.data());
+    EXPECT_EQ(values[1], least);
+    EXPECT_EQ(values[last], largest);
+    EXPECT_EQ(values[0x80 + last], -largest);
+    EXPECT_TRUE(std::isnan(values[last == 0x7F ? 0x80 : 0x7F]));
+    values[0] = 1e9F;
+    run({.m = 256, .c_type = type}, values.data(), &one, again.data());
+    EXPECT_EQ(again[0], last);
+    for (size_t code = 1; code <= last; ++code) EXPECT_EQ(again[code] + again[0x80 + code], 0x80 + 2 * code);
+  }
+  // Odd, and beyond 2^24.
+  const std::vector<int8_t> row(4095, 127);
+  int32_t sum = 0;
+  run({.k = 4095, .type = kInt8, .c_type = kInt32}, row.data(), row.data(), &sum);
+  EXPECT_EQ(sum, 4095 * 127 * 127);
 }
 
 // With values worked by hand, so that the reference and the kernels cannot share a misreading of the layouts.

@@ -29,18 +29,24 @@ double BoundMs(const Problem& problem, const Device& device, double flops, doubl
   return 1000 * std::max(flops / device.MatrixFlops(problem), bytes / device.bandwidth);
 }
 
+double RateOf(const Problem& problem, const RatePerType& rates) {
+  const auto rate = [&](DataType type) { return rates[static_cast<size_t>(type)]; };
+  if (const auto* const gemm = std::get_if<Gemm>(&problem)) {
+    return std::max(std::min(rate(gemm->type), rate(gemm->types().b)), rate(PlainForm(*gemm).type));
+  }
+  const DataType type = std::get<Convolution>(problem).x.type;
+  return type >= DataType::kFp8 ? std::max(rate(DataType::kFp8), rate(DataType::kFp8Fnuz)) : rate(type);
+}
+
 }  // namespace
 
 std::string Device::Name() const { return absl::StrFormat("%s:%d%s", architecture, units, xnack ? ":xnack+" : ""); }
 
-double Device::VectorFlops(const Problem& problem) const {
-  return vector_flops[static_cast<size_t>(InputType(problem))];
-}
+double Device::VectorFlops(const Problem& problem) const { return RateOf(problem, vector_flops); }
 
 double Device::MatrixFlops(const Problem& problem) const {
-  const auto* const convolution = std::get_if<Convolution>(&problem);
-  const double rate = matrix_flops[static_cast<size_t>(InputType(problem))];
-  return convolution != nullptr && convolution->tf32 ? std::max(rate, tf32_flops) : rate;
+  const double rate = RateOf(problem, matrix_flops);
+  return std::visit([](const auto& p) { return p.tf32; }, problem) ? std::max(rate, tf32_flops) : rate;
 }
 
 double RooflineMs(const Problem& problem, const Device& device) {

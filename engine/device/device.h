@@ -29,7 +29,7 @@ struct Device {
   bool Has(Feature feature) const { return features[static_cast<size_t>(feature)]; }
 
   double VectorFlops(const Problem& problem) const;
-  // With matrix units where they take the problem's type, else as VectorFlops.
+  // With matrix units where they take the problem's type, else as VectorFlops. A GEMM's inputs may be widened.
   double MatrixFlops(const Problem& problem) const;
 
   std::string architecture;

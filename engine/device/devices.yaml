@@ -66,7 +66,7 @@ architectures:
     family: CDNA 3
     features: [mfma, tf32_math, fp8_math]
     vector: {fp32: 256, fp16: 256, int8: 512, fp64: 128}
-    matrix: {fp32: 256, tf32: 1024, fp16: 2048, bf16: 2048, int8: 4096, fp8: 4096, bf8: 4096, fp64: 256}
+    matrix: {fp32: 256, tf32: 1024, fp16: 2048, bf16: 2048, int8: 4096, fp8_fnuz: 4096, bf8_fnuz: 4096, fp64: 256}
     borrows_from: [gfx950, gfx90a]
     products:
       - {name: mi300x, units: 304, mhz: 2100, gb_per_s: 5300, gib: 192}

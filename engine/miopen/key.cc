@@ -10,8 +10,9 @@
 namespace firstpick {
 namespace {
 
-constexpr std::array<std::string_view, 9> kTypeNames = {"FP32",  "FP16", "BF16", "INT8", "INT32",
-                                                        "INT64", "FP64", "FP8",  "BF8"};
+constexpr std::array<std::string_view, kDataTypeNames.size()> kTypeNames = {
+    "FP32", "FP16", "BF16", "INT8", "INT32", "INT64", "FP64", "FP8", "BF8", "FP8FNUZ", "BF8FNUZ"};
+constexpr std::array<std::string_view, 4> kScaleNames = {"None", "Tensor", "Vector", "Block"};
 constexpr std::array<std::string_view, 5> kLayouts2d = {"NCHW", "NHWC", "CHWN", "NCHWc", "CHWNc"};
 constexpr std::array<std::string_view, 5> kLayouts3d = {"NCDHW", "NDHWC", "CHWN", "NCHWc", "CHWNc"};
 constexpr std::array<std::string_view, 3> kDirectionLetters = {"F", "B", "W"};
@@ -79,7 +80,11 @@ class Scanner {
     return {};
   }
 
-  DataType Type() { return OneOf<DataType>("a type such as FP16", kTypeNames); }
+  DataType Type() {
+    const auto type = OneOf<DataType>("a type such as FP16", kTypeNames);
+    if (type < DataType::kFp8 || !Accept("FNUZ")) return type;
+    return type == DataType::kFp8 ? DataType::kFp8Fnuz : DataType::kBf8Fnuz;
+  }
 
   // With its dash.
   std::optional<Layout> OptionalLayout(int dims) {
@@ -204,9 +209,14 @@ absl::StatusOr<Problem> ParseGemmKey(std::string_view key) {
   in.Dash();
   p.type = in.Type();
   p.column_major = in.Accept("_col");
-  if (in.Accept("_b")) p.b_type = in.Type();
-  if (in.Accept("_c")) p.c_type = in.Type();
+  if (!in.rest().starts_with("_bias") && in.Accept("_b")) p.b_type = in.Type();
+  if (!in.rest().starts_with("_cx") && in.Accept("_c")) p.c_type = in.Type();
   if (in.Accept("_acc")) p.accumulator = in.Type();
+  if (in.Accept("_bias")) p.bias = in.Type();
+  if (in.Accept("_sa")) p.a_scale = in.OneOf<Scale>("Tensor, Vector or Block", kScaleNames);
+  if (in.Accept("_sb")) p.b_scale = in.OneOf<Scale>("Tensor, Vector or Block", kScaleNames);
+  p.c_scale = in.Accept("_scTensor");
+  p.tf32 = in.Accept("_cxTF32");
   return in.Finish(p);
 }
 
@@ -258,6 +268,11 @@ void AppendGemmKey(std::string& out, const Gemm& p) {
   if (b != a) out.append("_b") += NameOf(b);
   if (c != a) out.append("_c") += NameOf(c);
   if (accumulator != UsualAccumulator(a)) out.append("_acc") += NameOf(accumulator);
+  if (p.bias) out.append("_bias") += NameOf(*p.bias);
+  if (p.a_scale != Scale::kNone) out.append("_sa") += kScaleNames[static_cast<size_t>(p.a_scale)];
+  if (p.b_scale != Scale::kNone) out.append("_sb") += kScaleNames[static_cast<size_t>(p.b_scale)];
+  if (p.c_scale) out += "_scTensor";
+  if (p.tf32) out += "_cxTF32";
 }
 
 }  // namespace

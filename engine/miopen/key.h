@@ -3,6 +3,7 @@
 //   64-56-56-3x3-128-28-28-16-1x1-2x2-1x1-0-NCHW-FP16-F
 //   gemm-4096x1024x512-1-NT-FP16
 //   gemm-4096x1024x512-1-NT-FP8_col_bBF8_cFP16_accFP16
+//   gemm-4096x1024x512-1-NT-FP8FNUZ_cBF16_biasBF16_saVector_sbTensor_scTensor
 //
 // In a backward key "in" is y and "out" is x. That exchange happens here and nowhere else.
 #pragma once

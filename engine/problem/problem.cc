@@ -174,7 +174,8 @@ uint64_t Hash(const Problem& problem) {
   if (const auto* g = std::get_if<Gemm>(&problem)) {
     const auto [a, b, c, accumulator] = g->types();
     return Mix(g->m, g->n, 1) + Mix(g->k, g->batch, 3) +
-           Mix(Pack(a, b, c, accumulator), Pack(g->transpose_a, g->transpose_b, g->column_major), 5);
+           Mix(Pack(a, b, c, accumulator, g->bias ? static_cast<int>(*g->bias) + 1 : 0),
+               Pack(g->transpose_a, g->transpose_b, g->column_major, g->a_scale, g->b_scale, g->c_scale, g->tf32), 5);
   }
   const auto& p = std::get<Convolution>(problem);
   return Mix(p.n, p.c, 1) + Mix(p.k, p.groups, 3) + Mix(Fold(p.in), Fold(p.filter), 5) +

@@ -11,9 +11,11 @@
 
 namespace firstpick {
 
-enum class DataType : uint8_t { kFp32, kFp16, kBf16, kInt8, kInt32, kInt64, kFp64, kFp8, kBf8 };
-inline constexpr std::array<std::string_view, 9> kDataTypeNames = {"fp32",  "fp16", "bf16", "int8", "int32",
-                                                                   "int64", "fp64", "fp8",  "bf8"};
+// FP8 is E4M3 and BF8 is E5M2. In a GEMM they are the OCP formats, beside which MI300 has its own, FNUZ. In a
+// convolution they are whichever the device has, as in MIOpen.
+enum class DataType : uint8_t { kFp32, kFp16, kBf16, kInt8, kInt32, kInt64, kFp64, kFp8, kBf8, kFp8Fnuz, kBf8Fnuz };
+inline constexpr std::array<std::string_view, 11> kDataTypeNames = {
+    "fp32", "fp16", "bf16", "int8", "int32", "int64", "fp64", "fp8", "bf8", "fp8_fnuz", "bf8_fnuz"};
 
 // kNchw and kNhwc stand for NCDHW and NDHWC too.
 enum class Layout : uint8_t { kNchw, kNhwc, kChwn, kNchwVectorised, kChwnVectorised };
@@ -21,7 +23,7 @@ enum class Direction : uint8_t { kForward, kBackwardData, kBackwardWeights };
 enum class Operation : uint8_t { kConvolution, kGemm };
 
 constexpr int64_t SizeOf(DataType type) {
-  constexpr std::array<int64_t, kDataTypeNames.size()> kSizes = {4, 2, 2, 1, 4, 8, 8, 1, 1};
+  constexpr std::array<int64_t, kDataTypeNames.size()> kSizes = {4, 2, 2, 1, 4, 8, 8, 1, 1, 1, 1};
   return kSizes[static_cast<size_t>(type)];
 }
 
@@ -82,16 +84,28 @@ struct GemmTypes {
   bool operator==(const GemmTypes&) const = default;
 };
 
-// `batch` products C = A B, of an m-by-k and a k-by-n matrix.
+// How many factors an input has: none, one, one for each row of A or column of B, or one for each block along k too.
+enum class Scale : uint8_t { kNone, kTensor, kVector, kBlock };
+
+// For an input of so many rows or columns. Blocks are not counted, as their length varies.
+constexpr int64_t CountScales(Scale scale, int64_t lines) {
+  return scale == Scale::kNone ? 0 : scale == Scale::kTensor ? 1 : lines;
+}
+
+// `batch` products C = A B, of an m-by-k and a k-by-n matrix. With all its options, an element of C is
+// c_scale * (a_scale * b_scale * sum + bias). The products of a batch share their scales and bias.
 struct Gemm {
   constexpr GemmTypes types() const {
     return {type, b_type.value_or(type), c_type.value_or(type), accumulator.value_or(UsualAccumulator(type))};
   }
   constexpr bool HasMixedTypes() const { return types() != Gemm{.type = type}.types(); }
+  constexpr bool HasScales() const { return a_scale != Scale::kNone || b_scale != Scale::kNone || c_scale; }
   // A type that is left unset equals the one that it stands for.
   constexpr bool operator==(const Gemm& other) const {
     return m == other.m && n == other.n && k == other.k && batch == other.batch && types() == other.types() &&
-           transpose_a == other.transpose_a && transpose_b == other.transpose_b && column_major == other.column_major;
+           transpose_a == other.transpose_a && transpose_b == other.transpose_b && column_major == other.column_major &&
+           bias == other.bias && a_scale == other.a_scale && b_scale == other.b_scale && c_scale == other.c_scale &&
+           tf32 == other.tf32;
   }
 
   int64_t m = 1;
@@ -105,13 +119,29 @@ struct Gemm {
   std::optional<DataType> b_type = std::nullopt;
   std::optional<DataType> c_type = std::nullopt;
   std::optional<DataType> accumulator = std::nullopt;
+  // Its type. It has a value for each column of a row-major C, and for each row of a column-major one.
+  std::optional<DataType> bias = std::nullopt;
+  Scale a_scale = Scale::kNone;
+  Scale b_scale = Scale::kNone;
+  bool c_scale = false;  // one factor
+  bool tf32 = false;     // FP32 inputs may be rounded to TF32
 };
 
 // The same product on row-major matrices. A column-major C = A B is the row-major C = B A, so A and B change places.
 constexpr Gemm RowMajor(const Gemm& p) {
   if (!p.column_major) return p;
   const auto [a, b, c, accumulator] = p.types();
-  return {p.n, p.m, p.k, p.batch, b, p.transpose_b, p.transpose_a, false, a, c, accumulator};
+  return {p.n, p.m, p.k,         p.batch, b,         p.transpose_b, p.transpose_a, false,
+          a,   c,   accumulator, p.bias,  p.b_scale, p.a_scale,     p.c_scale,     p.tf32};
+}
+
+// The GEMM of the same sizes with no options, all in the narrowest type above 8 bits that holds both inputs.
+constexpr Gemm PlainForm(const Gemm& p) {
+  const DataType a = p.type, b = p.types().b;
+  DataType type = a == b ? a : DataType::kFp32;
+  if (SizeOf(a) == 1) type = SizeOf(b) == 1 ? DataType::kBf16 : b;
+  if (SizeOf(a) > 1 && SizeOf(b) == 1) type = a;
+  return {p.m, p.n, p.k, p.batch, type, p.transpose_a, p.transpose_b, p.column_major};
 }
 
 using Problem = std::variant<Convolution, Gemm>;
@@ -132,6 +162,12 @@ uint64_t Hash(const Problem& problem);  // of every field
 // whose tensors name different layouts has the first layout that fits all three, if there is one, as in MIOpen: a
 // dimension of size 1 can stand anywhere.
 Problem Canonical(const Problem& problem);
+
+// A GEMM that is not its own plain form.
+inline bool IsMixedGemm(const Problem& problem) {
+  const auto* const gemm = std::get_if<Gemm>(&problem);
+  return gemm != nullptr && *gemm != PlainForm(*gemm);
+}
 
 inline Operation OperationOf(const Problem& problem) { return static_cast<Operation>(problem.index()); }
 

@@ -155,18 +155,28 @@ TEST(Problem, LayoutsThatDifferOnlyInDimensionsOfSizeOneAreOne) {
 }
 
 TEST(Problem, AColumnMajorGemmIsItsRowMajorTwin) {
-  EXPECT_EQ(FormatKey(Canonical(Unwrap(ParseKey("gemm-8x16x32-3-TN-FP8_col_bBF8_cFP16")))),
-            "gemm-16x8x32-3-NT-BF8_bFP8_cFP16");
+  EXPECT_EQ(FormatKey(Canonical(Unwrap(ParseKey("gemm-8x16x32-3-TN-FP8_col_bBF8_cFP16_biasFP32_saVector")))),
+            "gemm-16x8x32-3-NT-BF8_bFP8_cFP16_biasFP32_sbVector");
 }
 
-TEST(Problem, GemmsThatDifferInOneTypeShareNoKeyOrHash) {
-  const Gemm plain{.m = 4096, .n = 24576, .k = 1024, .type = DataType::kFp8};
-  for (const auto field : {&Gemm::b_type, &Gemm::c_type, &Gemm::accumulator}) {
-    Gemm other = plain;
-    other.*field = DataType::kFp16;
-    EXPECT_NE(FormatKey(other), FormatKey(plain));
-    EXPECT_NE(Hash(other), Hash(plain));
-    EXPECT_EQ(Unwrap(ParseKey(FormatKey(other))), Problem(other));
+TEST(Problem, GemmsThatDifferInOneFieldShareNoKeyOrHash) {
+  std::vector<Gemm> gemms = {{.m = 4096, .n = 24576, .k = 1024, .type = DataType::kFp8}};
+  for (const auto field : {&Gemm::b_type, &Gemm::c_type, &Gemm::accumulator, &Gemm::bias}) {
+    for (const DataType type : {DataType::kFp16, DataType::kBf8, DataType::kFp8Fnuz, DataType::kBf8Fnuz}) {
+      gemms.emplace_back(gemms.front()).*field = type;
+    }
+  }
+  for (const auto field : {&Gemm::a_scale, &Gemm::b_scale}) {
+    for (const Scale scale : {Scale::kTensor, Scale::kVector, Scale::kBlock}) {
+      gemms.emplace_back(gemms.front()).*field = scale;
+    }
+  }
+  gemms.emplace_back(gemms.front()).c_scale = true;
+  gemms.emplace_back(gemms.front()).tf32 = true;
+  for (const Gemm& gemm : gemms) {
+    EXPECT_EQ(Unwrap(ParseKey(FormatKey(gemm))), Problem(gemm));
+    EXPECT_EQ(std::ranges::count(gemms, gemm), 1) << FormatKey(gemm);
+    EXPECT_EQ(std::ranges::count(gemms, Hash(gemm), Hash), 1) << FormatKey(gemm);
   }
   EXPECT_EQ(KeysOf("gemm-8x8x8-1-NN-FP16_bFP16_accFP32"), "gemm-8x8x8-1-NN-FP16");
 }

@@ -58,6 +58,14 @@ void HoldGuessesBack(std::span<Solution> sorted, std::string_view architecture) 
   for (Solution& solution : std::span(held, learned + 1)) solution.held_behind = rival.solver;
 }
 
+// A model knows a GEMM by its plain form. What its types, scales and bias add is the rule's guess, with that spread.
+void AddCostOfMixing(const Gemm& gemm, uint32_t solver, const Rules& rules, Prediction& guess) {
+  const double added_ms = std::max(rules.EstimateMs(gemm, solver) - rules.EstimateMs(PlainForm(gemm), solver), 0.0);
+  guess.time_ms += added_ms;
+  guess.low_ms += added_ms / kRuleSpread;
+  guess.high_ms += added_ms * kRuleSpread;
+}
+
 }  // namespace
 
 std::vector<std::optional<uint32_t>> SolversOfNames(std::span<const Solver> solvers, const FindDb& database) {
@@ -142,6 +150,8 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
     if (source == Source::kRule) {
       const double time = layers_.rules->EstimateMs(problem, candidate.solver);
       guess = {time, time / kRuleSpread, time * kRuleSpread, {}};
+    } else if (IsMixedGemm(problem)) {
+      AddCostOfMixing(std::get<Gemm>(problem), candidate.solver, *layers_.rules, guess);
     }
     const double floor =
         guess.low_ms < least_ms ? LeastEstimateMs(problem, layers_.device, ReducesArithmetic(solver)) : 0;

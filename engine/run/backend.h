@@ -26,6 +26,11 @@ struct Buffers {
   void* workspace = nullptr;
   int64_t workspace_bytes = 0;
   void* stream = nullptr;  // the runtime's own handle; null for the backend's
+  // Of a GEMM that has them. Scales are FP32.
+  void* bias = nullptr;
+  void* x_scale = nullptr;
+  void* w_scale = nullptr;
+  void* y_scale = nullptr;
 };
 
 // How a correct solver rounds beyond the problem's type. 0 where it does not.

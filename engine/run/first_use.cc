@@ -17,7 +17,9 @@ std::string ScopeOf(const Problem& problem, const Solver& solver) {
     return absl::StrFormat("%d %d %d %d %d %d", p->x.type, p->direction, p->dims, p->x.layout, p->w.layout,
                            p->y.layout);
   }
-  const Gemm p = RowMajor(std::get<Gemm>(problem));
+  Gemm p = RowMajor(std::get<Gemm>(problem));
+  p.m = p.n = p.k = p.batch = 1;
+  if (IsMixedGemm(p)) return FormatKey(p);
   return absl::StrFormat("%d %d %d", p.type, p.transpose_a, p.transpose_b);
 }
 

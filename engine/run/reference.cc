@@ -1,20 +1,21 @@
 #include "engine/run/reference.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstring>
 #include <random>
+
+#include "engine/run/element.h"
 
 namespace firstpick {
 namespace {
 
-constexpr std::array<uint64_t, 3> kPeriods = {32749, 32771, 32779};
+constexpr std::array<uint64_t, kOperandCount> kPeriods = {32749, 32771, 32779, 1021, 1031, 1033, 1};
 
 // With the leading one.
 constexpr int kTf32Bits = 11;
 constexpr int kBf16Bits = 8;
-int SignificantBits(DataType type) { return type == DataType::kFp32 ? 24 : type == DataType::kFp16 ? 11 : kBf16Bits; }
+
+bool IsInteger(DataType type) { return type == DataType::kInt8 || type == DataType::kInt32; }
 
 // Whatever a backend says of its rounding, a result that is unrelated to the true one must fail.
 constexpr double kLongestWalk = 0.25;
@@ -93,39 +94,60 @@ Reference::Reference(const Problem& problem, uint64_t seed) : problem_(problem) 
   } else {
     terms_ = std::get<Gemm>(problem).k;
   }
-  // Evenly spaced in [-1, 1), and each exact in the problem's type.
-  const int bits = SignificantBits(InputType(problem));
-  const double step = std::ldexp(1, -bits);
   std::mt19937_64 random(seed);
   for (size_t i = 0; i < patterns_.size(); ++i) {
     const auto operand = static_cast<Operand>(i);
     if (operand == output_) continue;
     patterns_[i].resize(std::min(kPeriods[i], static_cast<uint64_t>(Elements(operand))));
-    for (float& value : patterns_[i])
-      value = static_cast<float>(static_cast<double>(random() >> (63 - bits)) * step - 1);
+    // Evenly spaced in [-1, 1) times the amplitude, and each exact in its type. Scales are in [0.5, 1].
+    const DataType type = TypeOf(operand);
+    const int bits = SizeOf(type) == 1 ? 20 : SignificantBits(type);
+    const double step = std::ldexp(1, -bits), amplitude = Amplitude(operand);
+    for (float& element : patterns_[i]) {
+      double value = amplitude * (static_cast<double>(random() >> (63 - bits)) * step - 1);
+      if (operand > Operand::kBias) value = 0.75 + value / 4;
+      if (IsInteger(type)) value = std::floor(value);
+      element = static_cast<float>(type >= DataType::kFp8 ? TruncateToEightBits(type, value) : value);
+    }
   }
+}
+
+// INT8 takes its whole range unless the result has no room for that. A bias is as large as a product, to be noticed.
+double Reference::Amplitude(Operand input) const {
+  if (input == Operand::kBias) return Amplitude(Operand::kX) * Amplitude(Operand::kW);
+  if (TypeOf(input) != DataType::kInt8) return 1;
+  return TypeOf(output_) == DataType::kFp16 || SizeOf(TypeOf(output_)) == 1 ? 4 : 128;
 }
 
 int64_t Reference::Elements(Operand operand) const {
+  using Counts = std::array<int64_t, kOperandCount>;
   const auto i = static_cast<size_t>(operand);
   if (const auto* const p = std::get_if<Gemm>(&problem_)) {
-    return p->batch * std::array{p->m * p->k, p->k * p->n, p->m * p->n}[i];
+    return Counts{p->batch * p->m * p->k,
+                  p->batch * p->k * p->n,
+                  p->batch * p->m * p->n,
+                  p->bias ? RowMajor(*p).n : 0,
+                  CountScales(p->a_scale, p->m),
+                  CountScales(p->b_scale, p->n),
+                  p->c_scale}[i];
   }
   const auto& p = std::get<Convolution>(problem_);
-  return std::array{p.n * p.c * p.in.volume(), p.c / p.groups * p.k * p.filter.volume(), p.n * p.k * p.out.volume()}[i];
+  return Counts{p.n * p.c * p.in.volume(), p.c / p.groups * p.k * p.filter.volume(), p.n * p.k * p.out.volume()}[i];
+}
+
+DataType Reference::TypeOf(Operand operand) const {
+  if (operand > Operand::kBias) return DataType::kFp32;
+  const auto* const p = std::get_if<Gemm>(&problem_);
+  if (p == nullptr) return InputType(problem_);
+  return std::array{p->type, p->types().b, p->types().c, p->bias.value_or(p->type)}[static_cast<size_t>(operand)];
 }
 
 std::string Reference::Pattern(Operand input) const {
-  const DataType type = InputType(problem_);
+  const DataType type = TypeOf(input);
   const auto size = static_cast<size_t>(SizeOf(type));
   const std::vector<float>& values = patterns_[static_cast<size_t>(input)];
   std::string bytes(values.size() * size, '\0');
-  for (size_t i = 0; i < values.size(); ++i) {
-    auto bits = std::bit_cast<uint32_t>(values[i]);
-    if (type == DataType::kBf16) bits >>= 16;
-    if (type == DataType::kFp16) bits = std::bit_cast<uint16_t>(static_cast<_Float16>(values[i]));
-    std::memcpy(&bytes[i * size], &bits, size);
-  }
+  for (size_t i = 0; i < values.size(); ++i) EncodeElement(type, values[i], &bytes[i * size]);
   return bytes;
 }
 
@@ -152,7 +174,15 @@ double Reference::GemmOutput(const Gemm& p, int64_t index) const {
     const int64_t b = p.transpose_b != p.column_major ? column * p.k + i : i * p.n + column;
     sum += Input<Operand::kX>(batch * p.m * p.k + a) * Input<Operand::kW>(batch * p.k * p.n + b);
   }
-  return sum;
+  if (p.a_scale != Scale::kNone) sum *= Input<Operand::kXScale>(p.a_scale == Scale::kVector ? row : 0);
+  if (p.b_scale != Scale::kNone) sum *= Input<Operand::kWScale>(p.b_scale == Scale::kVector ? column : 0);
+  if (p.bias) sum += Input<Operand::kBias>(p.column_major ? row : column);
+  if (p.c_scale) sum *= Input<Operand::kYScale>(0);
+  const DataType type = p.types().c;
+  if (type == DataType::kInt8) return std::clamp(sum, -128.0, 127.0);
+  if (type < DataType::kFp8) return sum;
+  const double largest = TruncateToEightBits(type, HUGE_VAL);
+  return std::clamp(sum, -largest, largest);
 }
 
 double Reference::ForwardOutput(const Convolution& p, int64_t index) const {
@@ -207,12 +237,17 @@ double Reference::BackwardWeightsOutput(const Convolution& p, int64_t index) con
 double Reference::Tolerance(double expected, Algorithm algorithm, const Rounding& rounding) const {
   const auto* const convolution = std::get_if<Convolution>(&problem_);
   const bool tf32 = convolution != nullptr && convolution->tf32;
-  const int own_bits = SignificantBits(InputType(problem_));
+  const DataType type = TypeOf(output_);
+  if (type == DataType::kInt32) return 0;
+  // A result of 8 bits is rounded once, from FP32.
+  const int own_bits = SignificantBits(SizeOf(type) == 1 ? DataType::kFp32 : type);
+  double last_rounding = type == DataType::kInt8 ? 0.5 : 0;
+  if (type >= DataType::kFp8) last_rounding = std::ldexp(std::abs(expected), -SignificantBits(type)) + 0x1p-10;
   // Inputs that are narrowed may be truncated, which loses one bit more.
   const int operand_bits = tf32 ? kTf32Bits : rounding.operand_bits;
   const double roundoff = std::ldexp(1, operand_bits > 0 ? 1 - std::max(operand_bits, kBf16Bits) : -own_bits);
   const auto terms = static_cast<double>(terms_);
-  const double typical_sum = std::sqrt(terms) / 3;
+  const double typical_sum = std::sqrt(terms) / 3 * Amplitude(Operand::kX) * Amplitude(Operand::kW);
   // A solver may keep partial results in the problem's type, and a transform magnifies their errors.
   const bool transforms = algorithm == Algorithm::kWinograd || algorithm == Algorithm::kFft;
   const double intermediates = (transforms ? 32 : 4) * roundoff;
@@ -221,14 +256,8 @@ double Reference::Tolerance(double expected, Algorithm algorithm, const Rounding
   const double accumulation = 0x1p-24 * ((transforms ? 256 : 8) * std::sqrt(terms) + std::min(terms, 0x1p19));
   // Each rounding of a running sum moves it by a share of its size, and the moves add up as a random walk.
   const double walk = std::min(std::ldexp(std::sqrt(rounding.rounded_sums), -own_bits), kLongestWalk);
-  return (2 * roundoff + 1.5 * walk) * std::abs(expected) + (intermediates + accumulation + 2.5 * walk) * typical_sum;
-}
-
-float DecodeElement(DataType type, const char* bytes) {
-  uint32_t bits = 0;
-  std::memcpy(&bits, bytes, static_cast<size_t>(SizeOf(type)));
-  if (type == DataType::kFp16) return static_cast<float>(std::bit_cast<_Float16>(static_cast<uint16_t>(bits)));
-  return std::bit_cast<float>(type == DataType::kBf16 ? bits << 16 : bits);
+  return (2 * roundoff + 1.5 * walk) * std::abs(expected) + (intermediates + accumulation + 2.5 * walk) * typical_sum +
+         last_rounding;
 }
 
 }  // namespace firstpick

@@ -15,7 +15,8 @@
 
 namespace firstpick {
 
-enum class Operand : uint8_t { kX, kW, kY };
+enum class Operand : uint8_t { kX, kW, kY, kBias, kXScale, kWScale, kYScale };
+inline constexpr size_t kOperandCount = 7;
 
 // Takes problems that pass CheckRunnable. Indices count elements in memory order.
 class Reference {
@@ -23,7 +24,8 @@ class Reference {
   Reference(const Problem& problem, uint64_t seed);
 
   Operand output() const { return output_; }
-  int64_t Elements(Operand operand) const;
+  int64_t Elements(Operand operand) const;  // 0 if the problem lacks it
+  DataType TypeOf(Operand operand) const;
   // The most products that one element of the output sums.
   int64_t terms() const { return terms_; }
 
@@ -36,6 +38,7 @@ class Reference {
  private:
   template <Operand kInput>
   double Input(int64_t index) const;
+  double Amplitude(Operand input) const;
   double GemmOutput(const Gemm& p, int64_t index) const;
   double ForwardOutput(const Convolution& p, int64_t index) const;
   double BackwardDataOutput(const Convolution& p, int64_t index) const;
@@ -44,10 +47,7 @@ class Reference {
   Problem problem_;
   Operand output_ = Operand::kY;
   int64_t terms_ = 0;
-  std::array<std::vector<float>, 3> patterns_;
+  std::array<std::vector<float>, kOperandCount> patterns_;
 };
-
-// One FP32, FP16 or BF16 element.
-float DecodeElement(DataType type, const char* bytes);
 
 }  // namespace firstpick

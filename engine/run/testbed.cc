@@ -8,12 +8,13 @@
 #include "engine/base/checked.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/run/element.h"
 
 namespace firstpick {
 namespace {
 
 constexpr int64_t kGuardBytes = 4096;
-constexpr uint8_t kPoison = 0xFF;  // repeated, a NaN of every type
+constexpr uint8_t kPoison = 0xFF;  // repeated, a NaN of every type but the integers and FNUZ
 constexpr uint8_t kGuard = 0xA5;
 
 constexpr int64_t kQuickWindows = 8;
@@ -46,7 +47,7 @@ int64_t FindNotFinite(const std::string& bytes, Bits exponent) {
 char* Testbed::Guarded::data() const { return memory ? memory.get() + kGuardBytes : nullptr; }
 
 Testbed::Testbed(Backend& backend, const Problem& problem, Scrutiny scrutiny, uint64_t seed)
-    : backend_(&backend), type_(InputType(problem)), scrutiny_(scrutiny), seed_(seed), reference_(problem, seed) {}
+    : backend_(&backend), scrutiny_(scrutiny), seed_(seed), reference_(problem, seed) {}
 
 absl::StatusOr<Testbed> Testbed::Create(Backend& backend, const Problem& problem, Scrutiny scrutiny, uint64_t seed) {
   FP_RETURN_IF_ERROR(CheckRunnable(problem));
@@ -55,11 +56,12 @@ absl::StatusOr<Testbed> Testbed::Create(Backend& backend, const Problem& problem
         absl::StrFormat("the tensors need more than the device's %s", FormatBytes(backend.info().memory_bytes)));
   }
   Testbed testbed(backend, problem, scrutiny, seed);
-  for (const Operand operand : {Operand::kX, Operand::kW, Operand::kY}) {
+  for (size_t i = 0; i < kOperandCount; ++i) {
+    const auto operand = static_cast<Operand>(i);
     const bool is_input = operand != testbed.reference_.output();
-    const int64_t bytes = testbed.reference_.Elements(operand) * SizeOf(testbed.type_);
-    FP_ASSIGN_OR_RETURN(testbed.tensors_[static_cast<size_t>(operand)],
-                        testbed.Allocate(bytes, is_input ? kPoison : kGuard));
+    const int64_t bytes = testbed.reference_.Elements(operand) * SizeOf(testbed.reference_.TypeOf(operand));
+    if (bytes == 0) continue;
+    FP_ASSIGN_OR_RETURN(testbed.tensors_[i], testbed.Allocate(bytes, is_input ? kPoison : kGuard));
     if (is_input) FP_RETURN_IF_ERROR(testbed.FillInput(operand));
   }
   return testbed;
@@ -98,7 +100,11 @@ absl::StatusOr<Buffers> Testbed::BuffersFor(const Solution& solution) {
                  .w = TensorOf(Operand::kW).data(),
                  .y = TensorOf(Operand::kY).data(),
                  .workspace = workspace_.data(),
-                 .workspace_bytes = workspace_.bytes};
+                 .workspace_bytes = workspace_.bytes,
+                 .bias = TensorOf(Operand::kBias).data(),
+                 .x_scale = TensorOf(Operand::kXScale).data(),
+                 .w_scale = TensorOf(Operand::kWScale).data(),
+                 .y_scale = TensorOf(Operand::kYScale).data()};
 }
 
 void Testbed::ChooseSamples() {
@@ -143,18 +149,19 @@ absl::Status Testbed::CheckGuards(const Guarded& buffer, const char* name) {
 }
 
 absl::Status Testbed::CheckWindow(const Window& window, Algorithm algorithm, const Rounding& rounding) {
-  const int64_t size = SizeOf(type_);
+  const DataType type = reference_.TypeOf(reference_.output());
+  const int64_t size = SizeOf(type);
   std::string bytes(static_cast<size_t>(window.count * size), '\0');
   const char* const from = TensorOf(reference_.output()).data() + window.first * size;
   FP_RETURN_IF_ERROR(backend_->Copy(CopyWay::kToHost, bytes.data(), from, std::ssize(bytes)));
-  const int64_t bad = type_ == DataType::kFp32
-                          ? FindNotFinite<uint32_t>(bytes, 0x7F800000)
-                          : FindNotFinite<uint16_t>(bytes, type_ == DataType::kFp16 ? 0x7C00 : 0x7F80);
+  int64_t bad = window.count;  // of the other types, only the samples show what was not written
+  if (type == DataType::kFp32) bad = FindNotFinite<uint32_t>(bytes, 0x7F800000);
+  if (size == 2) bad = FindNotFinite<uint16_t>(bytes, type == DataType::kFp16 ? 0x7C00 : 0x7F80);
   if (bad < window.count) return Mismatch("element %d was not written, or is not finite", window.first + bad);
   for (const auto& [index, expected] : window.samples) {
-    const double found = DecodeElement(type_, bytes.data() + (index - window.first) * size);
+    const double found = DecodeElement(type, bytes.data() + (index - window.first) * size);
     const double tolerance = reference_.Tolerance(expected, algorithm, rounding);
-    if (std::abs(found - expected) > tolerance) {
+    if (std::isnan(found) || std::abs(found - expected) > tolerance) {
       return Mismatch("element %d is %.7g, not %.7g within %.2g", index, found, expected, tolerance);
     }
   }

@@ -72,11 +72,10 @@ class Testbed {
   const Guarded& TensorOf(Operand operand) const { return tensors_[static_cast<size_t>(operand)]; }
 
   Backend* backend_;
-  DataType type_;
   Scrutiny scrutiny_;
   uint64_t seed_;
   Reference reference_;
-  std::array<Guarded, 3> tensors_;
+  std::array<Guarded, kOperandCount> tensors_;
   Guarded workspace_;
   std::vector<Window> windows_;  // chosen at the first Verify
 };

@@ -232,7 +232,8 @@ Description DescribeConvolution(const Convolution& p, const Problem& problem, co
 
 Description Describe(const Problem& problem, const Device& device) {
   if (const auto* const gemm = std::get_if<Gemm>(&problem)) {
-    return DescribeConvolution(AsConvolution(*gemm), problem, device);
+    const Gemm plain = PlainForm(*gemm);
+    return DescribeConvolution(AsConvolution(plain), plain, device);
   }
   return DescribeConvolution(std::get<Convolution>(problem), problem, device);
 }

@@ -48,7 +48,7 @@ void AddExamples(const TrainingSource& source, std::span<const TrainingSource> l
   for (size_t i = 0; i < source.records->size(); ++i) {
     const FindDb::Record record = (*source.records)[i];
     const Problem problem = Canonical(record.problem());
-    if (holdout && holdout->Contains(problem)) continue;
+    if (IsMixedGemm(problem) || (holdout && holdout->Contains(problem))) continue;
     Example example{
         Describe(problem, source.device), LayerHash(problem), WeightOf(problem, source.device, later), {}, {}};
     Candidates admitted;

@@ -60,7 +60,7 @@ struct Setting {
   RocmRange rocm = RocmRangeOf(version, build);
 };
 
-inline constexpr size_t kVariableCount = 60;
+inline constexpr size_t kVariableCount = 69;
 // `has` reads this one: the device's features, one bit each.
 inline constexpr size_t kFeatureBitsVariable = 0;
 using VariableValues = std::span<Value, kVariableCount>;

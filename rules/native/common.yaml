@@ -5,9 +5,35 @@ define:
   plain_layout(layout): layout in [nchw, nhwc]
   plain_layouts: plain_layout(x_layout) and plain_layout(w_layout) and plain_layout(y_layout)
   supported: float_type and no_cast and no_bias and plain_layouts
-  gemm_type: x_type in [fp32, fp16, bf16] and w_type == x_type and y_type == x_type and gemm_accumulator == fp32
-  sixteen_bit: x_type in [fp16, bf16]
+  sixteen_bit: plain.type in [fp16, bf16]
+
+  # A GEMM's kernel works in one type, plain.type. An input of another is first copied to it, and a last pass applies
+  # the scales and the bias. Where a result in that type would lose range or bits, only the kernels that split k will
+  # do, since they keep their sums in FP32. Up to 1,024 products of INT8 are exact there.
+  gemm_input(type): type in [fp32, fp16, bf16, int8, fp8, bf8, fp8.fnuz, bf8.fnuz]
+  gemm_scaled: gemm.a_scales + gemm.b_scales + gemm.c_scales > 0
+  gemm_integers: x_type == int8 and w_type == int8
+  gemm_type: >-
+    gemm_input(x_type) and gemm_input(w_type) and not gemm.block_scaled
+    and (gemm_input(y_type) or y_type == int32 and gemm_integers and not gemm_scaled and gemm.bias_type == int32)
+    and (bias == 0 or gemm.bias_type in [fp32, fp16, bf16, int32])
+    and gemm_accumulator in [fp32, fp16, int32]
   sixteen_bit_gemm: sixteen_bit and gemm_type
+  result_fits_type: y_type == plain.type and not (gemm_scaled and y_type == fp16)
+  gemm_results: gemm_batch * gemm_m * gemm_n
+  widened_bytes(type, elements): if type == plain.type then 0 else aligned(plain.size * gemm_batch * elements)
+  widened_a: widened_bytes(x_type, gemm_m * gemm_k)
+  widened_b: widened_bytes(w_type, gemm_k * gemm_n)
+  gemm_factors: if gemm_scaled then gemm.a_scales + gemm.b_scales + gemm.c_scales + bias * gemm_n else 0
+  gemm_copies: widened_a + widened_b + aligned(4 * gemm_factors)
+  gathers: if gemm_scaled then min(gemm.a_scales, 1) + min(gemm.b_scales, 1) + gemm.c_scales + bias else 0
+  finishes_in_place: if blocks == 0 and (gemm_scaled or bias > 0) then 1 else 0
+  # The bytes that the plain form of the GEMM moves, and the time of the passes around it.
+  plain_bytes: real(plain.size) * gemm_batch * (real(gemm_m) * gemm_k + real(gemm_k) * gemm_n + real(gemm_m) * gemm_n)
+  gemm_passes: >-
+    roofline(0, 1, 1.5 * (widened_a + widened_b) + 2.0 * finishes_in_place * gemm_results * y_size,
+             0.3 * (min(widened_a, 1) + min(widened_b, 1) + gathers + finishes_in_place))
+  gemm_ms(rate): roofline(gemm_work, rate, plain_bytes + 2.0 * gemm_partials, split_launches) + gemm_passes
 
   # All but the direct kernels index with 32 bits, and keep a little room past the end for whole tiles.
   indexable(count): count < 2^31 - 2^20
@@ -38,13 +64,14 @@ define:
   conv_tiles: ceil_div(rows(run), tile_m) * ceil_div(columns, tile_n) * groups
   gemm_tiles: ceil_div(gemm_m, tile_m) * ceil_div(gemm_n, tile_n) * gemm_batch
   conv_fits_grid: conv_tiles < 2^24
-  gemm_fits_grid: gemm_tiles < 2^24
+  gemm_fits_grid: gemm_tiles * exact_splits < 2^24
   conv_splits: max(1, min(blocks / conv_tiles, depth(run) / 256))
-  gemm_splits: max(1, min(blocks / gemm_tiles, gemm_k / 256))
+  exact_splits: if y_type == int32 then ceil_div(gemm_k, 1024) else 1
+  gemm_splits: max(exact_splits, min(blocks / gemm_tiles, gemm_k / 256))
   conv_partials: if blocks == 0 then 0 else aligned(4 * conv_splits * groups * rows(run) * columns)
-  gemm_partials: if blocks == 0 then 0 else aligned(4 * gemm_splits * gemm_batch * gemm_m * gemm_n)
+  gemm_partials: if blocks == 0 then 0 else aligned(4 * gemm_splits * gemm_results)
   conv_splits_or_whole: blocks == 0 or one_phase and conv_splits > 1
-  gemm_splits_or_whole: blocks == 0 or gemm_splits > 1
+  gemm_splits_or_whole: if result_fits_type then blocks == 0 or gemm_splits > 1 else blocks > 0
   # Matrix units lose low bits at each addition: on an H200, one sum of 32 million products came out 3% short.
   conv_short_sums: depth(run) / conv_splits <= 2^20
   gemm_short_sums: gemm_k / gemm_splits <= 2^20
@@ -62,7 +89,7 @@ define:
   runs_of_eight: (if trans_a then gemm_m else gemm_k) % 8 == 0 and (if trans_b then gemm_k else gemm_n) % 8 == 0
 
   # The portable kernels compute in FP32 whatever the type, which is half of most devices' 16-bit rate.
-  scalar_flops: if sixteen_bit then 0.5 * vector_flops else vector_flops
+  scalar_flops: if sixteen_bit then 0.5 * plain.vector_flops else plain.vector_flops
   # Whole tiles, in whole rounds over the device's units.
   tiled_work(tiles, steps): 2.0 * round_up(tiles, units) * tile_m * tile_n * (steps + 32)
   conv_work: tiled_work(conv_tiles * conv_splits, depth(run) / conv_splits / phases)

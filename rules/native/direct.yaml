@@ -53,5 +53,7 @@ solvers:
     algorithm: GEMM
     operation: gemm
     needs_compile: false
-    require: [gemm_type]
-    estimate: roofline(flops, 0.04 * scalar_flops * busy_share(gemm_batch * gemm_m * gemm_n), tensor_bytes, 1)
+    with: {blocks: 0}
+    require: [gemm_type, result_fits_type]
+    workspace: gemm_copies
+    estimate: roofline(flops, 0.04 * scalar_flops * busy_share(gemm_results), plain_bytes, 1) + gemm_passes

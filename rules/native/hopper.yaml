@@ -79,8 +79,8 @@ solvers:
       - gemm_fits_grid
       - gemm_splits_or_whole
       - gemm_short_sums
-    workspace: gemm_partials
-    estimate: roofline(gemm_work, hopper_share * matrix_flops, traffic, split_launches)
+    workspace: gemm_copies + gemm_partials
+    estimate: gemm_ms(hopper_share * plain.matrix_flops)
     variants:
       - parameters: {tile_m: [64], tile_n: [64, 128, 256]}
       - parameters: {tile_m: [128], tile_n: [192]}

@@ -11,7 +11,7 @@ define:
   pipelined_work: >-
     if stream_k == 0 then tiled_work(tile_count, sum_length / launches)
     else 2.0 * tile_m * tile_n * (tile_count * sum_length + 256 * units) * max(1.0, real(units) / stream_blocks)
-  pipelined_flops: 0.004 * tile_m * tile_n / (tile_m + tile_n) * matrix_flops
+  pipelined_flops: 0.004 * tile_m * tile_n / (tile_m + tile_n) * plain.matrix_flops
 solvers:
   - name: ConvPipelined
     id: 1022
@@ -46,11 +46,11 @@ solvers:
     architectures: [gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200,
                     gfx1201, pvc, bmg, sm90]
     needs_compile: false
-    with: {tile_count: gemm_tiles, sum_length: gemm_k, launches: 1}
-    require: [sixteen_bit: sixteen_bit_gemm, matrix_type, runs_of_eight, gemm_fits_32_bits, gemm_fits_grid,
-              worth_streaming, short_stretches]
-    workspace: stream_bytes
-    estimate: roofline(pipelined_work, pipelined_flops, tensor_bytes + stream_bytes, 1 + stream_k)
+    with: {tile_count: gemm_tiles, sum_length: gemm_k, launches: 1, blocks: 0}
+    require: [sixteen_bit: sixteen_bit_gemm, result_fits_type, matrix_type, runs_of_eight, gemm_fits_32_bits,
+              gemm_fits_grid, worth_streaming, short_stretches]
+    workspace: gemm_copies + stream_bytes
+    estimate: roofline(pipelined_work, pipelined_flops, plain_bytes + stream_bytes, 1 + stream_k) + gemm_passes
     variants:
       - parameters: {tile_m: [32], tile_n: [128], stream_k: [0, 1]}
       - parameters: {tile_m: [64], tile_n: [64], stream_k: [0, 1]}

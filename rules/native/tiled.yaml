@@ -2,7 +2,7 @@
 format: 1
 define:
   # gfx908 lacks the BF16 instruction that takes 16 steps.
-  matrix_type: x_type == fp16 or arch != gfx908
+  matrix_type: plain.type == fp16 or arch != gfx908
   unfolded_depth: round_up(depth(1), 8)
   unfolded_bytes(lines): aligned(groups * lines * unfolded_depth * x_size)
   im2col_bytes: unfolded_bytes(rows(1)) + unfolded_bytes(columns)
@@ -51,8 +51,8 @@ solvers:
     operation: gemm
     needs_compile: false
     require: [gemm_type, gemm_fits_32_bits, gemm_fits_grid, gemm_splits_or_whole]
-    workspace: gemm_partials
-    estimate: roofline(gemm_work, share * scalar_flops, traffic, split_launches)
+    workspace: gemm_copies + gemm_partials
+    estimate: gemm_ms(share * scalar_flops)
     variants:
       - {name: "GemmTiled<128x128>", id: 1110, with: {tile_m: 128, tile_n: 128, blocks: 0, share: 0.5}}
       - {name: "GemmTiled<64x64>", id: 1111, with: {tile_m: 64, tile_n: 64, blocks: 0, share: 0.35}}
@@ -66,8 +66,8 @@ solvers:
     needs_compile: false
     require: [sixteen_bit: sixteen_bit_gemm, matrix_type, gemm_fits_32_bits, gemm_fits_grid, gemm_splits_or_whole,
               gemm_short_sums]
-    workspace: gemm_partials
-    estimate: roofline(gemm_work, 0.06 * matrix_flops, traffic, split_launches)
+    workspace: gemm_copies + gemm_partials
+    estimate: gemm_ms(0.06 * plain.matrix_flops)
     variants:
       - {name: GemmMatrix, id: 1120, with: {tile_m: 128, tile_n: 64, blocks: 0}}
       - {name: GemmMatrixSplitK, id: 1121, with: {tile_m: 128, tile_n: 64, blocks: 512}}

@@ -47,7 +47,8 @@
     - {workspace: 0}
     - {change: -m 100000 -n 100000, workspace: 0}
   reject:
-    - {clause: gemm_type, problem: gemm-3x5x7-1-NN-INT8}
+    - {clause: gemm_type, problem: gemm-3x5x7-1-NN-FP64}
+    - {clause: result_fits_type, problem: gemm-16x32x1024-1-NN-FP16_cFP32}
 
 - solver: "ConvSliding[7]"
   device: gfx1030

@@ -71,8 +71,13 @@
     - {solver: "GemmTiled<64x64>", workspace: 0}
     - {solver: "GemmTiled<128x16>", workspace: 0}
     - {solver: GemmSplitK, workspace: 8192}
+    - {problem: gemm-16x32x1024-1-NN-FP16_biasFP32, workspace: 0}
+    - {problem: gemm-16x32x1024-1-NN-FP8_bBF8FNUZ_cBF16_saVector_sbTensor, workspace: 98560}
+    - {solver: GemmSplitK, problem: gemm-2048x2048x1025-1-NN-INT8_cINT32, workspace: 41951232}
   reject:
-    - {clause: gemm_type, problem: gemm-3x5x7-1-NN-INT8}
+    - {clause: gemm_type, problem: gemm-16x32x1024-1-NN-FP8_cBF16_saBlock_sbBlock}
+    - {clause: gemm_splits_or_whole, problem: gemm-16x32x1024-1-NN-FP16_saTensor}
+    - {clause: gemm_type, problem: gemm-3x5x7-1-NN-FP64}
     - {clause: gemm_fits_32_bits, change: -n 4194304}
     - {clause: gemm_fits_grid, change: -m 1 -n 8 -k 8 -b 16777216}
     - {clause: gemm_splits_or_whole, solver: GemmSplitK, change: -k 256}
@@ -100,7 +105,8 @@
   accept:
     - {workspace: 0}
   reject:
-    - {clause: gemm_type, problem: gemm-3x5x7-1-NN-INT8}
+    - {clause: gemm_type, problem: gemm-3x5x7-1-NN-FP64}
+    - {clause: result_fits_type, problem: gemm-16x32x1024-1-NN-FP16_cFP32}
     - {clause: few_rows, change: -m 65}
     - {clause: gemm_fits_32_bits, change: -n 4194304}
     - {clause: gemm_fits_grid, change: -m 1 -n 8 -k 8 -b 16777216}
@@ -115,6 +121,7 @@
   reject:
     - {clause: architecture, device: dg2}
     - {clause: sixteen_bit, command: gemm}
+    - {clause: result_fits_type, problem: gemm-16x32x1024-1-NN-FP16_cFP32}
     - {clause: untransposed, change: -v 1}
     - {clause: block_loadable, change: -k 1000}
     - {clause: gemm_fits_32_bits, change: -n 4194304}
@@ -150,6 +157,7 @@
   reject:
     - {clause: sixteen_bit, command: gemm}
     - {clause: matrix_type, device: gfx908, command: gemmbfp16}
+    - {clause: result_fits_type, problem: gemm-16x32x1024-1-NN-FP16_cFP32}
     - {clause: runs_of_eight, change: -n 30}
     - {clause: gemm_fits_32_bits, change: -n 4194304}
     - {clause: gemm_fits_grid, change: -m 1 -n 8 -k 8 -b 16777216}
