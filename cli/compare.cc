@@ -23,7 +23,8 @@ absl::StatusOr<Exit> RunComparison(const CompareFlags& flags) {
   FP_ASSIGN_OR_RETURN(const workflows::Choices choices, flags.shared.ToChoices());
   const OutputFile page{flags.html, FileKind::kPage, workflows::InputsOf({flags.workload}, choices.options)};
   if (!page.path.empty()) FP_RETURN_IF_ERROR(CheckOutput(page));
-  FP_ASSIGN_OR_RETURN(const workload::Log log, workload::ReadWorkloadLog(flags.workload, PrintNote));
+  FP_ASSIGN_OR_RETURN(const workload::Log log,
+                      workload::ReadWorkloadLog(flags.workload, PrintNote, flags.shared.dynamic_sizes));
   FP_ASSIGN_OR_RETURN(const workload::Comparison comparison, workload::Compare(log, flags.devices, choices, PrintNote));
   if (!page.path.empty()) {
     FP_RETURN_IF_ERROR(WriteOutput(page, output::AsPage(comparison)));
@@ -51,6 +52,7 @@ Command CompareCommand() {
                             {"--html", "FILE", "Also write a self-contained page.", &flags->html},
                             {"--csv", "", "Print each problem on each device as CSV.", &flags->csv}},
                   .run = [flags] { return RunComparison(*flags); }};
+  flags->shared.AddNetworkFlags(command);
   flags->shared.AddAll(command);
   std::erase_if(command.flags, [](const Flag& flag) { return flag.name == "--device" || flag.name == "--max"; });
   command.flags.insert(command.flags.begin() + 1,

@@ -42,7 +42,7 @@ absl::StatusOr<GateOptions> GateOptionsOf(const DiffFlags& flags) {
   FP_ASSIGN_OR_RETURN(options.max_slowdown, ParseAtLeast("--max-slowdown", flags.max_slowdown, 1.0));
   FP_ASSIGN_OR_RETURN(options.allowed_losses, ParseAtLeast<int64_t>("--allow-lost", flags.allow_lost, 0));
   if (!flags.workload.empty()) {
-    FP_ASSIGN_OR_RETURN(options.workload, ReadCalls(flags.workload, PrintNote));
+    FP_ASSIGN_OR_RETURN(options.workload, ReadCalls(flags.workload, PrintNote, flags.shared.dynamic_sizes));
   }
   return options;
 }
@@ -96,6 +96,7 @@ Command DbDiffCommand() {
            {"--workload", "LOG", "Judge only the problems of a log, each by its share of the time.", &flags->workload},
            {"--exit-zero", "", "End with status 0 whatever the verdict.", &flags->exit_zero}},
       .run = [flags] { return Diff(*flags); }};
+  flags->shared.AddNetworkFlags(command);
   flags->shared.AddCatalogueFlags(command);
   return command;
 }

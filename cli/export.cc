@@ -50,7 +50,7 @@ absl::StatusOr<Exit> Export(const ExportFlags& flags) {
   } else if (!request.build) {
     return BadInput("--build: %s is not a MIOpen build such as 3.5.1.0a1b2c3d", Quoted(flags.build));
   }
-  FP_ASSIGN_OR_RETURN(workload::Log log, workload::ReadWorkloadLog(flags.log, PrintNote));
+  FP_ASSIGN_OR_RETURN(workload::Log log, workload::ReadWorkloadLog(flags.log, PrintNote, flags.shared.dynamic_sizes));
   FP_RETURN_IF_ERROR(AddOtherSizes(flags, log));
   FP_ASSIGN_OR_RETURN(const workload::Exported exported,
                       workload::Export(std::move(log), request, flags.all, PrintNote, !flags.no_configs));
@@ -89,6 +89,7 @@ Command ExportCommand() {
                 {"--no-configs", "", "Write no predicted configurations to the user perf-db.", &flags->no_configs},
                 {"--undo", "", "Remove the folder's predictions, and keep its measurements.", &flags->undo}},
       .run = [flags] { return flags->undo ? Undo(*flags) : Export(*flags); }};
+  flags->shared.AddNetworkFlags(command);
   flags->shared.AddAll(command);
   return command;
 }

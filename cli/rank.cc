@@ -52,8 +52,9 @@ absl::StatusOr<Exit> PrintAnswers(const workflows::Answerer& answerer, const std
     return written;
   };
   // Flushing before each read serves both a program that waits for its answer and a large file.
-  const absl::Status status =
-      flags.batch.empty() ? answer(0, given) : workflows::ForEachBatchLine(flags.batch, answer, PrintNote, flush);
+  const absl::Status status = flags.batch.empty() ? answer(0, given)
+                                                  : workflows::ForEachBatchLine(flags.batch, answer, PrintNote, flush,
+                                                                                flags.shared.dynamic_sizes);
   flush();
   FP_RETURN_IF_ERROR(status);
   return exit;
@@ -87,12 +88,15 @@ Command RankCommand() {
           "  firstpick rank --device mi300x 'convbfp16 -n 1 -c 128 -H 1024 -W 1024 -k 128 -y 3 -x 3 -p 1 -q 1 -F 1'\n"
           "  firstpick rank --device gfx90a:104 64-56-56-1x1-256-56-56-32-0x0-1x1-1x1-0-NCHW-FP16-F --no-compile\n"
           "  firstpick rank --device gfx950 --batch commands.txt --json",
-      .flags = {{"PROBLEM", "", "A find-db key, or a MIOpenDriver command in quotes.", &flags->problem},
-                {"--batch", "FILE", "Rank each line of a file; - is standard input.", &flags->batch},
+      .flags = {{"PROBLEM", "", "A find-db key, or a MIOpenDriver, hipblaslt-bench or rocblas-bench command in quotes.",
+                 &flags->problem},
+                {"--batch", "FILE", "Rank each line of a file, or each layer of an ONNX file; - is standard input.",
+                 &flags->batch},
                 {"--shortlist", "", "List only the solvers that are worth timing.", &flags->shortlist},
                 {"--configs", "", "Give each tunable solver a configuration: a perf-db's, else a prediction.",
                  &flags->configs}},
       .run = [flags] { return Rank(*flags); }};
+  flags->shared.AddNetworkFlags(command);
   flags->shared.AddAll(command);
   return command;
 }

@@ -64,6 +64,12 @@ void SharedFlags::AddLimitFlags(Command& command) {
                 {"--exclude", "SOLVER", "Leave out a solver. Repeatable.", &excluded}});
 }
 
+void SharedFlags::AddNetworkFlags(Command& command) {
+  command.flags.push_back({"--dim", "NAME=SIZE",
+                           "A dynamic size of an ONNX file, or an input's shape: x=8x3x224x224. Repeatable.",
+                           &dynamic_sizes});
+}
+
 void SharedFlags::AddAll(Command& command) {
   AddCatalogueFlags(command);
   AddLayerFlags(command);

@@ -20,6 +20,7 @@ struct SharedFlags {
   void AddLayerFlags(Command& command);      // --db, --no-db, --model, --no-model
   void AddLimitFlags(Command& command);      // --max, --max-workspace, --deterministic, --no-compile, --exclude
   void AddAll(Command& command);
+  void AddNetworkFlags(Command& command);  // --dim, which is not among those
 
   bool version_is_given() const { return !miopen_version.empty() || !rocm.empty(); }
   // With this process's environment.
@@ -42,6 +43,7 @@ struct SharedFlags {
   bool deterministic = false;
   bool no_compile = false;
   std::vector<std::string> excluded;
+  std::vector<std::string> dynamic_sizes;
 };
 
 absl::StatusOr<int64_t> ParsePositive(std::string_view flag, std::string_view text);

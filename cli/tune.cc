@@ -60,7 +60,8 @@ absl::StatusOr<workflows::TuneRequest> ToTuneRequest(const TuneFlags& flags) {
 
 absl::StatusOr<Exit> RunTuning(const TuneFlags& flags) {
   FP_ASSIGN_OR_RETURN(const workflows::TuneRequest request, ToTuneRequest(flags));
-  FP_ASSIGN_OR_RETURN(const workflows::Batch batch, workflows::ReadBatch(flags.batch, PrintError, PrintNote));
+  FP_ASSIGN_OR_RETURN(const workflows::Batch batch,
+                      workflows::ReadBatch(flags.batch, PrintError, PrintNote, flags.shared.dynamic_sizes));
   FP_ASSIGN_OR_RETURN(Runner runner, flags.backend.OpenRunner(request.choices));
   StopOnSignals();
   const absl::StatusOr<workflows::TuneResult> result = TuneBatch(runner, batch, request, ProgressBars());
@@ -82,17 +83,20 @@ Command TuneCommand() {
           "Problems that the find-db already has are skipped, so the same command resumes after an interruption.\n\n"
           "Example:\n"
           "  firstpick tune --backend hip --batch layers.txt --out measured.txt",
-      .flags =
-          {{"--batch", "FILE", "Keys or MIOpenDriver commands, one a line; - is standard input.", &flags->batch, true},
-           {"--out", "FINDDB", "The file to write or add to.", &flags->out, true},
-           {"--budget-ms", "MS", "Time to spend on repeats of one solver. Default: 10.", &flags->budget_ms},
-           {"--slow-ms", "MS", "Skip a solver expected to take longer than this and 20 times the best. Default: 50.",
-            &flags->slow_ms},
-           {"--shard", "I/N", "Tune only the Ith of N parts of even expected cost, from 1/N to N/N.", &flags->shard},
-           {"--shortlist", "", "Time only the solvers that `rank --shortlist` gives.", &flags->shortlist},
-           {"--thorough", "", "Verify as `run --verify` does, in place of the quicker check.", &flags->thorough}},
+      .flags = {{"--batch", "FILE", "Keys or commands, one a line, or an ONNX file; - is standard input.",
+                 &flags->batch, true},
+                {"--out", "FINDDB", "The file to write or add to.", &flags->out, true},
+                {"--budget-ms", "MS", "Time to spend on repeats of one solver. Default: 10.", &flags->budget_ms},
+                {"--slow-ms", "MS",
+                 "Skip a solver expected to take longer than this and 20 times the best. Default: 50.",
+                 &flags->slow_ms},
+                {"--shard", "I/N", "Tune only the Ith of N parts of even expected cost, from 1/N to N/N.",
+                 &flags->shard},
+                {"--shortlist", "", "Time only the solvers that `rank --shortlist` gives.", &flags->shortlist},
+                {"--thorough", "", "Verify as `run --verify` does, in place of the quicker check.", &flags->thorough}},
       .run = [flags] { return RunTuning(*flags); }};
   flags->backend.AddAll(command);
+  flags->shared.AddNetworkFlags(command);
   flags->shared.AddAll(command);
   return command;
 }

@@ -4,6 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "output/problem_words.h"
+#include "output/report_findings.h"
 #include "output/report_summary.h"
 #include "output/words.h"
 
@@ -28,6 +29,11 @@ std::string SettingFlags(const Workload& work) {
 }
 
 std::string ExplainCommandLine(const Workload& work, const ProblemDiagnosis& problem) {
+  if (problem.record == Record::kNotNeeded) {
+    return absl::StrFormat("firstpick explain --device %s --catalog %s %s", work.ranker.device().ExactName(),
+                           ShellWord(work.ranker.catalog(OperationOf(problem.logged->problem))),
+                           FormatKey(problem.logged->problem));
+  }
   return absl::StrFormat("firstpick explain %s --miopen-version %s %s", SettingFlags(work),
                          FormatVersion(work.ranker.miopen_version(), work.ranker.miopen_build()),
                          FormatKey(problem.logged->problem));
@@ -37,6 +43,7 @@ std::string ExplainCommandLine(const Workload& work, const ProblemDiagnosis& pro
 std::string ExportCommandLine(const Workload& work) {
   std::string text = absl::StrFormat("firstpick export %s --out miopen-db %s",
                                      work.log.path == "-" ? "LOG" : ShellWord(work.log.path), SettingFlags(work));
+  for (const std::string& size : work.log.dynamic_sizes) text += " --dim " + ShellWord(size);
   for (const Database& database : work.ranker.engine(Operation::kConvolution).databases()) {
     text += " --db " + ShellWord(database.records->path());
   }
@@ -124,6 +131,15 @@ void AdviseOnSearch(const Workload& work, Steps& steps) {
   AdviseOnNaiveTiming(work, steps);
 }
 
+// As it applies to the costliest problem that gains much by it.
+std::string NameChange(const Diagnosis& diagnosis, const std::string& name) {
+  for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    const auto change = std::ranges::find(problem.changes, name, &workload::Change::name);
+    if (change != problem.changes.end()) return DescribeChange(problem.logged->problem, *change);
+  }
+  return name;
+}
+
 void AdviseOnProblems(const Workload& work, Steps& steps) {
   const Diagnosis& diagnosis = work.diagnosis;
   int64_t wanted_bytes = 0;
@@ -147,8 +163,9 @@ void AdviseOnProblems(const Workload& work, Steps& steps) {
   }
   for (const workload::WholeChange& change : diagnosis.changes) {
     if (change.total_ms > kWorthAChange * diagnosis.total_ms) break;
-    steps.push_back({absl::StrFormat("Try %s, if the model allows it: an estimated %s less time in the calls.",
-                                     change.name, FormatPercent(1 - change.total_ms / diagnosis.total_ms))});
+    steps.push_back(
+        {absl::StrFormat("Try %s, if the model allows it: an estimated %s less time in the calls.",
+                         NameChange(diagnosis, change.name), FormatPercent(1 - change.total_ms / diagnosis.total_ms))});
   }
   if (std::ranges::count(diagnosis.problems, Record::kPredicted, &ProblemDiagnosis::record) > 0) {
     steps.push_back({"Some records are predictions. When there is time for MIOpen to measure them, take them out.",
@@ -163,9 +180,11 @@ std::vector<Statement> ListNextSteps(const Workload& work) {
   if (std::ranges::any_of(work.log.troubles, &workload::LoggedTrouble::IsFailure)) {
     steps.emplace_back("Mend the error above first. The other steps take a working MIOpen for granted.");
   }
-  if (work.ranker.catalogue_info(Operation::kConvolution).has_miopen_files) AdviseOnSearch(work, steps);
+  if (work.InvolvesMiopen()) AdviseOnSearch(work, steps);
   AdviseOnProblems(work, steps);
-  if (steps.empty()) steps.emplace_back("Nothing: no search is due, and no large gain is in sight.");
+  if (steps.empty())
+    steps.emplace_back(work.InvolvesMiopen() ? "Nothing: no search is due, and no large gain is in sight."
+                                             : "Nothing: no large gain is in sight.");
   return steps;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/base/text.h"
 #include "firstpick/format/explanation_output.h"
 #include "output/problem_words.h"
+#include "output/words.h"
 
 namespace firstpick::output {
 namespace {
@@ -28,12 +29,16 @@ void AddItem(FindingGroup& group, const Describe& describe) {
 }
 
 std::string Name(const workload::LoggedProblem& logged) {
-  return absl::StrFormat("%s\n    %s", DescribeProblem(logged.problem), FormatKey(logged.problem));
+  return absl::StrFormat("%s\n    %s", DescribeLayer(logged), FormatKey(logged.problem));
 }
 
 std::string ListRejections(const Workload& work, const ProblemDiagnosis& problem) {
   std::string text;
+  std::string previous;
   for (const SolverTrace& trace : NearRejections(work, problem.logged->problem)) {
+    // The configurations of one solver mostly fail alike.
+    const std::string cause = trace.solver->name + ' ' + trace.rejection->clause;
+    if (std::exchange(previous, cause) == cause) continue;
     absl::StrAppendFormat(&text, "\n    %s fails %s%s", trace.solver->Label(), trace.rejection->clause,
                           DescribeValues(*trace.rejection));
   }
@@ -134,6 +139,20 @@ FindingGroup Choices(const Diagnosis& diagnosis) {
   return group.items.empty() ? FindingGroup{} : group;
 }
 
+FindingGroup Tuned(const Diagnosis& diagnosis) {
+  FindingGroup group{"What TunableOp measured", "The vendor's best kernel for each problem, as the file has it."};
+  for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    const std::optional<workload::LoggedTime>& tuned = problem.logged->tuned;
+    if (!tuned) continue;
+    AddItem(group, [&] {
+      return absl::StrFormat("%s\n    %s took %s, and reached %s of the roofline.", Name(*problem.logged),
+                             tuned->solver, FormatMilliseconds(tuned->time_ms),
+                             FormatPercent(problem.roofline_ms / tuned->time_ms, 0));
+    });
+  }
+  return group.items.empty() ? FindingGroup{} : group;
+}
+
 FindingGroup Unsolved(const Workload& work) {
   FindingGroup group{"No solver", "No solver applies to these within the limits, and they add nothing to the total."};
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
@@ -173,7 +192,10 @@ FindingGroup Warnings(const Diagnosis& diagnosis) {
 
 FindingGroup Changes(const Diagnosis& diagnosis) {
   FindingGroup group{"What a change would buy", "Estimates, without the cost of converting tensors."};
-  for (const workload::WholeChange& change : diagnosis.changes) {
+  // These few leave room for the problems in a short list.
+  constexpr size_t kMostWholeChanges = 3;
+  for (const workload::WholeChange& change :
+       std::span(diagnosis.changes).first(std::min(diagnosis.changes.size(), kMostWholeChanges))) {
     AddItem(group, [&] {
       return absl::StrFormat("%s throughout: %s in place of %s", change.name, FormatMilliseconds(change.total_ms),
                              FormatMilliseconds(diagnosis.total_ms));
@@ -184,7 +206,8 @@ FindingGroup Changes(const Diagnosis& diagnosis) {
     AddItem(group, [&] {
       std::string text = Name(*problem.logged);
       for (const workload::Change& change : problem.changes) {
-        absl::StrAppendFormat(&text, "\n    %s: %.1f times as fast, with %s", change.name,
+        absl::StrAppendFormat(&text, "\n    %s: %.1f times as fast, with %s",
+                              DescribeChange(problem.logged->problem, change),
                               problem.solutions.front().time_ms / change.pick.time_ms, WithTime(change.pick));
       }
       return text;
@@ -196,8 +219,9 @@ FindingGroup Changes(const Diagnosis& diagnosis) {
 }  // namespace
 
 std::vector<FindingGroup> ListFindings(const Workload& work) {
-  std::vector<FindingGroup> groups = {Misses(work),   Choices(work.diagnosis),  NaiveOnly(work),        Slow(work),
-                                      Unsolved(work), Warnings(work.diagnosis), Changes(work.diagnosis)};
+  std::vector<FindingGroup> groups = {
+      Misses(work), Choices(work.diagnosis), Tuned(work.diagnosis),    NaiveOnly(work),
+      Slow(work),   Unsolved(work),          Warnings(work.diagnosis), Changes(work.diagnosis)};
   std::erase_if(groups, [](const FindingGroup& group) { return group.title.empty(); });
   return groups;
 }
@@ -206,6 +230,27 @@ std::vector<SolverTrace> NearRejections(const Workload& work, const Problem& pro
   std::vector<SolverTrace> traces = work.ranker.Explain(problem).value().solvers;
   std::erase_if(traces, [](const SolverTrace& trace) { return !trace.rejection || IsRoutine(trace); });
   return traces;
+}
+
+std::string DescribeChange(const Problem& problem, const workload::Change& change) {
+  const auto *const before = std::get_if<Gemm>(&problem), *const after = std::get_if<Gemm>(&change.problem);
+  std::vector<std::string> sizes;
+  for (const auto size : {&Gemm::m, &Gemm::n, &Gemm::k}) {
+    if (before && after && before->*size != after->*size)
+      sizes.push_back(absl::StrFormat("%d to %d", before->*size, after->*size));
+  }
+  return sizes.empty() ? std::string(change.name) : absl::StrFormat("%s (%s)", change.name, Join(sizes, ", "));
+}
+
+std::string DescribeLayer(const workload::LoggedProblem& logged) {
+  std::string text = DescribeProblem(logged.problem);
+  if (logged.layers.empty()) return text;
+  return absl::StrFormat("%s (%s%s)", text, logged.layers.front(), logged.layers.size() > 1 ? " and others" : "");
+}
+
+std::string DescribeRoofline(const ProblemDiagnosis& problem) {
+  return absl::StrFormat("%s, %s", problem.solutions.empty() ? "-" : FormatPercent(problem.roofline_share(), 0),
+                         workload::kBoundNames[static_cast<size_t>(problem.bound)]);
 }
 
 std::string DescribeTrouble(const ProblemDiagnosis& problem) {

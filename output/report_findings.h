@@ -26,4 +26,13 @@ std::vector<SolverTrace> NearRejections(const Workload& work, const Problem& pro
 // "search, naive only", or nothing.
 std::string DescribeTrouble(const workload::ProblemDiagnosis& problem);
 
+// "padded GEMM sizes (50257 to 50304)"
+std::string DescribeChange(const Problem& problem, const workload::Change& change);
+
+// The problem in words, with the name of its first layer if it has one.
+std::string DescribeLayer(const workload::LoggedProblem& logged);
+
+// "45%, memory": the pick's share of the roofline, and what bounds that.
+std::string DescribeRoofline(const workload::ProblemDiagnosis& problem);
+
 }  // namespace firstpick::output

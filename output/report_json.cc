@@ -28,9 +28,21 @@ void WriteProblemFields(JsonWriter& json, const Workload& work, const workload::
     json.Field("problem", FormatKey(change.problem));
     json.Field("solver", change.pick.solver->name);
     json.Field("time_ms", change.pick.time_ms);
+    json.Field("gain", problem.solutions.front().time_ms / change.pick.time_ms);
   });
   json.Field("description", DescribeProblem(logged.problem));
   json.Field("search_ms", problem.search_ms);
+  json.Field("catalog", work.ranker.catalog(OperationOf(logged.problem)));
+  json.Field("roofline_ms", problem.roofline_ms);
+  json.Field("roofline_share", problem.roofline_share());
+  json.Field("bound", workload::kBoundNames[static_cast<size_t>(problem.bound)]);
+  if (!logged.layers.empty()) json.Key("layers").Array(logged.layers);
+  if (logged.tuned) {
+    json.Key("tuned").Object([&] {
+      json.Field("solver", logged.tuned->solver);
+      json.Field("time_ms", logged.tuned->time_ms);
+    });
+  }
   if (problem.choice) {
     json.Key("chosen").Object([&] {
       json.Field("solver", problem.choice->solver->name);
@@ -90,6 +102,7 @@ void WriteReportAsJson(const Workload& work, const std::function<void(std::strin
     json.Field("other_commands", work.log.other_commands);
     json.Field("unreadable_lines", work.log.unreadable.count);
     json.Field("product", work.ranker.device().product);
+    json.Key("omissions").Array(work.log.omissions);
     WriteOpeningFields(json, work.log, Summarise(work));
     json.Key("search").Object([&] {
       json.Field("timing_ms", diagnosis.search.timing_ms);

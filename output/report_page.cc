@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "firstpick/format/explanation_output.h"
-#include "firstpick/format/ranking_output.h"
 #include "output/html.h"
 #include "output/problem_words.h"
 #include "output/report.h"
@@ -80,11 +79,12 @@ Html Details(const Workload& work, const ProblemDiagnosis& problem) {
 
 Html ProblemTable(const Workload& work) {
   const Diagnosis& diagnosis = work.diagnosis;
-  HtmlTable table({"Problem", ">Calls", "Pick", ">Time", ">Share", ">Workspace", "Source", "Notes"});
+  HtmlTable table({"Problem", ">Calls", "Pick", ">Time", ">Share", "Of roofline", ">Workspace", "Source", "Notes"});
   size_t index = 0;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
     if (index == kMostRows) break;
     Html details = Html::Element("p", Html::Text("Key: ").Add("code", FormatKey(problem.logged->problem)));
+    if (!problem.logged->layers.empty()) details.Add("p", "Layers: " + Join(problem.logged->layers, ", "));
     details += index < kMostExplained ? Details(work, problem) : Html::Element("p", "Run `firstpick explain` on it.");
     const Solution* const pick = problem.solutions.empty() ? nullptr : &problem.solutions.front();
     using Cell = HtmlTable::Cell;
@@ -93,6 +93,7 @@ Html ProblemTable(const Workload& work) {
                   {pick ? pick->solver->Label() : ""},
                   pick ? Cell{FormatMilliseconds(pick->time_ms), pick->time_ms} : Cell{},
                   {FormatPercent(diagnosis.Share(problem)), diagnosis.Share(problem)},
+                  {DescribeRoofline(problem), problem.roofline_share()},
                   pick ? Cell{FormatBytes(pick->workspace_bytes), static_cast<double>(pick->workspace_bytes)} : Cell{},
                   {std::string(pick ? NameOf(pick->source) : "")},
                   {DescribeTrouble(problem)}},
@@ -148,16 +149,21 @@ std::string ReportAsPage(const Workload& work) {
   const auto count = [&](bool ProblemDiagnosis::* trait) {
     return GroupDigits(std::ranges::count(diagnosis.problems, true, trait));
   };
-  Html body = Html::Element("p", DescribeSetting(work.ranker, Operation::kConvolution), {{"class", "muted"}});
+  Html body = Html::Element("p", DescribeWorkSetting(work), {{"class", "muted"}});
   body += Answer(Summarise(work));
   body.Add("h2", "What to do").Add("ol", AsItems("li", ListNextSteps(work)));
-  body += HtmlFigures(
-      {{diagnosis.search.total_ms() > 0 ? FormatDuration(diagnosis.search.total_ms()) : "none", "search, estimated"},
-       {FormatDuration(diagnosis.total_ms), "in calls, with the best picks"},
-       {GroupDigits(diagnosis.calls), "calls"},
-       {GroupDigits(std::ssize(diagnosis.problems)), "distinct problems"},
-       {count(&ProblemDiagnosis::searches), "need a search"},
-       {count(&ProblemDiagnosis::naive_only), "have only the naive kernel"}});
+  const std::pair<std::string, std::string> time(FormatDuration(diagnosis.total_ms), "in calls, with the best picks"),
+      calls(GroupDigits(diagnosis.calls), "calls"),
+      problems(GroupDigits(std::ssize(diagnosis.problems)), "distinct problems");
+  const double search_ms = diagnosis.search.total_ms();
+  body += !work.InvolvesMiopen()
+              ? HtmlFigures({time, calls, problems})
+              : HtmlFigures({{search_ms > 0 ? FormatDuration(search_ms) : "none", "search, estimated"},
+                             time,
+                             calls,
+                             problems,
+                             {count(&ProblemDiagnosis::searches), "need a search"},
+                             {count(&ProblemDiagnosis::naive_only), "have only the naive kernel"}});
   body.Add("h2", "Where the time goes") += Legend();
   body += TimeBars(diagnosis);
   body.Add("h2", "Time against workspace");

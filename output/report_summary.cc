@@ -5,7 +5,9 @@
 
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
+#include "firstpick/format/ranking_output.h"
 #include "output/problem_words.h"
+#include "output/report_findings.h"
 #include "output/words.h"
 #include "workflows/shapes.h"
 
@@ -92,10 +94,45 @@ std::string DescribeCalls(const Workload& work) {
                                      FormatDuration(diagnosis.total_ms));
   if (diagnosis.problems.size() > 1) {
     absl::StrAppendFormat(&text, " The costliest, with %s, is: %s.", FormatPercent(diagnosis.Share(first), 0),
-                          DescribeProblem(first.logged->problem));
+                          DescribeLayer(*first.logged));
   }
   if (work.log.has_only_keys) text += " The log has keys but no commands, so it does not tell how often each ran.";
+  if (work.log.lacks_counts) text += " TunableOp does not tell how often each ran.";
+  for (const std::string& omission : work.log.omissions) text += " This has " + omission + '.';
   return text;
+}
+
+std::string DescribeWhoseTimes(const Workload& work) {
+  std::vector<std::string> operations;
+  for (const auto& [operation, name] :
+       {std::pair(Operation::kConvolution, "convolutions"), {Operation::kGemm, "GEMMs"}}) {
+    if (work.Has(operation) && work.ranker.catalog(operation) == "native") operations.emplace_back(name);
+  }
+  if (operations.empty()) return "";
+  std::string text = absl::StrFormat("The times of %s are those of firstpick's own kernels", Join(operations, " and "));
+  for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
+    if (problem.solutions.empty() || problem.record != workload::Record::kNotNeeded) continue;
+    if (const std::string_view lender = problem.solutions.front().borrowed_from; !lender.empty()) {
+      absl::StrAppendFormat(&text, ", estimated from %s", lender);
+      break;
+    }
+  }
+  return text + ". The vendor's library, which a framework would call, may be much nearer to the roofline.";
+}
+
+std::string DescribeTuned(const Diagnosis& diagnosis) {
+  int64_t count = 0;
+  double tuned_ms = 0;
+  double roofline_ms = 0;
+  for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    if (!problem.logged->tuned) continue;
+    ++count;
+    tuned_ms += problem.weight() * problem.logged->tuned->time_ms;
+    roofline_ms += problem.weight() * problem.roofline_ms;
+  }
+  if (count == 0) return "";
+  return absl::StrFormat("TunableOp measured the vendor's kernels for %s: %s in all, where the roofline is %s.",
+                         CountProblems(count), FormatDuration(tuned_ms), FormatDuration(roofline_ms));
 }
 
 // Several warnings may bear on one problem, which loses its time once.
@@ -176,11 +213,11 @@ std::string DescribeElsewhere(const Workload& work) {
   }
   ours_ms += log.elapsed_in_search_ms > 0 ? log.elapsed_in_search_ms : diagnosis.search.total_ms();
   const std::string others = log.other_commands == 0 ? ""
-                                                     : absl::StrFormat(" MIOpen also ran %s of other operations.",
+                                                     : absl::StrFormat(" It also has %s of other operations.",
                                                                        Counted(log.other_commands, "call", "calls"));
   if (log.elapsed_ms > std::max(kNoticeableMs, 4 * ours_ms)) {
     return absl::StrFormat(
-        "The log spans %s, and convolutions explain only about %s of that: the time went elsewhere.%s",
+        "The log spans %s, and these problems explain only about %s of that: the time went elsewhere.%s",
         FormatDuration(log.elapsed_ms), FormatDuration(ours_ms), others);
   }
   // Where MIOpen guesses, its solvers may be far slower than the picks.
@@ -188,14 +225,26 @@ std::string DescribeElsewhere(const Workload& work) {
     return problem.record == workload::Record::kMissing && !problem.searches && !problem.choice;
   });
   if (ours_ms >= kNoticeableMs || guesses || diagnosis.calls == 0 || !log.troubles.empty()) return "";
+  // A network's file tells of no run, and a logged one took the vendor's times.
+  if (!work.InvolvesMiopen() || !log.problems.front().layers.empty()) return "";
   return "That is under a second in all, so if the logged run was slow, its time went elsewhere." + others;
 }
 
 }  // namespace
 
+std::string DescribeWorkSetting(const Workload& work) {
+  const Ranker& ranker = work.ranker;
+  if (!work.Has(Operation::kConvolution)) return DescribeSetting(ranker, Operation::kGemm);
+  std::string text = DescribeSetting(ranker, Operation::kConvolution);
+  if (!work.Has(Operation::kGemm) || ranker.catalog(Operation::kGemm) == ranker.catalog(Operation::kConvolution))
+    return text;
+  return absl::StrFormat("%s; for GEMMs, %s catalogue", text, ranker.catalog(Operation::kGemm));
+}
+
 std::vector<Statement> Summarise(const Workload& work) {
   std::vector<Statement> statements = DescribeTroubles(work.log);
   for (const std::string& text : {DescribeSearch(work), DescribeCalls(work), DescribeNaiveOnly(work.diagnosis),
+                                  DescribeWhoseTimes(work), DescribeTuned(work.diagnosis),
                                   DescribeChoices(work.diagnosis), DescribeWarnings(work), DescribeElsewhere(work)}) {
     if (!text.empty()) statements.push_back({text});
   }

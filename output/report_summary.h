@@ -14,6 +14,9 @@ struct Statement {
   std::string quote = {};  // a line of the log, or a command
 };
 
+// The device, and the catalogue of each operation that the workload has.
+std::string DescribeWorkSetting(const workload::Workload& work);
+
 // MIOpen's complaints come first.
 std::vector<Statement> Summarise(const workload::Workload& work);
 // For a log that has complaints or warnings, but no problem.

@@ -3,7 +3,6 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "engine/io/table.h"
-#include "firstpick/format/ranking_output.h"
 #include "output/problem_words.h"
 #include "output/report.h"
 #include "output/report_findings.h"
@@ -37,13 +36,14 @@ void AppendShapes(std::string& out, const workload::Diagnosis& diagnosis) {
 }
 
 void AppendProblems(std::string& out, const workload::Diagnosis& diagnosis) {
-  Table table({">share", ">calls", ">time", "problem", "pick", "source", "notes"});
+  Table table({">share", ">calls", ">time", "of roofline", "problem", "pick", "source", "notes"});
   for (const ProblemDiagnosis& problem :
        std::span(diagnosis.problems).first(std::min(diagnosis.problems.size(), kProblemsShown))) {
     const Solution* const pick = problem.solutions.empty() ? nullptr : &problem.solutions.front();
     table.AddRow({FormatPercent(diagnosis.Share(problem)), GroupDigits(problem.logged->calls),
-                  pick ? FormatMilliseconds(pick->time_ms) : "-", DescribeProblem(problem.logged->problem),
-                  pick ? pick->solver->Label() : "-", pick ? NameOf(pick->source) : "-", DescribeTrouble(problem)});
+                  pick ? FormatMilliseconds(pick->time_ms) : "-", DescribeRoofline(problem),
+                  DescribeProblem(problem.logged->problem), pick ? pick->solver->Label() : "-",
+                  pick ? NameOf(pick->source) : "-", DescribeTrouble(problem)});
   }
   table.AppendTo(out);
   if (const std::string tail = DescribeTail(diagnosis, kProblemsShown); !tail.empty()) out += tail + '\n';
@@ -53,7 +53,7 @@ void AppendProblems(std::string& out, const workload::Diagnosis& diagnosis) {
 }  // namespace
 
 std::string ReportAsText(const Workload& work) {
-  std::string out = absl::StrFormat("%s on %s\n", work.log.path, DescribeSetting(work.ranker, Operation::kConvolution));
+  std::string out = absl::StrFormat("%s on %s\n", work.log.path, DescribeWorkSetting(work));
   AppendSummary(out, Summarise(work));
   out += "\nWhat to do\n";
   int number = 0;
@@ -85,7 +85,9 @@ std::string MessagesAsText(const workload::Log& log) {
 }
 
 void WriteReportAsCsv(const Workload& work, const std::function<void(std::string_view)>& write) {
-  write("key,problem,calls,total_ms,share,search_ms,pick,time_ms,workspace_bytes,source,chosen,chosen_ms,notes\n");
+  write(
+      "key,problem,calls,total_ms,share,search_ms,pick,time_ms,workspace_bytes,source,chosen,chosen_ms,notes,"
+      "catalog,roofline_ms,roofline_share,bound,layers\n");
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
     std::string pick = ",,,";
     if (!problem.solutions.empty()) {
@@ -96,10 +98,13 @@ void WriteReportAsCsv(const Workload& work, const std::function<void(std::string
     const std::string chosen =
         problem.choice ? absl::StrFormat("%s,%g", CsvText(problem.choice->solver->Label()), problem.choice->time_ms)
                        : ",";
-    write(absl::StrFormat("%s,%s,%d,%g,%g,%g,%s,%s,%s\n", FormatKey(problem.logged->problem),
-                          CsvText(DescribeProblem(problem.logged->problem)), problem.logged->calls, problem.total_ms(),
-                          work.diagnosis.Share(problem), problem.search_ms, pick, chosen,
-                          CsvText(DescribeTrouble(problem))));
+    write(absl::StrFormat(
+        "%s,%s,%d,%g,%g,%g,%s,%s,%s,%s,%g,%g,%s,%s\n", FormatKey(problem.logged->problem),
+        CsvText(DescribeProblem(problem.logged->problem)), problem.logged->calls, problem.total_ms(),
+        work.diagnosis.Share(problem), problem.search_ms, pick, chosen, CsvText(DescribeTrouble(problem)),
+        CsvText(std::string(work.ranker.catalog(OperationOf(problem.logged->problem)))), problem.roofline_ms,
+        problem.roofline_share(), workload::kBoundNames[static_cast<size_t>(problem.bound)],
+        CsvText(Join(problem.logged->layers, " "))));
   }
 }
 

@@ -36,7 +36,8 @@ absl::StatusOr<ShardWork> OwnShard(const Ranker& running, const Batch& batch, co
 
 }  // namespace
 
-absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line, const Notify& notify) {
+absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line, const Notify& notify,
+                                std::span<const std::string> dynamic_sizes) {
   Batch batch;
   const auto take = [&](int64_t line, const absl::StatusOr<std::vector<Problem>>& problems) {
     if (problems.ok()) {
@@ -47,7 +48,7 @@ absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_ba
     }
     return absl::OkStatus();
   };
-  FP_RETURN_IF_ERROR(ForEachBatchLine(path, take, notify));
+  FP_RETURN_IF_ERROR(ForEachBatchLine(path, take, notify, {}, dynamic_sizes));
   if (batch.problems.empty()) return BadInput("%s: no problem to tune", path);
   return batch;
 }

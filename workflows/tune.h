@@ -20,7 +20,8 @@ struct Batch {
 };
 
 // Fails if no line is good.
-absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line, const Notify& notify);
+absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line, const Notify& notify,
+                                std::span<const std::string> dynamic_sizes = {});
 
 struct TuneRequest {
   Choices choices = {};

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/base/status.h"
+#include "engine/blas/blas_line.h"
 #include "engine/miopen/scanning.h"
 
 namespace firstpick {
@@ -18,7 +19,7 @@ bool MayGoOn(std::string_view text) {
   if (text.starts_with("conv") || text.starts_with("gemm")) return Has(text, " -") || EndsInMark(text);
   // MIOpen ends the commands that it logs so.
   if (Has(text, "LogCmd") && (text.ends_with(" -t 1") || Has(text, " -t 1"))) return false;
-  if (!Has(text, scanning::kProgram)) return EndsInMark(text) && Has(text, " conv");
+  if (!Has(text, scanning::kProgram)) return EndsInMark(text) && (Has(text, " conv") || Has(text, "-bench "));
   return Has(text, " conv") || Has(text, " gemm") || EndsInMark(text);
 }
 
@@ -44,7 +45,7 @@ void CommandJoiner::Add(const Line& line) {
   if (!held_.empty()) {
     std::string_view rest = text;
     const std::string_view word = TakeUntil(rest, ' ');
-    const bool is_command = MayGoOn(text) || Has(text, scanning::kProgram);
+    const bool is_command = MayGoOn(text) || Has(text, scanning::kProgram) || IsBlasLine(text);
     if (marked_ || (!is_command && IsFlag(word))) return Hold(text);
     const bool flags_follow = IsFlag(TakeUntil(rest, ' '));
     const bool ends_the_flags = word == text && LeadingName(word) == word;

@@ -6,6 +6,7 @@
 #include "engine/base/checked.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/blas/blas_line.h"
 #include "engine/miopen/driver_flags.h"
 #include "engine/miopen/driver_newer_flags.h"
 #include "engine/miopen/key.h"
@@ -297,6 +298,11 @@ absl::StatusOr<std::vector<Problem>> Parse(std::string_view text, std::string* u
     FP_ASSIGN_OR_RETURN(const Problem problem,
                         ParseKey(Trim(text.substr(0, std::min(text.find('='), text.find('#'))))));
     return std::vector{problem};
+  }
+  if (IsBlasLine(text)) {
+    FP_ASSIGN_OR_RETURN(BlasLine line, ParseBlasLine(text));
+    if (line.problems.empty()) return BadInput("the line names no GEMM");
+    return std::move(line.problems);
   }
   FP_ASSIGN_OR_RETURN(Preamble preamble, FindSubCommand(text));
   preamble.unknown_flag = unknown_flag;

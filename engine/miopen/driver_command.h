@@ -10,8 +10,9 @@
 
 namespace firstpick {
 
-// Reads a key, a whole find-db line, or a driver command with or without the program's name and a log prefix.
-// A command gives one valid problem for each direction that it asks for: forward, backward data, backward weights.
+// Reads a key, a whole find-db line, a BlasLine, or a driver command with or without the program's name and a log
+// prefix. A command gives one valid problem for each direction that it asks for: forward, backward data, backward
+// weights.
 absl::StatusOr<std::vector<Problem>> ParseProblems(std::string_view text);
 
 // The command without the program's name. Fails for the few keys that no command produces.

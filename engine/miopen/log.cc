@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/blas/blas_line.h"
 #include "engine/miopen/command_joiner.h"
 #include "engine/miopen/container_log.h"
 #include "engine/miopen/driver_newer_flags.h"
@@ -92,6 +93,7 @@ class LogReader {
     size_t start = Find(text, kLibrary);
     if (start == kNone) {
       if (StartsAsSubCommand(text) || StartsAsKey(text)) return AddCommand(text);
+      if (IsBlasLine(text)) return AddBlasLine(text);
       if (ConsumePrefix(text, "firstpick exec: ")) return ReadCounts(text);
       if (Has(text, "rocBLAS error")) ReadTrouble(text, line_, log_);
       return;
@@ -165,6 +167,25 @@ class LogReader {
     meaning.is_immediate = !meaning.is_find && Find(*command, " -S ") != kNone && Find(*command, " -S -") == kNone;
     for (const Problem& problem : *problems) meaning.problems.push_back(IndexOf(problem));
     return meaning;
+  }
+
+  void AddBlasLine(std::string_view text) {
+    const absl::StatusOr<BlasLine> line = ParseBlasLine(text);
+    if (!line.ok()) return NoteFault(MessageOf(line.status()));
+    if (log_.device.empty()) log_.device = line->device;
+    log_.lacks_counts |= line->is_tunable_op;
+    if (line->problems.empty() && !line->is_tunable_op) log_.other_commands += line->calls.value_or(1);
+    for (const Problem& problem : line->problems) {
+      const size_t index = IndexOf(problem);
+      LoggedProblem& logged = log_.problems[index];
+      if (line->time_ms > 0) logged.tuned = {PlainOrQuoted(line->kernel), line->time_ms};
+      if (line->is_tunable_op) continue;
+      // A log that has both the commands and the profile tells of each call twice.
+      auto& [commands, profiled] = blas_calls_[index];
+      logged.calls -= std::max(commands, profiled);
+      line->calls ? profiled += *line->calls : ++commands;
+      logged.calls += std::max(commands, profiled);
+    }
   }
 
   size_t IndexOf(const Problem& problem) {
@@ -245,6 +266,7 @@ class LogReader {
   size_t cached_bytes_ = 0;
   absl::flat_hash_map<Problem, size_t, ProblemHash> indices_;
   absl::flat_hash_map<std::tuple<std::string, int64_t, int64_t>, size_t> warnings_;
+  absl::flat_hash_map<size_t, std::pair<int64_t, int64_t>> blas_calls_;
   std::optional<size_t> last_problem_;
   bool has_command_ = false;
   bool in_find_ = false;
@@ -254,12 +276,16 @@ class LogReader {
 }  // namespace
 
 absl::StatusOr<Log> ReadLog(const std::string& path) {
+  FP_ASSIGN_OR_RETURN(TextSource source, TextSource::Open(path, kStreamLimits));
+  return ReadLog(source);
+}
+
+absl::StatusOr<Log> ReadLog(TextSource& source) {
   Log log;
-  log.path = path;
+  log.path = source.path();
   LogReader reader(log);
   CommandJoiner joiner(std::bind_front(&LogReader::AddLine, &reader));
   std::string unwrapped;
-  FP_ASSIGN_OR_RETURN(TextSource source, TextSource::Open(path, kStreamLimits));
   FP_RETURN_IF_ERROR(ForEveryLine(source, [&](const Line& line) {
     joiner.Add({line.number, WithoutContainerWrapping(line.text, unwrapped), line.too_long});
     return absl::OkStatus();

@@ -1,4 +1,4 @@
-// Reads a program's output, or a list of driver commands and keys, into its distinct problems.
+// Reads a program's output, or a list of commands and keys, into its distinct problems.
 // It streams: memory grows with the distinct problems and warnings, and not with the length of the log.
 #pragma once
 
@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/db/find_db.h"
+#include "engine/io/text_source.h"
 #include "engine/miopen/build_name.h"
 #include "engine/problem/problem.h"
 
@@ -32,6 +33,9 @@ struct LoggedProblem {
   bool searched = false;
   std::vector<LoggedTime> timed = {};  // by that search
   std::optional<LoggedTime> chosen = {};
+
+  std::vector<std::string> layers = {};  // the first few that have it, where a network names them
+  std::optional<LoggedTime> tuned = {};  // the vendor's best kernel, as TunableOp measured it
 };
 
 // MIOpen's notice that it passed over a solver for lack of workspace. It does not name the problem.
@@ -98,9 +102,14 @@ struct Log {
   // With MIOPEN_ENABLE_LOGGING_ELAPSED_TIME: from the first message to the last, and the part of that in searches.
   double elapsed_ms = 0;
   double elapsed_in_search_ms = 0;
+
+  bool lacks_counts = false;               // it is TunableOp's, which lists each problem once however often it runs
+  std::vector<std::string> omissions;      // of a network: the nodes that were left out, and why
+  std::vector<std::string> dynamic_sizes;  // that it was read with
 };
 
 // Opens `path` as ForEachLine does. Lines that hold no command are passed over, and bad commands are tallied.
 absl::StatusOr<Log> ReadLog(const std::string& path);
+absl::StatusOr<Log> ReadLog(TextSource& source);
 
 }  // namespace firstpick::workload

@@ -187,7 +187,8 @@ std::string DescribeValues(const Rejection& rejection) {
 std::string FormatExplanation(const Ranker& ranker, const Problem& problem, const Explanation& explanation,
                               std::span<const MeasuredProblem> nearest) {
   std::string out = absl::StrFormat("%s on %s\n", FormatKey(problem), DescribeSetting(ranker, OperationOf(problem)));
-  if (const absl::StatusOr<std::string> command = FormatDriverCommand(problem); command.ok()) {
+  const absl::StatusOr<std::string> command = FormatDriverCommand(problem);
+  if (command.ok() && ranker.catalogue_info(OperationOf(problem)).has_miopen_files) {
     absl::StrAppendFormat(&out, "MIOpenDriver %s\n", *command);
   }
   const std::span<const SolverTrace> traces = explanation.solvers;

@@ -42,7 +42,7 @@ if [[ -z ${FIRSTPICK_SANITIZED-} ]]; then
   for n in {1..100}; do record "$n"; done >large
   cp $db before
   (trap '' XFSZ && ulimit -f 4 && run 2 db merge large --out $db)
-  has err "$user_db: cannot write: File too large"
+  has err "$user_db(.predicted)?: cannot write: File too large"
   cmp before $db
 fi
 

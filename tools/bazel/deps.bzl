@@ -31,6 +31,11 @@ def firstpick_deps():
         modules = ["sqlite3"],
     )
     system_library(name = "system_level_zero", debian_package = "libze-dev", libraries = ["ze_loader"])
+    system_library(
+        name = "system_onnx",
+        debian_package = "libonnx-dev libprotobuf-dev",
+        libraries = ["onnx", "onnx_proto", "protobuf"],
+    )
     system_library(name = "system_opencl", debian_package = "ocl-icd-opencl-dev", libraries = ["OpenCL"])
     system_library(name = "system_xgboost", debian_package = "libxgboost-dev", modules = ["xgboost"])
     system_library(

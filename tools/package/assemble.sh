@@ -36,7 +36,7 @@ for file in "$@"; do
       ln -s "$name" "$prefix/lib/libfirstpick.so"
       bundle_libraries_of "$file"
       ;;
-    firstpick-ask-miopen | libfirstpick_miopen_picker.so)
+    firstpick-ask-miopen | firstpick-read-onnx | libfirstpick_miopen_picker.so)
       put "$file" "lib/firstpick/$name" 755
       bundle_libraries_of "$file"
       ;;
@@ -59,7 +59,7 @@ done
 
 # The terms of what is linked in or bundled, where Debian keeps them.
 for package in libabsl-dev libarchive-dev libbz2-dev libcli11-dev libdmlc0 libgomp1 liblzma-dev libmd-dev \
-  libsqlite3-dev libxgboost-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev; do
+  libonnx-dev libprotobuf-dev libsqlite3-dev libxgboost-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev; do
   terms=/usr/share/doc/$package/copyright
   [[ ! -f $terms ]] || put "$terms" "share/doc/firstpick/third_party/${package%-dev}"
 done

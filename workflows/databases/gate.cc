@@ -109,8 +109,9 @@ Gate JudgeChange(const DbDiff& diff, const GateOptions& options) {
   return gate;
 }
 
-absl::StatusOr<CallsOfKey> ReadCalls(const std::string& path, const workflows::Notify& notify) {
-  FP_ASSIGN_OR_RETURN(const workload::Log log, workload::ReadWorkloadLog(path, notify));
+absl::StatusOr<CallsOfKey> ReadCalls(const std::string& path, const workflows::Notify& notify,
+                                     std::span<const std::string> dynamic_sizes) {
+  FP_ASSIGN_OR_RETURN(const workload::Log log, workload::ReadWorkloadLog(path, notify, dynamic_sizes));
   CallsOfKey calls;
   for (const workload::LoggedProblem& logged : log.problems) {
     calls[FormatKey(Canonical(logged.problem))] = calls[FormatKey(logged.problem)] = std::max<int64_t>(logged.calls, 1);

@@ -38,6 +38,7 @@ struct Gate {
 Gate JudgeChange(const DbDiff& diff, const GateOptions& options);
 
 // The calls of each problem in a log, or in a list of problems.
-absl::StatusOr<CallsOfKey> ReadCalls(const std::string& path, const workflows::Notify& notify);
+absl::StatusOr<CallsOfKey> ReadCalls(const std::string& path, const workflows::Notify& notify,
+                                     std::span<const std::string> dynamic_sizes = {});
 
 }  // namespace firstpick

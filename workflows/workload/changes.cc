@@ -53,6 +53,28 @@ Convolution WithoutDilation(const Convolution& dilated) {
   return p.n == dilated.n ? dilated : p;
 }
 
+Gemm WithType(Gemm p, DataType type) {
+  if (p.type > DataType::kBf16 || p.HasMixedTypes()) return p;
+  p.b_type = p.c_type = p.type = type;
+  if (p.bias) p.bias = type;
+  p.tf32 = false;
+  return p;
+}
+
+// To multiples of 64 where that adds at most an eighth, and else of 8. A matrix of a few lines stays so.
+Gemm WithPaddedSizes(Gemm p) {
+  for (int64_t* const size : {&p.m, &p.n, &p.k}) {
+    const int64_t step = *size >= 512 ? 64 : 8;
+    if (*size > 8) *size = CeilDiv(*size, step) * step;
+  }
+  return p;
+}
+
+Gemm WithOtherLayout(Gemm p, bool Gemm::* transposed) {
+  p.*transposed = !(p.*transposed);
+  return p;
+}
+
 // How much slower the measured pick is than the model has it. Without this, an old record's age would pass for a gain.
 double Optimism(const Problem& problem, const Solution& now, const Ranker& ranker) {
   const RankEngine& engine = ranker.engine(OperationOf(problem));
@@ -68,11 +90,9 @@ double Optimism(const Problem& problem, const Solution& now, const Ranker& ranke
 std::vector<Change> TryChanges(const Problem& problem, const Solution& now, const Ranker& ranker,
                                const Limits& limits) {
   std::vector<Change> changes;
-  const auto* const p = std::get_if<Convolution>(&problem);
-  if (p == nullptr) return changes;
   const double optimism = Optimism(problem, now, ranker);
-  const auto attempt = [&](std::string_view kind, std::string_view name, const Convolution& changed) {
-    if (changed == *p) return;
+  const auto attempt = [&](std::string_view kind, std::string_view name, const Problem& changed) {
+    if (changed == problem) return;
     // Padding may make a problem too large to be valid.
     const absl::StatusOr<Ranking> ranking = ranker.Rank(changed, limits);
     if (!ranking.ok() || ranking->empty()) return;
@@ -82,13 +102,21 @@ std::vector<Change> TryChanges(const Problem& problem, const Solution& now, cons
     }
     changes.push_back({kind, name, changed, pick});
   };
-  attempt("layout", "channels-last layout", WithLayout(*p, Layout::kNhwc));
-  attempt("layout", "channels-first layout", WithLayout(*p, Layout::kNchw));
-  attempt("type", "FP16", WithType(*p, DataType::kFp16));
-  attempt("type", "BF16", WithType(*p, DataType::kBf16));
-  attempt("padding", "channels padded to 8", WithPaddedChannels(*p, 8));
-  attempt("padding", "channels padded to 32", WithPaddedChannels(*p, 32));
-  attempt("dilation", "dilation folded into the batch", WithoutDilation(*p));
+  if (const auto* const gemm = std::get_if<Gemm>(&problem)) {
+    attempt("layout", "the other layout of A", WithOtherLayout(*gemm, &Gemm::transpose_a));
+    attempt("layout", "the other layout of B", WithOtherLayout(*gemm, &Gemm::transpose_b));
+    attempt("padding", "padded GEMM sizes", WithPaddedSizes(*gemm));
+  } else {
+    const auto& p = std::get<Convolution>(problem);
+    attempt("layout", "channels-last layout", WithLayout(p, Layout::kNhwc));
+    attempt("layout", "channels-first layout", WithLayout(p, Layout::kNchw));
+    attempt("padding", "channels padded to 8", WithPaddedChannels(p, 8));
+    attempt("padding", "channels padded to 32", WithPaddedChannels(p, 32));
+    attempt("dilation", "dilation folded into the batch", WithoutDilation(p));
+  }
+  for (const auto& [name, type] : {std::pair("FP16", DataType::kFp16), {"BF16", DataType::kBf16}}) {
+    attempt("type", name, std::visit([type](const auto& p) -> Problem { return WithType(p, type); }, problem));
+  }
   std::ranges::sort(changes, {}, [](const Change& change) { return std::pair(change.pick.time_ms, change.name); });
   return changes;
 }

@@ -1,4 +1,4 @@
-// What a convolution would cost in another layout or type, with padded channels, or without its dilation.
+// What a problem would cost in another layout or type, with padded sizes, or without its dilation.
 #pragma once
 
 #include <string_view>

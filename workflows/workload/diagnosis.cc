@@ -15,7 +15,9 @@ constexpr int64_t kWorkspaceSlack = 1024;
 bool FindsSiblings(Version version) { return version < Version{3, 2} || version > Version{3, 5}; }
 
 Record LookUp(const Problem& problem, const Ranker& ranker) {
-  if (OperationOf(problem) != Operation::kConvolution) return Record::kNotNeeded;
+  if (OperationOf(problem) != Operation::kConvolution ||
+      !ranker.catalogue_info(Operation::kConvolution).has_miopen_files)
+    return Record::kNotNeeded;
   for (const Database& database : ranker.engine(Operation::kConvolution).databases()) {
     const bool system = database.source == Source::kSystemDb;
     if (database.measured_on && !(system && FindsSiblings(ranker.miopen_version()))) continue;
@@ -26,9 +28,20 @@ Record LookUp(const Problem& problem, const Ranker& ranker) {
 }
 
 bool Searches(const LoggedProblem& logged, Record record, const SearchHabits& habits) {
+  if (record == Record::kNotNeeded) return false;
   if (logged.searched || logged.chosen) return logged.searched;
-  if (record == Record::kNotNeeded || (logged.finds == 0 && logged.immediate_calls == logged.calls)) return false;
+  if (logged.finds == 0 && logged.immediate_calls == logged.calls) return false;
   return habits.ignores_records || (record == Record::kMissing && !habits.guesses);
+}
+
+void AddRoofline(const Device& device, ProblemDiagnosis& diagnosis) {
+  const Problem& problem = diagnosis.logged->problem;
+  const double arithmetic_ms = 1000 * Flops(problem) / device.MatrixFlops(problem);
+  const double memory_ms = 1000 * TensorBytes(problem) / device.bandwidth;
+  diagnosis.roofline_ms = std::max(arithmetic_ms, memory_ms);
+  diagnosis.bound = arithmetic_ms >= memory_ms ? Bound::kArithmetic : Bound::kMemory;
+  const double launch_ms = RooflineMs(problem, device) - diagnosis.roofline_ms;
+  if (diagnosis.roofline_ms < launch_ms) diagnosis.bound = Bound::kLaunch;
 }
 
 // Nothing if the logged solver does not apply: ranks that share a log may put a choice after another's command.
@@ -157,6 +170,7 @@ absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const L
                                   .naive_only = all.size() == 1 && IsNaive(*all.front().solver),
                                   .confident = IsConfident(rivals, ranker.device())});
     ProblemDiagnosis& problem = diagnosis.problems.back();
+    AddRoofline(ranker.device(), problem);
     if (problem.searches) problem.search_ms = searches.Add(logged, all);
     if (!listed.empty()) {
       if (logged.chosen) problem.choice = CompareChoice(logged, all, listed.front());
@@ -171,7 +185,7 @@ absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const L
                     [](const ProblemDiagnosis& p) { return std::tuple(p.solutions.empty(), -p.total_ms(), p.logged); });
   AddChanges(ranker, limits, diagnosis);
 
-  if (log.warnings.empty()) return diagnosis;
+  if (log.warnings.empty() || !ranker.catalogue_info(Operation::kConvolution).has_miopen_files) return diagnosis;
   const WarningJudge judge(log, ranker, limits);
   for (const WorkspaceWarning& warning : log.warnings) judge.Judge(warning, diagnosis.warnings);
   std::ranges::sort(diagnosis.warnings, {},

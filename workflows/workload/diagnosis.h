@@ -14,7 +14,7 @@
 
 namespace firstpick::workload {
 
-// What MIOpen finds when it looks the problem up. It never looks a GEMM up.
+// What MIOpen finds when it looks the problem up. It never looks a GEMM up, nor what another library runs.
 enum class Record : uint8_t { kUser, kSystem, kPredicted, kMissing, kNotNeeded };
 inline constexpr std::array<std::string_view, 5> kRecordNames = {"user-db", "system-db", "predicted", "missing",
                                                                  "not-needed"};
@@ -28,10 +28,15 @@ struct Choice {
   double slowdown = 1;
 };
 
+// Which of the device's limits gives the longest time.
+enum class Bound : uint8_t { kArithmetic, kMemory, kLaunch };
+inline constexpr std::array<std::string_view, 3> kBoundNames = {"arithmetic", "memory", "launch"};
+
 struct ProblemDiagnosis {
   // A problem that was only ever asked about counts as run once.
   double weight() const { return static_cast<double>(std::max<int64_t>(logged->calls, 1)); }
   double total_ms() const { return solutions.empty() ? 0 : weight() * solutions.front().time_ms; }
+  double roofline_share() const { return solutions.empty() ? 0 : roofline_ms / solutions.front().time_ms; }
 
   const LoggedProblem* logged = nullptr;
   std::vector<Solution> solutions = {};  // within the caller's limits
@@ -43,6 +48,8 @@ struct ProblemDiagnosis {
   double search_ms = 0;              // spent timing solvers
   std::optional<Choice> choice = {};
   double times_roofline = 0;  // of the chosen solver, or else of the pick
+  double roofline_ms = 0;
+  Bound bound = Bound::kArithmetic;
 };
 
 enum class Verdict : uint8_t {

@@ -9,6 +9,7 @@
 #include "engine/miopen/db_files.h"
 #include "engine/miopen/driver_newer_flags.h"
 #include "firstpick/discovery.h"
+#include "workflows/workload/onnx_file.h"
 
 namespace firstpick::workload {
 namespace {
@@ -143,7 +144,8 @@ absl::Status NoProblem(const Log& log) {
     return BadInput("%s:%d: %s", log.path, log.unreadable.first_lines.front(), log.first_fault);
   return BadInput(
       "%s holds no convolution or GEMM command. Run the program with MIOpen's logging on and keep its standard error, "
-      "as in `MIOPEN_ENABLE_LOGGING_CMD=1 MIOPEN_LOG_LEVEL=5 python train.py 2> run.log`",
+      "as in `MIOPEN_ENABLE_LOGGING_CMD=1 MIOPEN_LOG_LEVEL=5 python train.py 2> run.log`. For GEMMs, set "
+      "HIPBLASLT_LOG_MASK=32 and ROCBLAS_LAYER=2, and keep standard output too",
       log.path);
 }
 
@@ -153,8 +155,20 @@ bool Workload::HasDatabase(Source source) const {
   return std::ranges::count(ranker.engine(Operation::kConvolution).databases(), source, &Database::source) > 0;
 }
 
-absl::StatusOr<Log> ReadWorkloadLog(const std::string& path, const Notify& notify) {
-  FP_ASSIGN_OR_RETURN(Log log, ReadLog(path));
+bool Workload::Has(Operation operation) const {
+  return std::ranges::any_of(log.problems, [&](const auto& each) { return OperationOf(each.problem) == operation; });
+}
+
+bool Workload::InvolvesMiopen() const {
+  return Has(Operation::kConvolution) && ranker.catalogue_info(Operation::kConvolution).has_miopen_files;
+}
+
+absl::StatusOr<Log> ReadWorkloadLog(const std::string& path, const Notify& notify,
+                                    std::span<const std::string> dynamic_sizes) {
+  FP_ASSIGN_OR_RETURN(TextSource source, TextSource::Open(path));
+  FP_ASSIGN_OR_RETURN(const bool is_onnx, IsOnnx(source, dynamic_sizes));
+  FP_ASSIGN_OR_RETURN(Log log, is_onnx ? ReadOnnx(source, dynamic_sizes) : ReadLog(source));
+  for (const std::string& omission : log.omissions) notify(absl::StrFormat("%s: %s", path, omission));
   const LineTally& bad = log.unreadable;
   if (log.problems.empty() && log.troubles.empty() && log.warnings.empty()) return NoProblem(log);
   if (!log.unknown_flag.empty()) notify(absl::StrFormat("%s: %s", path, DescribeUnknownFlag(log.unknown_flag)));

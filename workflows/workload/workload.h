@@ -12,6 +12,9 @@ namespace firstpick::workload {
 
 struct Workload {
   bool HasDatabase(Source source) const;
+  bool Has(Operation operation) const;
+  // Whether the times of some of its problems are those of MIOpen's solvers.
+  bool InvolvesMiopen() const;
 
   Log log;
   Ranker ranker;
@@ -32,8 +35,9 @@ struct WorkloadRequest {
   std::string export_folder = {};
 };
 
-// As ReadLog, but a log that says nothing of use is an error.
-absl::StatusOr<Log> ReadWorkloadLog(const std::string& path, const workflows::Notify& notify);
+// As ReadLog or ReadOnnx, but a log that says nothing of use is an error.
+absl::StatusOr<Log> ReadWorkloadLog(const std::string& path, const workflows::Notify& notify,
+                                    std::span<const std::string> dynamic_sizes = {});
 
 // The request counts first, then the log, then the names of existing databases. A log with no problem is an error.
 absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const WorkloadRequest& request,

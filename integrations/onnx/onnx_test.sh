@@ -1,0 +1,123 @@
+#!/usr/bin/env bash
+# ONNX files as workloads. The keys were worked out by hand from the operators' definitions.
+# shellcheck source=tests/testing.sh
+source tests/testing.sh
+firstpick=$source_root/cli/firstpick
+
+# model FILE OPERATOR_SET, with the graph on standard input.
+model() { (echo "<ir_version: 8, opset_import: [\"\": $2]>" && cat) | "$source_root/integrations/onnx/write_onnx" >"$1"; }
+
+# keys_are FILE FLAG..., with the keys on standard input.
+keys_are() {
+  capture 0 "$firstpick" rank --device mi300x --json --max 1 --batch "$@" </dev/null
+  diff - <(cut -d '"' -f 4 out) || fail "$1 has other problems"
+}
+
+model images.onnx 18 <<'END'
+images (float16[batch, 3, 32, 32] x, float16[8, 3, 3, 3] w1, float16[8, 1, 3, 3] w2, float16[8, 4, 2, 2] w3,
+        float16[10, 4] w4, float16[10] b4, float16[6, 4, 5] w5) => (float16[batch, 10] y) {
+  stem = Conv <pads = [1, 1, 1, 1], strides = [2, 2]> (x, w1)
+  smooth = Mish(stem)
+  one = Conv <group = 8, pads = [1, 1, 1, 1]> (smooth, w2)
+  two = Conv <group = 8, pads = [1, 1, 1, 1]> (one, w2)
+  same = Conv <group = 8, auto_pad = "SAME_UPPER", strides = [2, 2]> (two, w2)
+  up = ConvTranspose <strides = [2, 2]> (same, w3)
+  last = Constant <value = int64[1] {3}> ()
+  line = ReduceMean <keepdims = 0> (up, last)
+  along = Conv(line, w5)
+  axes = Constant <value = int64[2] {2, 3}> ()
+  pooled = ReduceMean <keepdims = 0> (up, axes)
+  y = Gemm <transB = 1> (pooled, w4, b4)
+}
+END
+keys_are images.onnx --dim batch=2 <<'END'
+3-32-32-3x3-8-16-16-2-1x1-2x2-1x1-0-NCHW-FP16-F
+8-16-16-3x3-8-16-16-2-1x1-1x1-1x1-0-NCHW-FP16-F_g8
+8-17-17-3x3-8-8-8-2-0x0-2x2-1x1-0-NCHW-FP16-F_g8
+8-8-8-2x2-4-16-16-2-0x0-2x2-1x1-0-NCHW-FP16-B
+4-1-16-1x5-6-1-12-2-0x0-1x1-1x1-0-NCHW-FP16-F
+gemm-2x10x4-1-NT-FP16_biasFP16
+END
+gzip -k images.onnx
+capture 0 "$firstpick" report - --device mi300x --dim x=2x3x32x32 --json <images.onnx.gz
+has out '"calls":7,'
+has out '"layers":\["one","two"\]'
+expect 0 "--dim 'batch=2'" "$firstpick" report images.onnx --device mi300x --dim batch=2
+expect 0 "" "$firstpick" export images.onnx --device mi300x --dim batch=2 --build 3.5.1.0a1b2c3d --all --out db
+has db/*.ufdb.txt '^3-32-32-3x3-8-16-16-2-'
+expect 0 mi210 "$firstpick" compare images.onnx --device mi300x --device mi210 --dim batch=2
+
+expect 2 "give them with --dim batch=SIZE" "$firstpick" report images.onnx --device mi300x
+expect 2 "did you mean 'batch'" "$firstpick" report images.onnx --device mi300x --dim batc=2
+expect 2 "is not like batch=8" "$firstpick" report images.onnx --device mi300x --dim batch=0
+head -c 200 images.onnx >short.onnx
+expect 2 "short.onnx: it starts as an ONNX file does" "$firstpick" report short.onnx --device mi300x
+echo gemm-8x8x8-1-NN-FP16 >keys.txt
+expect 2 "--dim is for an ONNX file" "$firstpick" report keys.txt --device mi300x --dim batch=2
+
+# The heads' shape is computed from the input's, as exporters do.
+model attention.onnx 17 <<'END'
+attention (float[batch, length, 64] x, float[64, 64] w, float[64] b) => (float[batch, 4, length, length] y) {
+  product = MatMul(x, w)
+  q = Add(b, product)
+  shape = Shape(q)
+  zero = Constant <value = int64[1] {0}> ()
+  two = Constant <value = int64[1] {2}> ()
+  four = Constant <value = int64[1] {4}> ()
+  outer = Slice(shape, zero, two)
+  width = Gather(shape, two)
+  head = Div(width, four)
+  wanted = Concat <axis = 0> (outer, four, head)
+  heads = Reshape(q, wanted)
+  left = Transpose <perm = [0, 2, 1, 3]> (heads)
+  right = Transpose <perm = [0, 2, 3, 1]> (heads)
+  y = MatMul(left, right)
+  sum = Einsum <equation = "bij,jk->bik"> (x, w)
+  odd = Mystery(x)
+  lost = MatMul(odd, w)
+}
+END
+keys_are attention.onnx --dim batch=3 --dim length=50 <<'END'
+gemm-150x64x64-1-NN-FP32_biasFP32
+gemm-50x50x16-12-NN-FP32
+END
+has err "left out 1 node \(first: sum\): the products within Einsum are not read"
+has err "left out 1 node \(first: lost\): shapes are unknown from the Mystery node"
+
+# PyTorch's (left, right, top, bottom) become ONNX's pads by way of a matrix.
+model padded.onnx 17 <<'END'
+padded (float[1, 2, 8, 8] x, float[2, 2, 1, 1] w) => (float[1, 2, 15, 11] y) {
+  given = Constant <value = int64[8] {1, 2, 3, 4, 0, 0, 0, 0}> ()
+  pairs = Constant <value = int64[2] {-1, 2}> ()
+  back = Constant <value = int64[1] {-1}> ()
+  end = Constant <value = int64[1] {-100}> ()
+  zero = Constant <value = int64[1] {0}> ()
+  matrix = Reshape(given, pairs)
+  reversed = Slice(matrix, back, end, zero, back)
+  sides = Transpose <perm = [1, 0]> (reversed)
+  pads = Reshape(sides, back)
+  larger = Pad(x, pads)
+  y = Conv(larger, w)
+}
+END
+keys_are padded.onnx <<<2-15-11-1x1-2-15-11-1-0x0-1x1-1x1-0-NCHW-FP32-F
+
+model quantised.onnx 13 <<'END'
+quantised (uint8[16, 32] a, int8[32, 8] b, float s, float[8] each, uint8 za, int8 zb, float[16, 32] real,
+           uint8[1, 4, 8, 8] x, uint8[4, 4, 1, 1] w) => (int32[16, 8] y) {
+  y = MatMulInteger(a, b)
+  linear = QLinearMatMul(a, s, za, b, each, zb, s, za)
+  left = DequantizeLinear(a, s)
+  right = DequantizeLinear(b, each)
+  both = MatMul(left, right)
+  weights = MatMul(real, right)
+  image = QLinearConv(x, s, za, w, s, za, s, za)
+}
+END
+keys_are quantised.onnx <<'END'
+gemm-16x8x32-1-NN-INT8_cINT32
+gemm-16x8x32-1-NN-INT8_saTensor_sbVector_scTensor
+gemm-16x8x32-1-NN-INT8_cFP32_saTensor_sbVector
+gemm-16x8x32-1-NN-FP32_bINT8_sbVector
+4-8-8-1x1-4-8-8-1-0x0-1x1-1x1-0-NCHW-INT8INT8INT32-F
+END
