@@ -8,6 +8,7 @@
 #include "firstpick/format/ranking_output.h"
 #include "output/comparison_words.h"
 #include "output/problem_words.h"
+#include "output/report_findings.h"
 #include "output/words.h"
 
 namespace firstpick::output {
@@ -39,7 +40,7 @@ void AppendDifferences(std::string& out, const Comparison& comparison, const Dev
     const double there = comparison.TotalMs(slower, i);
     const double here = comparison.TotalMs(fastest, i);
     table.AddRow({FormatDifference(there - here), FormatDuration(there), FormatDuration(here),
-                  DescribeProblem(comparison.log().problems[i].problem)});
+                  DescribeLayer(comparison.log().problems[i])});
     rest_ms -= there - here;
   }
   if (problems.size() > kProblemsShown) {
@@ -76,6 +77,7 @@ void WriteProblemFields(JsonWriter& json, const Comparison& comparison, size_t p
   const workload::LoggedProblem& logged = comparison.log().problems[problem];
   json.Field("problem", FormatKey(logged.problem));
   json.Field("description", DescribeProblem(logged.problem));
+  if (!logged.layers.empty()) json.Key("layers").Array(logged.layers);
   json.Field("calls", logged.calls);
   json.Field("compared", comparison.FitsAll(problem));
   json.Key("devices").Objects(comparison.devices, [&](const DeviceTotal& total) {

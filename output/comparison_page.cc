@@ -8,6 +8,7 @@
 #include "output/comparison_words.h"
 #include "output/html.h"
 #include "output/problem_words.h"
+#include "output/report_findings.h"
 #include "output/words.h"
 
 namespace firstpick::output {
@@ -78,7 +79,7 @@ Html ProblemsPlot(const Comparison& comparison) {
   }
   Html plot;
   for (const size_t i : problems) {
-    plot.Add("b", DescribeProblem(comparison.log().problems[i].problem));
+    plot.Add("b", DescribeLayer(comparison.log().problems[i]));
     for (const DeviceTotal& total : comparison.devices) {
       const Solution& pick = *total.placements[i].pick;
       const double end = comparison.TotalMs(total, i) / scale;
@@ -110,7 +111,7 @@ Html Differences(const Comparison& comparison, const DeviceTotal& slower) {
     }
     const double there = comparison.TotalMs(slower, i);
     const double here = comparison.TotalMs(fastest, i);
-    table.AddRow({{DescribeProblem(logged.problem)},
+    table.AddRow({{DescribeLayer(logged)},
                   {GroupDigits(logged.calls), static_cast<double>(logged.calls)},
                   {FormatDifference(there - here), there - here},
                   {FormatDuration(there), there},

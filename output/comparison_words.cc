@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "output/problem_words.h"
+#include "output/report_findings.h"
 #include "output/words.h"
 #include "workflows/answers.h"
 
@@ -67,6 +68,9 @@ std::vector<std::string> Summarise(const Comparison& comparison) {
 
 std::vector<std::string> ListCaveats(const Comparison& comparison) {
   std::vector<std::string> caveats;
+  if (comparison.log().lacks_counts || comparison.log().has_only_keys) {
+    caveats.emplace_back("The workload does not tell how often each problem runs.");
+  }
   for (const DeviceTotal& total : comparison.devices) {
     const auto note = [&](double ms, const std::string& what) {
       if (ms <= kLeastShare * total.total_ms) return;
@@ -119,8 +123,8 @@ std::vector<std::string> ListMisfits(const Comparison& comparison, size_t most) 
     int64_t left = total.misfits;
     for (size_t i = 0, shown = 0; i < total.placements.size() && shown < most; ++i) {
       if (total.placements[i].pick) continue;
-      lines.push_back(absl::StrFormat("On %s: %s: %s.", NameOf(total),
-                                      DescribeProblem(comparison.log().problems[i].problem), WhyNoFit(total, i)));
+      lines.push_back(absl::StrFormat("On %s: %s: %s.", NameOf(total), DescribeLayer(comparison.log().problems[i]),
+                                      WhyNoFit(total, i)));
       ++shown;
       --left;
     }

@@ -39,6 +39,7 @@ has out "compares the kernels as well"
 lacks out "of mi300x's total"
 capture 0 compare work.txt --db db --device mi300x --device mi300a
 has out "100% of mi300a's total is borrowed from gfx942:304"
+expect 0 "does not tell how often" compare - --device mi210 --device mi300x <<<GemmTunableOp_Half_TN,tn_4096_64_1024
 
 # A problem that one device cannot hold is left out of every total.
 huge=gemm-131072x131072x131072-1-NN-FP16

@@ -54,7 +54,11 @@ class PackageTest(unittest.TestCase):
             all((libraries / f"firstpick/libfirstpick_{name}.so").exists() for name in ("hip", "level_zero"))
         )
         declared = importlib.metadata.metadata("firstpick").get_all("Requires-External") or []
-        for binary in [package / "prefix/bin/firstpick", *libraries.glob("**/*firstpick*.so*")]:
+        for binary in [
+            package / "prefix/bin/firstpick",
+            *libraries.glob("firstpick/*firstpick*"),
+            libraries / "libfirstpick.so.1",
+        ]:
             loaded = subprocess.check_output(["/usr/bin/ldd", binary], text=True)
             outside = {name for name, path in re.findall(r"(\S+) => (.*)", loaded) if not path.startswith(str(package))}
             outside -= set(declared)

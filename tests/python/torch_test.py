@@ -2,6 +2,7 @@
 
 import math
 import re
+import tempfile
 import unittest
 import warnings
 from typing import Any
@@ -100,7 +101,7 @@ class TraceTest(unittest.TestCase):
         encoder = nn.TransformerEncoderLayer(32, 2, 64, batch_first=True).eval()
         with torch.inference_mode():
             self.assertEqual(len(keys(encoder, meta(2, 10, 32))), 6)
-        self.assertIn(Layer("", "gemm-2x64x16-1-NT-FP32", 5), trace(nn.LSTM(8, 16), meta(5, 2, 8)))
+        self.assertIn(Layer("", "gemm-2x64x16-1-NT-FP32_biasFP32", 5), trace(nn.LSTM(8, 16), meta(5, 2, 8)))
         self.assertTrue(torch.backends.mha.get_fastpath_enabled() and torch.backends.mkldnn.enabled)
 
     def test_tensors_that_are_plain_attributes(self) -> None:
@@ -109,6 +110,42 @@ class TraceTest(unittest.TestCase):
             model.table = torch.ones(4, 6)
         model.register_forward_hook(lambda module, _, y: y @ module.table)
         self.assertEqual(keys(model, meta(2, 8), autocast=torch.float16)[1], "gemm-2x6x4-1-NN-FP16")
+
+    def test_products_of_8_bits(self) -> None:
+        def products(module: nn.Module, inputs: Any, y: Any) -> None:
+            a, b = (
+                torch.empty(32, 64, dtype=torch.float8_e4m3fnuz),
+                torch.empty(16, 64, dtype=torch.float8_e4m3fnuz).t(),
+            )
+            torch._scaled_mm(
+                a, b, torch.ones(32, 1), torch.ones(1, 16), torch.ones(16).bfloat16(), out_dtype=torch.bfloat16
+            )
+            torch._int_mm(a.to(torch.int8), b.to(torch.int8))
+
+        model = nn.Identity()
+        model.register_forward_hook(products)
+        self.assertEqual(
+            keys(model, meta(1)),
+            ["gemm-32x16x64-1-NT-FP8FNUZ_cBF16_biasBF16_saVector_sbVector", "gemm-32x16x64-1-NT-INT8_cINT32"],
+        )
+
+    def test_an_exported_onnx_file_has_the_same_problems(self) -> None:
+        model = torchvision.models.resnet18().eval()
+        with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+            torch.onnx.export(
+                model,
+                torch.ones(1, 3, 64, 64),
+                file.name,
+                input_names=["x"],
+                dynamic_axes={"x": {0: "batch"}},
+                dynamo=False,
+            )
+            read = firstpick.report(file.name, "mi300x", dim={"batch": 8})
+            compared = firstpick.compare(file.name, ["mi210", "mi300x"], dim={"x": (8, 3, 64, 64)})
+        traced = firstpick.report(trace(model, meta(8, 3, 64, 64)), "mi300x")
+        self.assertEqual(*({each.problem: each.calls for each in report.problems} for report in (read, traced)))
+        self.assertEqual(compared.devices[0].total_ms, traced.total_ms)
+        self.assertIn(("/conv1/Conv",), [each.layers for each in compared.problems])
 
     def test_kinds_of_convolution(self) -> None:
         self.assertEqual(

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from firstpick._errors import BadInput
 from firstpick._inputs import Layer, Options, Path, as_texts
@@ -21,6 +21,14 @@ from firstpick._results import (
 )
 
 Workload = Path | Iterable[Layer | str]
+Sizes = Mapping[str, int | Sequence[int]]
+
+
+def _sizes(dim: Sizes | None) -> list[str]:
+    return [
+        f"{name}={'x'.join(map(str, size)) if isinstance(size, Sequence) else size}"
+        for name, size in (dim or {}).items()
+    ]
 
 
 def _ask(command: str, files: Sequence[str], options: Options | None, lines: str = "", **flags: object) -> Json:
@@ -47,18 +55,24 @@ class _Input:
                 self._names.setdefault(Problem(item.problem).key(), {})[item.name] = None
 
     def layers_of(self, problem: Json) -> tuple[str, ...]:
-        return tuple(self._names.get(problem["problem"], ()))
+        return (*problem.get("layers", ()), *self._names.get(problem["problem"], ()))
 
 
 def report(
-    workload: Workload, device: str | None = None, options: Options | None = None, *, html: Path | None = None
+    workload: Workload,
+    device: str | None = None,
+    options: Options | None = None,
+    *,
+    dim: Sizes | None = None,
+    html: Path | None = None,
 ) -> Report:
     """Where a workload spends its time, and what to do about it; `html` also writes the page.
 
     The workload is the path of a file that `firstpick report` reads, or a list of layers, keys or driver commands.
+    `dim` gives an ONNX file its dynamic sizes or its inputs' shapes, by name.
     """
     given = _Input(workload)
-    found = _ask("report", given.files, options, given.lines, device=device, html=html)
+    found = _ask("report", given.files, options, given.lines, device=device, dim=_sizes(dim), html=html)
     problems = [
         from_json(ReportedProblem, next(iter(each["solutions"]), {}) | each, layers=given.layers_of(each))
         for each in found["problems"]
@@ -68,11 +82,16 @@ def report(
 
 
 def compare(
-    workload: Workload, devices: Sequence[str], options: Options | None = None, *, html: Path | None = None
+    workload: Workload,
+    devices: Sequence[str],
+    options: Options | None = None,
+    *,
+    dim: Sizes | None = None,
+    html: Path | None = None,
 ) -> Comparison:
     """One workload, as for `report`, on two devices or more; `html` also writes the page."""
     given = _Input(workload)
-    found = _ask("compare", given.files, options, given.lines, device=devices, html=html)
+    found = _ask("compare", given.files, options, given.lines, device=devices, dim=_sizes(dim), html=html)
     problems = [
         from_json(ComparedProblem, each | placed, layers=given.layers_of(each))
         for each in found["problems"]

@@ -79,6 +79,9 @@ class ReportedProblem:
     search_ms: float
     record: str
     naive_only: bool
+    catalog: str
+    roofline_share: float | None
+    bound: str
     solver: str | None
     time_ms: float | None
     time_low_ms: float | None

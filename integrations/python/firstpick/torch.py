@@ -28,9 +28,11 @@ _GEMM_TYPES = {
     torch.bfloat16: "BF16",
     torch.int8: "INT8",
     torch.int32: "INT32",
+    torch.float8_e4m3fn: "FP8",
+    torch.float8_e5m2: "BF8",
+    torch.float8_e4m3fnuz: "FP8FNUZ",
+    torch.float8_e5m2fnuz: "BF8FNUZ",
 }
-# The place of the first matrix among each operator's arguments.
-_GEMMS = {"mm": 0, "bmm": 0, "_int_mm": 0, "_scaled_mm": 0, "addmm": 1, "baddbmm": 1, "_addmm_activation": 1}
 _FORWARD, _BACKWARD_DATA, _BACKWARD_WEIGHTS = 1, 2, 4
 
 
@@ -135,8 +137,12 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
             for direction, wanted in zip((_BACKWARD_DATA, _BACKWARD_WEIGHTS), args[-1], strict=False):
                 if wanted:
                     self._add(_convolution, direction, *args[1:3], *args[4:-1])
-        elif operator in _GEMMS:
-            self._add(_gemm, *args[_GEMMS[operator] :][:2], result)
+        elif operator in ("mm", "bmm", "_int_mm"):
+            self._add(_gemm, result, *args[:2])
+        elif operator in ("addmm", "_addmm_activation", "baddbmm"):
+            self._add(_gemm, result, *args[1:3], args[0] if args[0].dim() == 1 else None)
+        elif operator == "_scaled_mm":
+            self._add(_gemm, result, *args[:2], args[4] if len(args) > 4 else None, args[2:4])
         return result
 
     def _add(self, describe: Callable[..., str], *arguments: Any) -> None:
@@ -193,13 +199,25 @@ def _convolution(
     return " ".join([_CONVOLUTION_COMMANDS[x.dtype], *(f"--{name} {value}" for name, value in flags.items())])
 
 
-def _gemm(a: torch.Tensor, b: torch.Tensor, c: torch.Tensor) -> str:
+def _gemm(
+    c: torch.Tensor,
+    a: torch.Tensor,
+    b: torch.Tensor,
+    bias: torch.Tensor | None = None,
+    scales: Sequence[torch.Tensor] = (),
+) -> str:
     """As a key."""
-    if unknown := {a.dtype, b.dtype, c.dtype} - _GEMM_TYPES.keys():
-        raise BadInput(f"a GEMM in {unknown.pop()}")
+
+    def type_of(tensor: torch.Tensor) -> str:
+        if tensor.dtype not in _GEMM_TYPES:
+            raise BadInput(f"a GEMM in {tensor.dtype}")
+        return _GEMM_TYPES[tensor.dtype]
+
     (m, k), n, batch = a.shape[-2:], b.shape[-1], a.shape[0] if a.dim() == 3 else 1
     order = "".join("T" if each.stride(-2) == 1 and each.stride(-1) > 1 else "N" for each in (a, b))
-    others = "".join(
-        f"_{name}{_GEMM_TYPES[each.dtype]}" for name, each in (("b", b), ("c", c)) if each.dtype != a.dtype
-    )
-    return f"gemm-{m}x{n}x{k}-{batch}-{order}-{_GEMM_TYPES[a.dtype]}{others}"
+    key = f"gemm-{m}x{n}x{k}-{batch}-{order}-{type_of(a)}_b{type_of(b)}_c{type_of(c)}"
+    if bias is not None:
+        key += f"_bias{type_of(bias)}"
+    for name, lines, scale in zip("ab", (m, n), scales, strict=False):
+        key += f"_s{name}" + {lines: "Vector", 1: "Tensor"}.get(scale.numel(), "Block")
+    return key
