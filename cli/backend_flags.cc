@@ -21,10 +21,12 @@ void BackendFlags::AddPluginPath(Command& command) {
   command.flags.push_back({"--plugin-path", "DIR", "Look for backend plugins here first. Repeatable.", &plugin_path});
 }
 
-void BackendFlags::AddAll(Command& command) {
+void BackendFlags::AddAll(Command& command, const std::string& default_backend) {
+  name = default_backend;
+  const std::string usual = name.empty() ? "" : " Default: " + name + ".";
   command.flags.insert(
       command.flags.end(),
-      {{"--backend", "NAME", "hip, level-zero or cpu.", &name, true},
+      {{"--backend", "NAME", "hip, level-zero or cpu." + usual, &name, name.empty()},
        {"--gpu", "N", "Which of the backend's devices. Default: 0.", &ordinal},
        {"--cache", "DIR", "For compiled kernels and first-use checks. Default: ~/.cache/firstpick.", &cache},
        {"--no-cache", "", "Keep neither on disk.", &no_cache}});

@@ -14,7 +14,7 @@ namespace firstpick::cli {
 struct BackendFlags {
   // Each adds flags, pointing into this object, to a command.
   void AddPluginPath(Command& command);
-  void AddAll(Command& command);
+  void AddAll(Command& command, const std::string& default_backend = "");
 
   // The folders of the flag, then those of FIRSTPICK_PLUGIN_PATH.
   std::vector<std::string> PluginPath() const;

@@ -33,6 +33,7 @@ absl::StatusOr<AuditRequest> AuditFlags::ToRequest() const {
 Command DbCommand() {
   return {.name = "db",
           .summary = "Audit, compare, merge and repair MIOpen's find-dbs.",
+          .details = "Example: firstpick db audit gfx942130.HIP.fdb.txt",
           .subcommands = {DbAuditCommand(), DbDiffCommand(), DbMergeCommand(), DbRepairCommand()}};
 }
 

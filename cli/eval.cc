@@ -25,7 +25,8 @@ absl::StatusOr<Exit> Eval(const EvalFlags& flags) {
   if (!plot.path.empty()) FP_RETURN_IF_ERROR(CheckOutput(plot));
   FP_ASSIGN_OR_RETURN(const std::vector<workflows::FileScore> scores, Evaluate(request, PrintNote, ProgressBars()));
   Print(flags.shared.json ? output::ScoresAsJson(scores) : output::ScoresAsTables(scores));
-  if (!flags.plot.empty()) FP_RETURN_IF_ERROR(WriteOutput(plot, output::ScoresAsPlot(scores)));
+  if (!flags.plot.empty())
+    FP_RETURN_IF_ERROR(WriteOutput(plot, request.curve ? output::CurvesAsPlot(scores) : output::ScoresAsPlot(scores)));
   return Exit::kFine;
 }
 
@@ -59,8 +60,10 @@ Command EvalCommand() {
                  &flags->request.leave_device_out},
                 {"--train-on-past", "", "Score each file by a model adapted to the files before it.",
                  &flags->request.train_on_past},
+                {"--curve", "", "Leave the device out, and then learn ever more of its records. Needs --holdout.",
+                 &flags->request.curve},
                 {"--by-shape", "", "Add a row for each kind of shape.", &flags->request.by_shape},
-                {"--plot", "FILE", "Draw predicted against measured times, as SVG.", &flags->plot}},
+                {"--plot", "FILE", "Draw predicted against measured times, or the curve, as SVG.", &flags->plot}},
       .run = [flags] { return Eval(*flags); }};
   flags->shared.AddCatalogueFlags(command);
   flags->shared.AddLayerFlags(command);

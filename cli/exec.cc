@@ -28,6 +28,7 @@ struct ExecFlags {
   std::string policy = "verify";
   std::string report;
   bool print_env = false;
+  bool no_calibrate = false;
   std::vector<std::string> misplaced;
   char** program = nullptr;  // ends with a null
 };
@@ -70,6 +71,7 @@ absl::StatusOr<Variables> VariablesFor(const ExecFlags& flags) {
   if (has_space) AddToList(variables, "LD_LIBRARY_PATH", folder);
   AddToList(variables, "LD_PRELOAD", has_space ? fs::path(kLibrary) : folder / kLibrary);
   variables.emplace_back(exec::kPolicyVariable, flags.policy);
+  if (flags.no_calibrate) variables.emplace_back(exec::kCalibrateVariable, "0");
   if (!flags.report.empty()) {
     FP_ASSIGN_OR_RETURN(const std::string page, PrepareReport(flags.report));
     variables.emplace_back(exec::kReportVariable, page);
@@ -118,6 +120,8 @@ Command ExecCommand(int& argc, char** argv) {
                      "verify (the default) times a shortlist where the pick is in doubt; predict times nothing.",
                      &flags->policy},
                     {"--report", "FILE", "At exit, write the page of `report` for the run.", &flags->report},
+                    {"--no-calibrate", "", "Do not learn this machine's databases in the background.",
+                     &flags->no_calibrate},
                     {"--print-env", "", "Run nothing, and print the variables as NAME=VALUE.", &flags->print_env}},
           .run = [flags] { return Exec(*flags); }};
 }

@@ -24,6 +24,8 @@ absl::StatusOr<Exit> Explain(const ExplainFlags& flags) {
   for (const Problem& problem : problems) {
     FP_ASSIGN_OR_RETURN(all.emplace_back(), workflows::Explain(ranker, problem, choices.limits));
     if (all.back().explanation.ranking.empty()) exit = Exit::kFindings;
+    const auto warning = workflows::MemoryWarning(problem, all.back().explanation.ranking, ranker.device());
+    if (warning) PrintWarning(*warning);
   }
   Print(flags.shared.json ? output::ExplanationsAsJson(ranker, all) : output::ExplanationsAsText(ranker, all));
   return exit;

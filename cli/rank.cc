@@ -40,6 +40,12 @@ absl::StatusOr<Exit> PrintAnswers(const workflows::Answerer& answerer, const std
         FP_ASSIGN_OR_RETURN(const workflows::Answer ranked, answerer.Rank(problem));
         if (ranked.ranking.empty()) exit = std::max(exit, Exit::kFindings);
         writer.Append(out, problem, ranked);
+        // Each line of a batch's JSON has its own warning.
+        if (flags.shared.json && !flags.batch.empty()) continue;
+        if (const auto warning = workflows::MemoryWarning(problem, ranked.ranking, answerer.ranker().device())) {
+          flush();
+          PrintWarning(*warning);
+        }
       }
     } else if (exit = Exit::kBadInput; flags.shared.json) {
       out += output::BadLineAsJson(line, MessageOf(problems.status()));

@@ -8,6 +8,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "output/runs.h"
+#include "workflows/learning/machine_databases.h"
 
 namespace firstpick::cli {
 namespace {
@@ -66,6 +67,7 @@ absl::StatusOr<Exit> RunTuning(const TuneFlags& flags) {
   StopOnSignals();
   const absl::StatusOr<workflows::TuneResult> result = TuneBatch(runner, batch, request, ProgressBars());
   if (!result.ok()) return ReportRunFailure(result.status());
+  if (!flags.backend.no_cache) workflows::RememberTunedFile(Environment::OfThisProcess(), flags.out);
   Print(flags.shared.json ? output::AsJson(*result) : output::AsText(*result));
   if (batch.bad_lines > 0) return Exit::kBadInput;
   const TuneTally& tally = result->tally;

@@ -1,27 +1,96 @@
 #include "firstpick/calibration.h"
 
+#include <zlib.h>
+
 #include "absl/strings/str_format.h"
+#include "engine/base/bytes.h"
 #include "engine/base/status.h"
 #include "engine/io/file.h"
 #include "models/serve/built_in.h"
 #include "models/serve/calibration.h"
 
 namespace firstpick {
+namespace {
+
+// The number goes up with any change to the file or to the meaning of a point, which makes older files outdated.
+constexpr std::string_view kAdjustmentMark = "FPADJUST1\n";
+constexpr size_t kLargestFile = size_t{256} << 20;
+constexpr const char* kOutdated = "it was not made from this release's models";
+
+uint32_t Checksum(std::string_view bytes) {
+  return static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+absl::StatusOr<Calibration> ParseAdjustment(std::string_view bytes, std::span<const Solver> solvers) {
+  ByteReader sealed(bytes.substr(kAdjustmentMark.size()));
+  const std::string_view body = sealed.GetString();
+  if (sealed.Get<uint32_t>() != Checksum(body) || !sealed.ok()) return BadInput("it is damaged or cut short");
+  ByteReader in(body);
+  if (in.Get<uint64_t>() != models::BuiltInChecksum()) return BadInput("%s", kOutdated);
+  Calibration calibration{std::nullopt, {}, {in.Get<int32_t>(), in.Get<int32_t>()}};
+  calibration.adjustment.offset = in.Get<float>();
+  calibration.adjustment.solvers.resize(solvers.size());
+  while (in.ok() && !in.at_end()) {
+    const std::optional<uint32_t> index = FindSolver(solvers, in.GetString());
+    models::SolverAdjustment solver{{}, {}, in.Get<float>()};
+    for (size_t left = in.GetCount(); left > 0; --left) {
+      solver.points.push_back(in.Get<models::Point>());
+      solver.weights.push_back(in.Get<float>());
+    }
+    if (index) calibration.adjustment.solvers[*index] = std::move(solver);
+  }
+  return calibration;
+}
+
+absl::StatusOr<Calibration> Parse(std::string bytes, std::span<const Solver> solvers) {
+  if (bytes.starts_with(kAdjustmentMark)) return ParseAdjustment(bytes, solvers);
+  FP_ASSIGN_OR_RETURN(std::vector<models::DeviceModel> read, models::ParseModels(bytes));
+  if (read.size() != 1 || read.front().credit != models::CalibrationCredit(models::BuiltInChecksum())) {
+    return BadInput("%s", kOutdated);
+  }
+  return Calibration{std::move(read.front()), {}, {}};
+}
+
+}  // namespace
 
 std::string CalibrationPath(const Environment& environment, std::string_view model, std::string_view architecture) {
   const std::string folder = environment.CacheFolder();
-  return folder.empty() ? "" : absl::StrFormat("%s/calibration/%s-%s.fpm", folder, architecture, model);
+  if (folder.empty()) return "";
+  return absl::StrFormat("%s/calibration/%s-%s%s", folder, architecture, model, kCalibrationSuffix);
 }
 
-std::optional<models::DeviceModel> ReadCalibration(const std::string& path, std::vector<std::string>& notes) {
-  if (!PathExists(path)) return std::nullopt;
-  absl::StatusOr<std::vector<models::DeviceModel>> read = models::ReadModelFile(path);
-  if (read.ok() && read->size() == 1 && read->front().credit == models::CalibrationCredit(models::BuiltInChecksum())) {
-    return std::move(read->front());
+std::string SerializeAdjustment(const models::Adjustment& adjustment, std::span<const Solver> solvers,
+                                Version version) {
+  ByteWriter body;
+  body.Put(models::BuiltInChecksum());
+  body.Put<int32_t>(version.major_number);
+  body.Put<int32_t>(version.minor_number);
+  body.Put(adjustment.offset);
+  for (size_t i = 0; i < solvers.size(); ++i) {
+    const auto& [points, weights, narrowing] = adjustment.solvers[i];
+    body.PutString(solvers[i].aliases.front());
+    body.Put(narrowing);
+    body.PutCount(points.size());
+    for (size_t j = 0; j < points.size(); ++j) {
+      for (const uint8_t steps : points[j]) body.Put(steps);
+      body.Put(weights[j]);
+    }
   }
-  const std::string cause =
-      read.ok() ? path + ": it was not made from this release's models" : std::string(MessageOf(read.status()));
-  notes.push_back(absl::StrFormat("the calibration is passed over; run `firstpick calibrate` again. %s", cause));
+  ByteWriter sealed;
+  sealed.PutRaw(kAdjustmentMark);
+  sealed.PutString(body.bytes());
+  sealed.Put(Checksum(body.bytes()));
+  return sealed.bytes();
+}
+
+std::optional<Calibration> ReadCalibration(const std::string& path, std::span<const Solver> solvers,
+                                           std::vector<std::string>& notes) {
+  if (!PathExists(path)) return std::nullopt;
+  absl::StatusOr<std::string> bytes = ReadFile(path, kLargestFile);
+  absl::StatusOr<Calibration> read = bytes.ok() ? Parse(*std::move(bytes), solvers) : bytes.status();
+  if (read.ok()) return *std::move(read);
+  notes.push_back(absl::StrFormat("%s; run `firstpick calibrate` again. %s: %s", kCalibrationPassedOver, path,
+                                  read.status().message()));
   return std::nullopt;
 }
 

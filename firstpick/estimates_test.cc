@@ -98,6 +98,66 @@ TEST_P(Estimates, NeverBeatTheRoofline) {
   EXPECT_GT(checked, 500);
 }
 
+TEST_P(Estimates, StayWithinWhatMiopensSolversWereSeenToReach) {
+  const Device& device = ranker_.device();
+  if (device.vendor != Vendor::kAmd) GTEST_SKIP();
+  std::vector<Problem> problems =
+      Unwrap(ParseProblems("convbfp16 -n 64 -c 1024 -H 112 -W 112 -k 1024 -y 3 -x 3 -p 1 -q 1"));
+  for (Convolution p : RandomProblems(600)) {
+    p.n *= 16;
+    problems.emplace_back(p);
+  }
+  int near_the_bound = 0;
+  for (const Problem& problem : problems) {
+    for (const Solution& solution : RankingOf(problem)) {
+      const Algorithm algorithm = solution.solver->algorithm;
+      const double reach = algorithm == Algorithm::kWinograd || algorithm == Algorithm::kFft ? 2.4 : 0.9;
+      const double arithmetic = 1000 * NeededFlops(problem) / solution.time_ms / device.MatrixFlops(problem) / reach;
+      const double traffic = 1000 * NeededBytes(problem) / solution.time_ms / device.bandwidth;
+      EXPECT_LE(std::max(arithmetic, traffic), 1) << solution.solver->name << ", " << FormatKey(problem);
+      near_the_bound += std::max(arithmetic, traffic) > 0.5 ? 1 : 0;
+    }
+  }
+  EXPECT_GT(near_the_bound, 0);
+}
+
+// The trees follow real steps, as where a batch comes to fill a tile, so a few such pairs remain.
+TEST_P(Estimates, SeldomFallWhenTheBatchDoubles) {
+  int pairs = 0;
+  int falls = 0;
+  for (Convolution p : RandomProblems(600)) {
+    const Ranking before = RankingOf(p);
+    p.n *= 2;
+    for (const Solution& after : RankingOf(p)) {
+      const auto* const same = std::ranges::find(before, after.solver, &Solution::solver);
+      if (same == before.end()) continue;
+      ++pairs;
+      falls += after.time_ms < 0.9 * same->time_ms ? 1 : 0;
+    }
+  }
+  EXPECT_LT(falls, pairs / 100);
+}
+
+// AMD's lgbm_model_meta.json, in ROCm/rocm-libraries, lists the solvers that it saw on each card.
+TEST(RadeonPicks, AreSolversThatAmdHasSeenOnSuchCards) {
+  constexpr auto kSeen = std::to_array<std::string_view>(
+      {"ConvBinWinogradRxSf", "ConvDirectNaive", "ConvHipImplicitGemm3DGroup", "ConvHipImplicitGemmGroup",
+       "ConvWinoFury", "ConvWinoRage", "Gemm", "TransposedConvWinoFury", "TransposedConvWinoRage",
+       "ConvHipDirectFwd11x11", "fft"});
+  std::mt19937_64 random(7);
+  for (const char* const card : {"gfx1100", "gfx1101", "gfx1102", "gfx1151", "gfx1201"}) {
+    const Ranker ranker = Unwrap(Ranker::Create({.device = card}));
+    std::map<std::string, int> unseen;
+    for (int i = 0; i < 1000; ++i) {
+      const Ranking ranking = ranker.Rank(RandomConvolution(random)).value_or(Ranking());
+      if (ranking.empty()) continue;
+      const std::string& pick = ranking.front().solver->name;
+      if (std::ranges::none_of(kSeen, [&](std::string_view start) { return pick.starts_with(start); })) ++unseen[pick];
+    }
+    EXPECT_THAT(unseen, ::testing::IsEmpty()) << card;
+  }
+}
+
 TEST_P(Estimates, AreTheProductOfTheirDrivers) {
   int checked = 0;
   for (const Convolution& p : RandomProblems(20)) {

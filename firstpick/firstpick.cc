@@ -23,23 +23,12 @@ absl::Status OutOfMemory() try { return absl::ResourceExhaustedError("out of mem
 
 class Ranker::Assembler {
  public:
-  Assembler(const Options& options, DeviceTable devices, Device device)
+  Assembler(const Options& options, DeviceTable devices, Device device, const ModelWrapper& wrap)
       : options_(options),
         environment_(options.environment.value_or(Environment())),
         devices_(std::move(devices)),
-        device_(std::move(device)) {}
-
-  // `given_models` may be null.
-  static absl::StatusOr<Ranker> Make(const Options& options, const std::vector<models::DeviceModel>* given_models) try {
-    FP_ASSIGN_OR_RETURN(DeviceTable devices, DeviceTable::BuiltIn());
-    FP_ASSIGN_OR_RETURN(Device device, ResolveDevice(options, devices));
-    return Assembler(options, std::move(devices), std::move(device)).Assemble(given_models);
-  } catch (const std::bad_alloc&) {
-    return OutOfMemory();
-  }
-
- private:
-  using SharedCatalogue = std::shared_ptr<const rules::Catalogue>;
+        device_(std::move(device)),
+        wrap_(wrap) {}
 
   absl::StatusOr<Ranker> Assemble(const std::vector<models::DeviceModel>* given_models) && {
     FP_ASSIGN_OR_RETURN(const auto catalogues, LoadCatalogues());
@@ -65,7 +54,11 @@ class Ranker::Assembler {
     return std::move(ranker_);
   }
 
+ private:
+  using SharedCatalogue = std::shared_ptr<const rules::Catalogue>;
+
   std::vector<std::string>& notes() { return ranker_.notes_; }
+  bool IsAtFirstPart() const { return ranker_.parts_.front().engine == nullptr; }
 
   // By operation. The catalogue for convolutions takes the GEMMs too if it was named, or has solvers for them.
   absl::StatusOr<std::array<SharedCatalogue, 2>> LoadCatalogues() const {
@@ -134,28 +127,36 @@ class Ranker::Assembler {
     FP_ASSIGN_OR_RETURN(const auto estimates, environment_.Switch(info.variables.estimates));
     FP_ASSIGN_OR_RETURN(const auto model, environment_.Switch(info.variables.model));
     FP_ASSIGN_OR_RETURN(const rules::Switches switches, ReadSolverSwitches(*catalogue));
-    Layers layers{
-        device_, rules::BindRules(catalogue, device_, ranker_.version_, switches, ranker_.build_), {}, nullptr};
+    Layers layers{device_,
+                  rules::BindRules(catalogue, device_, ranker_.version_, switches, ranker_.build_),
+                  {},
+                  nullptr,
+                  info.reach};
     for (const auto& [database, catalogues_served] : databases_) {
       if (std::ranges::count(catalogues_served, info.name) > 0) layers.databases.push_back(database);
     }
-    if (options_.use_model && model != false) layers.model = BindNearestModel(info, layers.rules->solvers());
+    if (options_.use_model && model != false) layers.model = BindNearestModel(info, *layers.rules);
+    if (wrap_ && IsAtFirstPart()) layers.model = wrap_(std::move(layers.model), *layers.rules);
     return Part{info, std::make_shared<const RankEngine>(std::move(layers), options_.cache_entries),
                 deterministic == true, estimates == false};
   }
 
   // Null if the catalogue has no model.
-  std::unique_ptr<const TimeModel> BindNearestModel(const CatalogueInfo& catalogue, std::span<const Solver> solvers) {
-    std::vector<const models::DeviceModel*> nearest =
-        models::NearestModels(models_, catalogue.model, device_, ranker_.version_);
+  std::unique_ptr<const TimeModel> BindNearestModel(const CatalogueInfo& catalogue, const Rules& rules) {
     const std::string path = CalibrationPath(environment_, catalogue.model, device_.architecture);
-    const auto calibration = uses_calibration_ ? ReadCalibration(path, notes()) : std::nullopt;
-    if (calibration) nearest.insert(nearest.begin(), &*calibration);
+    std::optional<Calibration> calibration;
+    if (uses_calibration_) calibration = ReadCalibration(path, rules.solvers(), notes());
+    const bool adjusted = calibration && !calibration->model;
+    std::vector<const models::DeviceModel*> nearest =
+        models::NearestModels(models_, catalogue.model, device_, adjusted ? calibration->version : ranker_.version_);
+    if (calibration && calibration->model) nearest.insert(nearest.begin(), &*calibration->model);
     // The second part serves only GEMMs, whose solutions say for themselves what they borrow.
-    if (ranker_.parts_.front().engine == nullptr) NoteModel(catalogue.name, nearest);
-    if (nearest.empty()) return nullptr;
-    return models::BindModel(nearest, device_, {catalogue.IsVersioned() ? catalogue.library : "", ranker_.version_},
-                             solvers);
+    if (IsAtFirstPart() && !adjusted) NoteModel(catalogue.name, nearest);
+    const models::Release release{catalogue.IsVersioned() ? catalogue.library : "", ranker_.version_};
+    auto model = nearest.empty() ? nullptr : models::BindModel(nearest, device_, release, rules.solvers());
+    if (!adjusted) return model;
+    return std::make_unique<models::AdjustedModel>(std::move(model), rules, std::move(calibration->adjustment),
+                                                   "calibrated on this machine");
   }
 
   void NoteModel(std::string_view catalog, std::span<const models::DeviceModel* const> nearest) {
@@ -172,17 +173,27 @@ class Ranker::Assembler {
   Environment environment_;
   DeviceTable devices_;
   Device device_;
+  const ModelWrapper& wrap_;
   std::vector<models::DeviceModel> models_;
   bool uses_calibration_ = false;
   std::vector<OpenedDatabase> databases_;
   Ranker ranker_;
 };
 
-absl::StatusOr<Ranker> Ranker::Create(const Options& options) { return Assembler::Make(options, nullptr); }
+absl::StatusOr<Ranker> Ranker::Assemble(const Options& options, const std::vector<models::DeviceModel>* models,
+                                        const ModelWrapper& wrap) try {
+  FP_ASSIGN_OR_RETURN(DeviceTable devices, DeviceTable::BuiltIn());
+  FP_ASSIGN_OR_RETURN(Device device, ResolveDevice(options, devices));
+  return Assembler(options, std::move(devices), std::move(device), wrap).Assemble(models);
+} catch (const std::bad_alloc&) {
+  return OutOfMemory();
+}
+
+absl::StatusOr<Ranker> Ranker::Create(const Options& options) { return Assemble(options, nullptr, {}); }
 
 absl::StatusOr<Ranker> Ranker::CreateWithModels(const Options& options,
                                                 const std::vector<models::DeviceModel>& models) {
-  return Assembler::Make(options, &models);
+  return Assemble(options, &models, {});
 }
 
 Limits Ranker::Part::WithEnvironmentLimits(Limits limits) const {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -58,7 +59,11 @@ class Ranker {
   std::span<const std::string> notes() const { return notes_; }
 
  private:
+  friend class Learner;
   class Assembler;
+  // Replaces the model of the catalogue for convolutions, which may be null.
+  using ModelWrapper = std::function<std::unique_ptr<const TimeModel>(std::unique_ptr<const TimeModel>, const Rules&)>;
+
   // What serves one operation.
   struct Part {
     Limits WithEnvironmentLimits(Limits limits) const;
@@ -70,6 +75,9 @@ class Ranker {
   };
 
   Ranker() = default;
+  // `models` may be null, and `wrap` empty.
+  static absl::StatusOr<Ranker> Assemble(const Options& options, const std::vector<models::DeviceModel>* models,
+                                         const ModelWrapper& wrap);
   const Part& part(Operation operation) const { return parts_[static_cast<size_t>(operation)]; }
 
   std::array<Part, 2> parts_;  // by Operation

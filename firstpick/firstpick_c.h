@@ -1,5 +1,5 @@
 // firstpick's C interface, in the shape of MIOpen's immediate mode: count, list, workspace, compile, run.
-// docs/c-api.md describes it.
+// docs/library.md describes it.
 //
 // It is stable within a major version. A struct starts with `size`, which the caller sets to its sizeof, and grows
 // only at its end. Zero is the default of every other field. No C++ exception leaves a function.

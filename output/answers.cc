@@ -23,6 +23,9 @@ void AnswerWriter::Append(std::string& out, const Problem& problem, const workfl
     JsonWriter json(out);
     return json.Object([&] {
       WriteRankingFields(json, problem, device_, answer.ranking, answer.confidence, answer.configs);
+      if (const auto warning = workflows::MemoryWarning(problem, answer.ranking, answerer_.ranker().device())) {
+        json.Field("warning", *warning);
+      }
       if (answer.ranking.empty()) json.Field("reason", answerer_.WhyEmpty(problem));
     });
   }

@@ -6,7 +6,7 @@
 
 namespace firstpick::output {
 
-std::string AsText(const workflows::Calibration& calibration) {
+std::string AsText(const workflows::CalibrationResult& calibration) {
   std::string out;
   for (const std::string& file : calibration.files) absl::StrAppendFormat(&out, "Learned from %s\n", file);
   out += '\n' + AsText(workflows::TrainResult{.file = {}, .models = {calibration.model}}) + '\n';
@@ -15,7 +15,7 @@ std::string AsText(const workflows::Calibration& calibration) {
                                calibration.kept_in);
 }
 
-std::string AsJson(const workflows::Calibration& calibration) {
+std::string AsJson(const workflows::CalibrationResult& calibration) {
   return JsonLine([&](JsonWriter& json) {
     const bool kept = !calibration.kept_in.empty();
     json.Field("kept", kept);

@@ -8,8 +8,8 @@
 
 namespace firstpick::output {
 
-std::string AsText(const workflows::Calibration& calibration);
-std::string AsJson(const workflows::Calibration& calibration);
+std::string AsText(const workflows::CalibrationResult& calibration);
+std::string AsJson(const workflows::CalibrationResult& calibration);
 
 std::string RemovedAsText(std::span<const std::string> paths);
 std::string RemovedAsJson(std::span<const std::string> paths);

@@ -15,7 +15,8 @@ level_zero_packages=(libze-dev clang-15 llvm-spirv-15)
 # The tests of faults pack files, compile a locale and break system calls.
 # shellcheck disable=SC2034 # the scripts that source this use it
 test_packages=("${build_packages[@]}" "${level_zero_packages[@]}" libgmock-dev libbenchmark-dev
-  ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev bzip2 xz-utils zstd locales strace cmake make)
+  ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev bzip2 xz-utils zstd locales strace cmake make
+  python3)
 
 # step TITLE COMMAND...: prints the title, and the command's output only if it fails.
 step() {

@@ -59,4 +59,16 @@ absl::StatusOr<Explained> Explain(const Ranker& ranker, const Problem& problem, 
   return Explained{problem, std::move(explanation), ranker.NearestRecords(problem, kNearestShown)};
 }
 
+std::optional<std::string> MemoryWarning(const Problem& problem, const Ranking& ranking, const Device& device) {
+  const double tensors = TensorBytes(problem);
+  const double workspace = ranking.empty() ? 0 : static_cast<double>(ranking.front().workspace_bytes);
+  const auto memory = static_cast<double>(device.memory_bytes);
+  if (tensors + workspace <= memory) return std::nullopt;
+  constexpr double kGib = 1 << 30;
+  return absl::StrFormat(
+      "%s does not fit in the %.0f GiB of memory of %s: its tensors take %.1f GiB%s", FormatKey(problem), memory / kGib,
+      device.ExactName(), tensors / kGib,
+      tensors > memory ? "" : absl::StrFormat(", and the first solver's workspace %.1f GiB", workspace / kGib));
+}
+
 }  // namespace firstpick::workflows

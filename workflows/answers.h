@@ -49,4 +49,7 @@ struct Explained {
 
 absl::StatusOr<Explained> Explain(const Ranker& ranker, const Problem& problem, const Limits& limits);
 
+// A sentence if the tensors and the first solution's workspace are more than the device's memory.
+std::optional<std::string> MemoryWarning(const Problem& problem, const Ranking& ranking, const Device& device);
+
 }  // namespace firstpick::workflows

@@ -1,4 +1,4 @@
-// The interface between firstpick and a backend plugin, in C. docs/plugins.md describes it.
+// The interface between firstpick and a backend plugin, in C. docs/own-kernels.md describes it.
 //
 // A plugin exports one function, firstpick_backend. Structs start with their size and grow only at the end, so a
 // reader uses the fields that both sides know, and takes the rest for zero. Any other change raises FP_ABI_VERSION.

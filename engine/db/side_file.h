@@ -1,6 +1,6 @@
 // What a find-db cannot say of itself: where its measurements come from, and which of its entries are predictions.
 // An entry is a prediction while its text is unchanged, so whatever MIOpen measures later counts as a measurement
-// without anyone updating the side file. docs/side-file.md has the format.
+// without anyone updating the side file. docs/formats.md has the format.
 #pragma once
 
 #include <functional>

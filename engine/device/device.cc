@@ -20,13 +20,16 @@ double ShareOfTapsInside(const Convolution& p) {
   return static_cast<double>(inside.volume()) / static_cast<double>(p.filter.volume());
 }
 
-double BoundMs(const Problem& problem, const Device& device, double flops, double bytes) {
-  if (const auto* const p = std::get_if<Convolution>(&problem)) {
-    flops *= ShareOfTapsInside(*p);
-    // A stride can pass over most of the input.
-    bytes /= static_cast<double>(p->stride.d) * static_cast<double>(p->stride.h) * static_cast<double>(p->stride.w);
-  }
-  return 1000 * std::max(flops / device.MatrixFlops(problem), bytes / device.bandwidth);
+// A stride can pass over most of the input.
+double StrideVolume(const Problem& problem) {
+  const auto* const p = std::get_if<Convolution>(&problem);
+  if (p == nullptr) return 1;
+  return static_cast<double>(p->stride.d) * static_cast<double>(p->stride.h) * static_cast<double>(p->stride.w);
+}
+
+double BoundMs(const Problem& problem, const Device& device, double arithmetic_saved, double bytes) {
+  return 1000 * std::max(NeededFlops(problem) / arithmetic_saved / device.MatrixFlops(problem),
+                         bytes / StrideVolume(problem) / device.bandwidth);
 }
 
 double RateOf(const Problem& problem, const RatePerType& rates) {
@@ -54,16 +57,22 @@ double RooflineMs(const Problem& problem, const Device& device) {
          kLaunchMs;
 }
 
+double NeededFlops(const Problem& problem) {
+  const auto* const p = std::get_if<Convolution>(&problem);
+  return Flops(problem) * (p != nullptr ? ShareOfTapsInside(*p) : 1);
+}
+
+double NeededBytes(const Problem& problem) { return TensorBytes(problem) / StrideVolume(problem); }
+
 double LeastPossibleMs(const Problem& problem, const Device& device, bool reduces_arithmetic) {
-  return BoundMs(problem, device, Flops(problem) / (reduces_arithmetic ? kMostArithmeticSaved : 1),
-                 TensorBytes(problem) / kMostCacheGain);
+  return BoundMs(problem, device, reduces_arithmetic ? kMostArithmeticSaved : 1, TensorBytes(problem) / kMostCacheGain);
 }
 
 double LeastEstimateMs(const Problem& problem, const Device& device, bool reduces_arithmetic) {
   const auto* const p = reduces_arithmetic ? std::get_if<Convolution>(&problem) : nullptr;
   const double saved = p != nullptr ? std::min(static_cast<double>(p->filter.volume()), kMostArithmeticSaved) : 1;
   const double bytes = TensorBytes(problem);
-  return BoundMs(problem, device, Flops(problem) / saved, std::max(bytes / kMostCacheGain, bytes - kLargestCacheBytes));
+  return BoundMs(problem, device, saved, std::max(bytes / kMostCacheGain, bytes - kLargestCacheBytes));
 }
 
 }  // namespace firstpick

@@ -50,6 +50,10 @@ struct Device {
 // The time at the device's peak rate or bandwidth, whichever is longer, plus one launch.
 double RooflineMs(const Problem& problem, const Device& device);
 
+// The work that no kernel can skip, although padding and strides may leave out some.
+double NeededFlops(const Problem& problem);
+double NeededBytes(const Problem& problem);
+
 // A time that no kernel beats. `reduces_arithmetic` allows for Winograd and FFT, which do less than Flops() counts.
 double LeastPossibleMs(const Problem& problem, const Device& device, bool reduces_arithmetic);
 

@@ -20,7 +20,8 @@ architectures:
       vendor: AMD
       family: GCN 5
       vector: {fp32: 128, fp16: 256, fp64: 8}
-      borrows_from: [gfx906, gfx908, gfx1030]
+      # gfx906 is nearly the same chip, and the opinions of others would only blur its own.
+      borrows_from: [gfx906]
     products:
       - {name: mi25, units: 64, mhz: 1500, gb_per_s: 484, gib: 16}
       - {name: vega56, units: 56, mhz: 1471, gb_per_s: 410, gib: 8}
@@ -36,7 +37,7 @@ architectures:
     vendor: AMD
     family: GCN 5
     vector: {fp32: 128, fp16: 256, int8: 512, fp64: 64}
-    borrows_from: [gfx908, gfx1030]
+    borrows_from: [gfx1030, gfx908]
     products:
       - {name: mi50, units: 60, mhz: 1725, gb_per_s: 1024, gib: 32}
       - {name: mi60, units: 64, mhz: 1800, gb_per_s: 1024, gib: 32}

@@ -1,4 +1,4 @@
-// How much text a reader takes. docs/limits.md lists these with all the other limits.
+// How much text a reader takes. docs/reference.md lists these with all the other limits.
 #pragma once
 
 #include <cstdint>

@@ -22,6 +22,12 @@ Environment Environment::OfThisProcess() {
   return Environment(std::move(variables));
 }
 
+Environment Environment::WithDefault(std::string name, std::string value) const {
+  Environment copy = *this;
+  if (Text(name).empty()) copy.variables_[std::move(name)] = std::move(value);
+  return copy;
+}
+
 std::string_view Environment::Text(std::string_view name) const {
   const auto found = variables_.find(name);
   return found != variables_.end() ? found->second : std::string_view();

@@ -21,6 +21,9 @@ class Environment {
 
   static Environment OfThisProcess();
 
+  // A copy in which the variable has this value, unless it is set already.
+  Environment WithDefault(std::string name, std::string value) const;
+
   // Empty when it is unset.
   std::string_view Text(std::string_view name) const;
   // Nothing when it is unset. As in MIOpen, a value that is no form of yes or no is an error.

@@ -8,6 +8,7 @@
 
 #include "engine/device/device.h"
 #include "engine/problem/solution.h"
+#include "engine/rank/reach.h"
 
 namespace firstpick {
 
@@ -38,6 +39,7 @@ struct CatalogueInfo {
   bool has_miopen_files = false;
   std::string model = {};           // the name that its models are stored under
   bool checked_per_problem = true;  // see Solver
+  Reach reach = {};
 };
 
 }  // namespace firstpick

@@ -7,8 +7,7 @@
 namespace firstpick {
 namespace {
 
-// How far the true time may lie from a rule's estimate, and from a sibling part's scaled measurement.
-constexpr double kRuleSpread = 3;
+// How far the true time may lie from a sibling part's scaled measurement.
 constexpr double kSiblingSpread = 1.5;
 
 bool ReducesArithmetic(const Solver& solver) {
@@ -140,6 +139,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
   if (layers_.model != nullptr)
     layers_.model->Predict(problem, {unmeasured.data(), unmeasured.size()}, {predictions.data(), predictions.size()});
   const double least_ms = LeastEstimateMs(problem, layers_.device, false);
+  const ProblemReach reach(layers_.reach, problem, layers_.device);
 
   for (size_t i = 0; i < unmeasured.size(); ++i) {
     const Candidate& candidate = unmeasured[i];
@@ -148,10 +148,10 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
     Prediction& guess = predictions[i];
     const Source source = guess.time_ms > 0 ? Source::kModel : Source::kRule;
     if (source == Source::kRule) {
-      const double time = layers_.rules->EstimateMs(problem, candidate.solver);
-      guess = {time, time / kRuleSpread, time * kRuleSpread, {}};
-    } else if (IsMixedGemm(problem)) {
-      AddCostOfMixing(std::get<Gemm>(problem), candidate.solver, *layers_.rules, guess);
+      guess = RulesGuess(layers_.rules->EstimateMs(problem, candidate.solver));
+    } else {
+      if (IsMixedGemm(problem)) AddCostOfMixing(std::get<Gemm>(problem), candidate.solver, *layers_.rules, guess);
+      guess = reach.Bound(guess, solver.algorithm);
     }
     const double floor =
         guess.low_ms < least_ms ? LeastEstimateMs(problem, layers_.device, ReducesArithmetic(solver)) : 0;

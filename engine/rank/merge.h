@@ -1,4 +1,4 @@
-// The merge of rules, databases and model into one ordered list. docs/ranking.md states the policy.
+// The merge of rules, databases and model into one ordered list. docs/reference.md states the policy.
 #pragma once
 
 #include <memory>
@@ -10,6 +10,7 @@
 #include "engine/db/find_db.h"
 #include "engine/device/device.h"
 #include "engine/rank/explanation.h"
+#include "engine/rank/reach.h"
 #include "engine/rank/rules.h"
 #include "engine/rank/time_model.h"
 
@@ -27,6 +28,7 @@ struct Layers {
   std::unique_ptr<const Rules> rules;
   std::vector<Database> databases;         // the most trusted first
   std::unique_ptr<const TimeModel> model;  // may be null
+  Reach reach = {};
 };
 
 class Merger {

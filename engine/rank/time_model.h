@@ -19,6 +19,12 @@ struct Prediction {
   std::string_view borrowed_from;  // the device that it was learned on, if that is another
 };
 
+// What stands in for a prediction where only a rule's estimate is known.
+inline Prediction RulesGuess(double time_ms) {
+  constexpr double kSpread = 3;
+  return {time_ms, time_ms / kSpread, time_ms * kSpread, {}};
+}
+
 // What a prediction is made of: the sum of the costs, times all the factors.
 struct Drivers {
   struct Part {

@@ -60,6 +60,7 @@ void Memory::KeepMeasurements(const Problem& problem, const Ranking& timed) {
     const std::lock_guard lock(mutex_);
     for (const Solution& solution : timed) times_ms_[PairName(problem, *solution.solver)] = solution.time_ms;
   }
+  options_.learn(problem, timed);
   if (database_.empty()) return;
   std::string record;
   AppendRecord(record, problem, timed);

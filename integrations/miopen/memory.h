@@ -29,6 +29,7 @@ class Memory {
     std::function<void(const std::string&)> warn;
     // Held while files are locked. Whoever forks takes it first, so that no child inherits a lock.
     std::mutex* files = nullptr;
+    std::function<void(const Problem&, const Ranking& timed)> learn = [](const Problem&, const Ranking&) {};
   };
 
   Memory(const Device& device, Options options);
@@ -43,6 +44,7 @@ class Memory {
   void KeepSuccess(const Solver& solver);
 
   int64_t solvers_timed() const;
+  const std::optional<FindDb>& earlier() const { return earlier_; }
 
  private:
   void LoadFailures();

@@ -66,6 +66,7 @@ Plan::Plan(const Problem& problem, const Ranking& ranking, const Device& device,
     candidate.verdict = library.Ask(*solution.solver, candidate.solution.workspace_bytes);
     if (candidate.verdict == Library::Verdict::kRefused) continue;
     has_record_ |= IsMeasured(solution.source);
+    timed_before_ |= memory.Measured(problem, *solution.solver).has_value();
     candidates_.push_back(candidate);
   }
 }
@@ -92,12 +93,13 @@ Ranking Plan::Predicted(int64_t workspace_bytes) const {
   return trusted;
 }
 
-// The pick and the rivals that are worth timing against it. This ignores what was timed before, so that a later run
-// comes to the same list and finds it measured.
+// The pick and the rivals that are worth timing against it. Estimates move as more is learned, so a later run would
+// find new rivals; it takes only those that a wider search adds.
 Ranking Plan::Contenders(Ranking list, Search search) const {
   if (list.empty()) return list;
   EraseIf(list, 1, [&](const Solution& rival) {
     return search == Search::kNone || IsNaive(rival) || (rival.solver->needs_compile && search != Search::kWide) ||
+           (timed_before_ && !rival.solver->needs_compile && !memory_.Measured(problem_, *rival.solver)) ||
            memory_.StandingOf(problem_, *rival.solver) != Memory::Standing::kTrusted;
   });
   return IsMeasured(list.front().source) || IsConfident(list, device_) ? Ranking{list.front()} : Shortlist(list);

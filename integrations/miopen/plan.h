@@ -1,4 +1,5 @@
-// The policy: which solver serves one problem, what is timed first, and what follows a failure. docs/exec.md states it.
+// The policy: which solver serves one problem, what is timed first, and what follows a failure. docs/stalls.md states
+// it.
 #pragma once
 
 #include <array>
@@ -81,6 +82,7 @@ class Plan {
   Memory& memory_;
   std::vector<Candidate> candidates_;
   bool has_record_ = false;
+  bool timed_before_ = false;  // by an earlier plan for the problem, of any process
   bool asked_thoroughly_ = false;
   std::optional<Ranking> listed_;
   std::array<std::optional<Solution>, kAlgorithmNames.size() + 1> chosen_;  // by algorithm, then for any

@@ -8,9 +8,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "firstpick/calibration.h"
 #include "integrations/miopen/process.h"
 #include "integrations/miopen/variables.h"
 
@@ -18,6 +20,8 @@ namespace firstpick::exec {
 namespace {
 
 Session* current = nullptr;
+
+constexpr const char* kSystemDbVariable = "MIOPEN_SYSTEM_DB_PATH";
 
 std::string Variable(const char* name) {
   const char* const value = std::getenv(name);
@@ -44,6 +48,12 @@ absl::Status Complete(Settings& settings) {
   }
   settings.may_time = policy != "predict";
   settings.report = Variable(kReportVariable);
+  settings.may_calibrate = Variable(kCalibrateVariable) != "0";
+  // MIOpen finds its databases from its own place, which in a PyTorch wheel is not ROCm's.
+  std::error_code error;
+  const std::filesystem::path beside =
+      std::filesystem::canonical(settings.miopen_path, error).parent_path().parent_path() / "share/miopen/db";
+  if (!error && IsFolder(beside)) settings.environment = settings.environment.WithDefault(kSystemDbVariable, beside);
   DetectMathType(settings.api);
   return absl::OkStatus();
 }
@@ -115,20 +125,38 @@ absl::StatusOr<Gpu*> Session::GpuOf(int device) {
   FP_ASSIGN_OR_RETURN(const std::string name, DeviceName(settings_, device));
   const std::lock_guard lock(files_);
   if (const auto known = gpus_.find(name); known != gpus_.end()) return &known->second;
-  Options options{.device = name,
-                  .catalog = "miopen",
-                  .miopen_version = settings_.version,
-                  .environment = settings_.environment,
-                  .cache_entries = 0};
+  Options options{
+      .device = name, .catalog = "miopen", .miopen_version = settings_.version, .environment = settings_.environment};
   options.miopen_build.patch = settings_.patch;
-  FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
+  FP_ASSIGN_OR_RETURN(Learner learner, Learner::Create(options, nullptr, Gpu::kMostLearnedPerAlgorithm));
+  for (const std::string& note : learner.ranker().notes()) {
+    if (note.starts_with(kCalibrationPassedOver)) SayOnce(note);
+  }
   const std::string cache = settings_.environment.CacheFolder();
   Memory::Options memory{.folder = cache.empty() ? "" : cache + "/measured",
                          .version = absl::StrFormat("%d_%d_%d", settings_.version.major_number,
                                                     settings_.version.minor_number, settings_.patch),
                          .warn = [this](const std::string& message) { SayOnce(message); },
                          .files = &files_};
-  return &gpus_.try_emplace(name, std::move(ranker), std::move(memory)).first->second;
+  Gpu& gpu = gpus_.try_emplace(name, std::move(learner), std::move(memory)).first->second;
+  if (settings_.may_calibrate && !cache.empty()) {
+    std::vector<std::string> words = CommandFor("calibrate", gpu.device());
+    words.emplace_back("--in-background");
+    RunProgram(words, -1);
+  }
+  return &gpu;
+}
+
+std::vector<std::string> Session::CommandFor(const char* command, const Device& device) const {
+  const std::string built = settings_.folder + "/firstpick";
+  return {"/usr/bin/env",
+          absl::StrFormat("%s=%s", kSystemDbVariable, settings_.environment.Text(kSystemDbVariable)),
+          access(built.c_str(), X_OK) == 0 ? built : settings_.folder + "/../../bin/firstpick",
+          command,
+          "--device",
+          device.ExactName(),
+          "--miopen-version",
+          absl::StrFormat("%s.%d", FormatVersion(settings_.version), settings_.patch)};
 }
 
 Entry& Session::EntryOf(HandleState& state, const Shape& shape) {
@@ -142,7 +170,7 @@ Entry& Session::EntryOf(HandleState& state, const Shape& shape) {
   }
   Gpu* const gpu = *state.gpu;
   if (gpu == nullptr) return entry;
-  const absl::StatusOr<Problem> problem = ProblemOf(shape, gpu->ranker.device().Has(Feature::kTf32Math));
+  const absl::StatusOr<Problem> problem = ProblemOf(shape, gpu->device().Has(Feature::kTf32Math));
   if (!problem.ok()) {
     PassOn(MessageOf(problem.status()));
     return entry;
@@ -176,7 +204,7 @@ void Session::Finish() {
   const std::lock_guard files_lock(files_);
   int64_t problems = 0, avoided = 0, timed = 0;
   for (const auto& [name, gpu] : gpus_) {
-    timed += gpu.memory.solvers_timed();
+    timed += gpu.memory().solvers_timed();
     const std::lock_guard lock(mutex_);
     problems += std::ssize(gpu.usage);
     for (const auto& [key, usage] : gpu.usage) avoided += usage.search_avoided ? 1 : 0;
@@ -204,13 +232,9 @@ void Session::WriteReport() {
   const std::string log = ReportLogOf(settings_.report);
   const FileDescriptor file(open(log.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
   flock(file.get(), LOCK_EX);
-  const std::string built = settings_.folder + "/firstpick";
-  const bool written =
-      write(file.get(), lines.data(), lines.size()) == std::ssize(lines) &&
-      RunProgram({access(built.c_str(), X_OK) == 0 ? built : settings_.folder + "/../../bin/firstpick", "report", log,
-                  "--html", settings_.report, "--device", busiest->ranker.device().ExactName(), "--miopen-version",
-                  absl::StrFormat("%s.%d", FormatVersion(settings_.version), settings_.patch)},
-                 -1);
+  std::vector<std::string> words = CommandFor("report", busiest->device());
+  words.insert(words.end(), {log, "--html", settings_.report});
+  const bool written = write(file.get(), lines.data(), lines.size()) == std::ssize(lines) && RunProgram(words, -1);
   if (!written) Say(absl::StrFormat("%s is not written; try `firstpick report %s`", settings_.report, log));
 }
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "firstpick/firstpick.h"
+#include "integrations/miopen/gpu.h"
 #include "integrations/miopen/inquiry.h"
 #include "integrations/miopen/plan.h"
 
@@ -23,25 +23,9 @@ struct Settings {
   Version version = {};
   int patch = 0;
   bool may_time = true;
+  bool may_calibrate = true;
   std::string report = {};  // the page to write at exit
   Environment environment = Environment::OfThisProcess();
-};
-
-// How the program has used one problem.
-struct Usage {
-  std::atomic<int64_t> calls = 0;
-  std::atomic<int64_t> immediate_calls = 0;
-  std::atomic<int64_t> finds = 0;
-  std::atomic<bool> search_avoided = false;
-};
-
-// One kind of device.
-struct Gpu {
-  Gpu(Ranker made, Memory::Options options) : ranker(std::move(made)), memory(ranker.device(), std::move(options)) {}
-
-  Ranker ranker;
-  Memory memory;
-  std::map<std::string, Usage> usage;  // by key, under the session's mutex
 };
 
 // One shape on one handle.
@@ -99,6 +83,7 @@ class Session {
   explicit Session(const Settings& settings);
 
   absl::StatusOr<Gpu*> GpuOf(int device);
+  std::vector<std::string> CommandFor(const char* command, const Device& device) const;
   void WriteReport();
 
   const Settings& settings_;

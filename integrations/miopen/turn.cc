@@ -71,9 +71,8 @@ Turn::Turn(Session& session, const Call& call, const Buffers& buffers)
 Plan& Turn::plan() {
   if (entry_->plan) return *entry_->plan;
   Gpu& gpu = **state_->gpu;
-  const Ranking ranking =
-      gpu.ranker.Rank(*entry_->problem, {.deterministic = shape_.geometry.deterministic == 1}).value_or(Ranking());
-  return entry_->plan.emplace(*entry_->problem, ranking, gpu.ranker.device(), gpu.memory, *this);
+  const Ranking ranking = gpu.Rank(*entry_->problem, {.deterministic = shape_.geometry.deterministic == 1});
+  return entry_->plan.emplace(*entry_->problem, ranking, gpu.device(), gpu.memory(), *this);
 }
 
 Search Turn::SearchIn(int find_mode) const {

@@ -13,7 +13,9 @@ namespace firstpick::models {
 namespace {
 
 // What is added, in quadrature and in logarithms of time, to each side of an interval that was calibrated elsewhere.
-constexpr float kOtherArchitecture = 0.7F;
+// The chips with MFMA units are much alike, and the others are not.
+constexpr float kOtherArchitecture = 1.25F;
+constexpr float kOtherMfmaArchitecture = 0.55F;
 constexpr float kOtherPart = 0.2F;
 constexpr float kOtherVersion = 0.15F;
 constexpr float kPerStepBeyondData = 0.005F;
@@ -47,7 +49,10 @@ BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, c
   const std::string source = inherited ? model.learned_on : lent.device->DeviceName(device.units);
   if (model.learned_on != device.architecture || !lent.device->IsOf(device)) {
     bound.borrowed_from = source;
-    const float doubt = model.learned_on != device.architecture ? kOtherArchitecture : kOtherPart;
+    const bool alike = device.Has(Feature::kMfma) && !release.library.empty();
+    const float doubt = model.learned_on == device.architecture ? kOtherPart
+                        : alike                                 ? kOtherMfmaArchitecture
+                                                                : kOtherArchitecture;
     bound.doubt_squared = doubt * doubt;
   }
   const bool versioned = !release.library.empty();

@@ -1,4 +1,4 @@
-// A trained model, as a file holds it. docs/model-card.md describes the method, and docs/model-format.md the file.
+// A trained model, as a file holds it. docs/model-card.md describes the method, and docs/formats.md the file.
 #pragma once
 
 #include <array>

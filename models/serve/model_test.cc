@@ -176,7 +176,7 @@ TEST(Model, ABorrowedOneIsAveragedWithOtherArchitectures) {
     EXPECT_THAT(bound->Provenance(0), ::testing::EndsWith(provenance));
     return prediction[0].time_ms;
   };
-  EXPECT_NEAR(time_ms("gfx900", "averaged with gfx908 and gfx1030"), 0.005 * std::pow(4, 0.3), 1e-7);
+  EXPECT_NEAR(time_ms("gfx803", "averaged with gfx908 and gfx1030"), 0.005 * std::pow(4, 0.3), 1e-7);
   EXPECT_NEAR(time_ms("gfx906", "MIOpen 3.5"), 0.005, 1e-7);
 }
 

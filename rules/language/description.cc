@@ -48,6 +48,19 @@ absl::Status ReadVariableNames(const Document& document, const YamlNode& map, Ca
   return absl::OkStatus();
 }
 
+absl::Status ReadReach(const Document& document, const YamlNode& map, Reach& reach) {
+  std::vector<std::string_view> names(kAlgorithmNames.begin(), kAlgorithmNames.end());
+  names.emplace_back("bandwidth");
+  FP_RETURN_IF_ERROR(document.CheckFields(map, names));
+  for (const YamlNode& node : map.children) {
+    const double share = ParseNumber<double>(node.text).value_or(-1);
+    if (!(share >= 0.01 && share <= 100)) return document.ErrorAt(node.position, "expected a share from 0.01 to 100");
+    const std::optional<Algorithm> algorithm = ParseEnum<Algorithm>(kAlgorithmNames, node.key);
+    (algorithm ? reach.arithmetic[static_cast<size_t>(*algorithm)] : reach.bandwidth) = share;
+  }
+  return absl::OkStatus();
+}
+
 // Whether the node has the second of two words.
 absl::StatusOr<bool> ReadEither(const Document& document, const YamlNode& node, std::string_view first,
                                 std::string_view second) {
@@ -57,6 +70,7 @@ absl::StatusOr<bool> ReadEither(const Document& document, const YamlNode& node, 
 
 absl::Status ReadField(const Document& document, const YamlNode& field, CatalogueInfo& info) {
   if (field.key == "variables") return ReadVariableNames(document, field, info.variables);
+  if (field.key == "reach") return ReadReach(document, field, info.reach);
   if (field.key == "operations") {
     FP_ASSIGN_OR_RETURN(info.operations,
                         ReadChoices<Operation>(document, field, "operation", Enumerators(Type::kOperation)));
@@ -79,7 +93,7 @@ absl::Status ReadField(const Document& document, const YamlNode& field, Catalogu
 
 absl::Status ReadDescription(const Document& document, CatalogueInfo& info) {
   constexpr auto kKnownFields = std::to_array<std::string_view>(
-      {"library", "operations", "vendors", "versions", "variables", "file_names", "model", "checked_per"});
+      {"library", "operations", "vendors", "versions", "variables", "file_names", "model", "checked_per", "reach"});
   const YamlNode* const description = document.root.Find("catalogue");
   if (description == nullptr) return absl::OkStatus();
   FP_RETURN_IF_ERROR(document.CheckFields(*description, kKnownFields));

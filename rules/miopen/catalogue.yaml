@@ -9,6 +9,8 @@ catalogue:
   model: miopen
   # MIOpen compiles for each problem, and may refuse one only when it is run.
   checked_per: problem
+  # Of the times in AMD's find-dbs of five architectures, about one in a thousand is beyond these.
+  reach: {GEMM: 0.86, Direct: 0.89, ImplicitGEMM: 0.89, Winograd: 1.9, FFT: 2.4, bandwidth: 0.85}
   variables:
     deterministic: MIOPEN_DEBUG_CONVOLUTION_DETERMINISTIC
     estimates: MIOPEN_DEBUG_CONV_IMMED_FALLBACK

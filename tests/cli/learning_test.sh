@@ -69,3 +69,17 @@ expect 2 "only one of" "$program" eval "$old" --train-on-past --leave-device-out
 expect 0 '"group":"3x3","records":200' "$program" eval "$old" --by-shape --json --plot plot.svg
 grep -q '^<svg .*400 entries.*</svg>$' plot.svg || fail "the plot does not count the entries"
 expect 2 "it is the input" "$program" eval "$old" --plot "$old"
+
+# A calibration serves eval too. It finds what tune has measured, and can measure for itself.
+expect 0 '"kept":true' "$program" calibrate "$old" --json
+expect 0 "this machine's calibration" "$program" eval "$old" --json
+holds "$(first regret) < 1.05"
+expect 0 regret "$program" eval "$old" --model builtin --json
+holds "$(first regret) > 1.5"
+printf '%s\n' gemm-{8,16,24,40}x{8,16,24,40}x16-1-NN-FP32 >small.txt
+expect 0 "" "$program" tune --backend cpu --batch small.txt --out tuned.txt --budget-ms 0
+expect 0 "Learned from $(pwd -P)/tuned.txt" bash -c "'$program' calibrate --device cpu; (( \$? < 2 ))"
+expect 0 "/measured/cpu_" bash -c "'$program' calibrate --measure 0.5 --backend cpu; (( \$? < 2 ))"
+expect 2 "not a number of seconds" "$program" calibrate --measure soon
+expect 3 "hip" "$program" calibrate --measure 1
+expect 0 "does not fit in the 8 GiB" "$program" rank --device rx7600 "conv -n 64 -c 512 -k 512 -H 512 -W 512 -F 1"

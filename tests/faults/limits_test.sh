@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: limits_test.sh FIRSTPICK
-# Each limit of docs/limits.md gives status 2 and its own message, within 2 GiB of address space.
+# Each limit of docs/reference.md gives status 2 and its own message, within 2 GiB of address space.
 # shellcheck source=tests/faults/checks.sh
 source "$(dirname "$0")/checks.sh"
 

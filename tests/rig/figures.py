@@ -1,4 +1,4 @@
-"""The figures of docs/exec.md. The tests hold them to their targets, and the benchmark prints them."""
+"""The figures of docs/stalls.md. The benchmark prints them, and the tests hold those that are not times."""
 
 import bz2
 import re

@@ -1,39 +1,55 @@
 #include "workflows/learning/calibrate.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <algorithm>
 #include <filesystem>
 
 #include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/io/file.h"
+#include "engine/miopen/db_files.h"
 #include "firstpick/calibration.h"
-#include "firstpick/discovery.h"
 #include "models/serve/built_in.h"
 #include "models/serve/calibration.h"
+#include "workflows/learning/adjusting.h"
 #include "workflows/learning/machine_databases.h"
 
 namespace firstpick::workflows {
 namespace {
 
-// A file that was merely found may be empty, or hold nothing but exported predictions.
-absl::StatusOr<std::vector<std::string>> FindFiles(const Options& options, const DeviceTable& devices,
-                                                   const Notify& notify) {
-  const Environment environment = options.environment.value_or(Environment());
-  absl::StatusOr<Device> device = ResolveDevice(options, devices);
-  if (!device.ok() && options.device.empty()) device = ResolveDevice({.databases = UserFolders(environment)}, devices);
-  FP_RETURN_IF_ERROR(device.status());
-  std::vector<std::string> paths;
-  for (const DbFile& file : FindMachineDatabases(environment, devices, *device, options.miopen_version)) {
-    const absl::StatusOr<FindDb> records = FindDb::Load(file.path);
-    if (!records.ok()) notify(MessageOf(records.status()));
-    if (records.ok() && records->size() > 0) paths.push_back(file.path);
-  }
-  if (!paths.empty()) return paths;
-  return BadInput("found no measurements of %s; name a find-db, or run a program under `firstpick exec` first",
-                  device->Name());
+namespace fs = std::filesystem;
+
+// Beside a calibration, kept or not, lies a note of what it was learned from: a line with the size of the files, and
+// then the built-in models' checksum and the paths; or else kChosenByUser.
+constexpr std::string_view kSourcesSuffix = ".sources";
+constexpr std::string_view kChosenByUser = "files that the user chose\n";
+constexpr double kGrowthWorthLearning = 1.1;
+
+std::string DescribeSources(std::span<const std::string> paths) {
+  uintmax_t bytes = 0;
+  std::error_code error;
+  for (const std::string& path : paths) bytes += fs::exists(path, error) ? fs::file_size(path, error) : 0;
+  return absl::StrFormat("%d\n%d\n%s\n", bytes, models::BuiltInChecksum(), Join(paths, "\n"));
+}
+
+bool IsMuchTheSame(std::string_view learned, std::string_view present) {
+  if (learned == kChosenByUser) return true;
+  const double learned_bytes = ParseNumber<double>(TakeUntil(learned, '\n')).value_or(0);
+  const double present_bytes = ParseNumber<double>(TakeUntil(present, '\n')).value_or(0);
+  return learned == present && present_bytes < kGrowthWorthLearning * learned_bytes;
+}
+
+absl::Status Keep(const std::string& path, std::string_view bytes) {
+  std::error_code ignored;  // the write names the cause
+  fs::create_directories(fs::path(path).parent_path(), ignored);
+  return WriteFileAtomically(path, bytes);
 }
 
 // The files make one model, of the newest version among them: a few new records must not hide a large older file.
-Choices WithOneVersion(Choices choices, std::span<const std::string> files, const DeviceTable& devices) {
+absl::StatusOr<Choices> WithOneVersion(Choices choices, std::span<const std::string> files) {
+  FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
   std::optional<Version> newest;
   for (const std::string& path : files) newest = std::max(newest, DescribeDbFile(path, devices).version);
   if (choices.version_is_given || !newest) return choices;
@@ -52,18 +68,53 @@ std::string WhyNotBetter(const std::optional<AdaptationCheck>& check) {
   return check->Objection().value_or("");
 }
 
+// These two give the bytes of the calibration's file.
+absl::StatusOr<std::string> LearnAdjustment(const TrainingGroup& group, const Models& bases, TrainedModel& summary) {
+  FP_ASSIGN_OR_RETURN(summary.check, CheckAdjustment(group.inputs, bases));
+  FP_ASSIGN_OR_RETURN(const Learner learner, Adjust(group.inputs, bases, [](const Problem&) { return true; }));
+  summary.device = learner.engine().device().Name();
+  summary.version = group.job.version;
+  for (const TrainingInput* const input : group.inputs) summary.records += std::ssize(input->file.records);
+  summary.solvers = std::ranges::count_if(learner.adjustment().solvers, [](auto& s) { return !s.points.empty(); });
+  return SerializeAdjustment(learner.adjustment(), learner.engine().solvers(), group.job.version);
+}
+
+absl::StatusOr<std::string> LearnTrees(TrainingGroup& group, const Models& bases, TrainedModel& summary,
+                                       const Notify& notify, const Progress& progress) {
+  group.job.credit = models::CalibrationCredit(models::BuiltInChecksum());
+  Models learned;
+  FP_ASSIGN_OR_RETURN(summary, TrainGroup(group, bases, learned, notify, progress));
+  return models::SerializeModels(learned);
+}
+
+// A file that was merely found may be empty, or hold nothing but exported predictions.
+absl::StatusOr<std::vector<std::string>> UsableFiles(const MachineDatabases& machine, const Notify& notify) {
+  std::vector<std::string> paths;
+  for (const std::string& path : machine.paths) {
+    const absl::StatusOr<FindDb> records = FindDb::Load(path);
+    if (!records.ok()) notify(MessageOf(records.status()));
+    if (records.ok() && records->size() > 0) paths.push_back(path);
+  }
+  if (!paths.empty()) return paths;
+  return BadInput("found no measurements of %s; name a find-db, run a program under `firstpick exec`, or use --measure",
+                  machine.device.Name());
+}
+
 }  // namespace
 
-absl::StatusOr<Calibration> Calibrate(std::vector<std::string> files, const Choices& choices, const Notify& notify,
-                                      const Progress& progress) {
+absl::StatusOr<CalibrationResult> Calibrate(std::vector<std::string> files, const Choices& choices,
+                                            const Notify& notify, const Progress& progress) {
   const Environment environment = choices.options.environment.value_or(Environment());
-  if (environment.CacheFolder().empty()) return BadInput("there is nowhere to keep a calibration; set FIRSTPICK_CACHE");
-  FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
-  if (files.empty()) {
-    FP_ASSIGN_OR_RETURN(files, FindFiles(choices.options, devices, notify));
+  FP_RETURN_IF_ERROR(CacheFolderOf(environment).status());
+  std::string sources(kChosenByUser);
+  const bool chosen_by_user = !files.empty();
+  if (!chosen_by_user) {
+    FP_ASSIGN_OR_RETURN(const MachineDatabases machine, FindMachineDatabases(choices.options));
+    sources = DescribeSources(machine.paths);
+    FP_ASSIGN_OR_RETURN(files, UsableFiles(machine, notify));
   }
-  FP_ASSIGN_OR_RETURN(const std::deque<TrainingInput> inputs,
-                      OpenTrainingInputs(files, WithOneVersion(choices, files, devices), notify));
+  FP_ASSIGN_OR_RETURN(const Choices agreed, WithOneVersion(choices, files));
+  FP_ASSIGN_OR_RETURN(const std::deque<TrainingInput> inputs, OpenTrainingInputs(files, agreed, notify));
   std::vector<TrainingGroup> groups = GroupForTraining(inputs, [](const TrainingInput&) { return true; });
   if (groups.size() != 1) {
     return BadInput("%s and %s differ in architecture, catalogue or version; calibrate each by itself",
@@ -71,18 +122,35 @@ absl::StatusOr<Calibration> Calibrate(std::vector<std::string> files, const Choi
                     groups.back().inputs.front()->file.records.path());
   }
 
-  groups.front().job.credit = models::CalibrationCredit(models::BuiltInChecksum());
+  TrainingGroup& group = groups.front();
   FP_ASSIGN_OR_RETURN(const Models bases, models::BuiltInModels());
-  Models learned;
-  Calibration result{std::move(files)};
-  FP_ASSIGN_OR_RETURN(result.model, TrainGroup(groups.front(), bases, learned, notify, progress));
+  CalibrationResult result{std::move(files)};
+  FP_ASSIGN_OR_RETURN(const std::string bytes, AreFew(group.inputs)
+                                                   ? LearnAdjustment(group, bases, result.model)
+                                                   : LearnTrees(group, bases, result.model, notify, progress));
   result.why_not = WhyNotBetter(result.model.check);
-  if (!result.why_not.empty()) return result;
+  const std::string path = CalibrationPath(environment, group.job.catalog, inputs.front().file.device.architecture);
+  if (result.why_not.empty()) FP_RETURN_IF_ERROR(Keep(result.kept_in = path, bytes));
+  if (result.why_not.empty() || !chosen_by_user) FP_RETURN_IF_ERROR(Keep(path + std::string(kSourcesSuffix), sources));
+  return result;
+}
 
-  result.kept_in = CalibrationPath(environment, learned.front().catalog, learned.front().architecture);
-  std::error_code ignored;  // the write names the cause
-  std::filesystem::create_directories(std::filesystem::path(result.kept_in).parent_path(), ignored);
-  FP_RETURN_IF_ERROR(WriteFileAtomically(result.kept_in, models::SerializeModels(learned)));
+absl::StatusOr<std::optional<CalibrationResult>> CalibrateIfOutdated(const Choices& choices, const Notify& notify,
+                                                                     const Progress& progress) {
+  const Environment environment = choices.options.environment.value_or(Environment());
+  FP_ASSIGN_OR_RETURN(const MachineDatabases machine, FindMachineDatabases(choices.options));
+  if (machine.paths.empty()) return std::nullopt;
+  FP_ASSIGN_OR_RETURN(const std::string folder, MeasuredFolder(environment));
+  const FileDescriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
+
+  const std::string note =
+      CalibrationPath(environment, machine.model, machine.device.architecture) + std::string(kSourcesSuffix);
+  const std::string present = DescribeSources(machine.paths);
+  if (IsMuchTheSame(ReadFile(note, size_t{1} << 20).value_or(""), present)) return std::nullopt;
+  absl::StatusOr<CalibrationResult> result = Calibrate({}, choices, notify, progress);
+  // Files that cannot be learned are not tried again at each start.
+  if (absl::IsInvalidArgument(result.status())) FP_RETURN_IF_ERROR(Keep(note, present));
   return result;
 }
 
@@ -94,13 +162,15 @@ absl::StatusOr<std::vector<std::string>> ResetCalibrations(const Options& option
     prefix = device.architecture + "-";
   }
   const std::string folder =
-      std::filesystem::path(CalibrationPath(options.environment.value_or(Environment()), "", "")).parent_path();
+      fs::path(CalibrationPath(options.environment.value_or(Environment()), "", "")).parent_path();
   if (!IsFolder(folder)) return std::vector<std::string>();
   FP_ASSIGN_OR_RETURN(std::vector<std::string> paths, ListFolder(folder));
-  std::erase_if(
-      paths, [&](const std::string& path) { return !BaseName(path).starts_with(prefix) || !path.ends_with(".fpm"); });
+  std::erase_if(paths, [&](const std::string& path) {
+    return !BaseName(path).starts_with(prefix) || !path.ends_with(kCalibrationSuffix);
+  });
   for (const std::string& path : paths) {
     if (std::remove(path.c_str()) != 0) return SystemError(path, "remove");
+    std::remove((path + std::string(kSourcesSuffix)).c_str());
   }
   return paths;
 }

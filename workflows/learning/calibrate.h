@@ -1,6 +1,7 @@
-// Adapts the built-in model to this machine's measurements, and keeps the result for every later ranker.
+// Adapts the built-in models to this machine's measurements, and keeps the result for every later ranker.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,16 +9,21 @@
 
 namespace firstpick::workflows {
 
-struct Calibration {
+struct CalibrationResult {
   std::vector<std::string> files = {};
-  TrainedModel model = {};
+  TrainedModel model = {};   // without trees if it is an adjustment
   std::string kept_in = {};  // empty if it was not kept
   std::string why_not = {};
 };
 
 // With no `files`, it takes those that the machine has. It needs `choices.options.environment`.
-absl::StatusOr<Calibration> Calibrate(std::vector<std::string> files, const Choices& choices, const Notify& notify,
-                                      const Progress& progress);
+absl::StatusOr<CalibrationResult> Calibrate(std::vector<std::string> files, const Choices& choices,
+                                            const Notify& notify, const Progress& progress);
+
+// Calibrates from the machine's files, unless they have hardly changed since the last time, the user has calibrated
+// from files of their choice, or another process is at it.
+absl::StatusOr<std::optional<CalibrationResult>> CalibrateIfOutdated(const Choices& choices, const Notify& notify,
+                                                                     const Progress& progress);
 
 // Removes the chosen device's calibrations, or all if none is chosen, and returns their paths.
 absl::StatusOr<std::vector<std::string>> ResetCalibrations(const Options& options);

@@ -5,11 +5,19 @@
 
 #include "engine/base/status.h"
 #include "engine/io/file.h"
-#include "workflows/learning/training.h"
+#include "firstpick/calibration.h"
+#include "workflows/learning/curve.h"
 #include "workflows/shapes.h"
 
 namespace firstpick::workflows {
 namespace {
+
+Models Without(std::string_view architecture, Models models) {
+  std::erase_if(models, [&](const models::DeviceModel& model) {
+    return model.architecture == architecture || model.HasLearnedOn(architecture);
+  });
+  return models;
+}
 
 class Evaluation {
  public:
@@ -19,15 +27,22 @@ class Evaluation {
   absl::Status ScoreEach(const Models& models) {
     for (const std::string& path : request_.files) {
       FP_ASSIGN_OR_RETURN(const MeasuredFile file, OpenMeasuredFile(path, request_.choices, notify_));
-      Models allowed = models;
-      if (request_.leave_device_out) {
-        std::erase_if(allowed, [&](const models::DeviceModel& model) {
-          return model.architecture == file.device.architecture || model.HasLearnedOn(file.device.architecture);
-        });
-      }
-      FP_ASSIGN_OR_RETURN(const Ranker ranker, Ranker::CreateWithModels(file.options, allowed));
+      FP_ASSIGN_OR_RETURN(const Ranker ranker, RankerFor(file, models));
       for (const std::string& note : ranker.notes()) notify_(note);
       AddFile(ranker, file.records);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ScoreEachAsItIsLearned(const Models& models) {
+    for (const std::string& path : request_.files) {
+      FP_ASSIGN_OR_RETURN(const auto inputs, OpenTrainingInputs(std::array{path}, request_.choices, notify_));
+      const MeasuredFile& file = inputs.front().file;
+      const Models others = Without(file.device.architecture, models);
+      FP_ASSIGN_OR_RETURN(const Ranker ranker, Ranker::CreateWithModels(file.options, others));
+      AddFile(ranker, file.records);
+      FP_ASSIGN_OR_RETURN(scores_.back().groups,
+                          LearningCurve(inputs.front(), others, request_.holdout.value_or(Holdout()), progress_));
     }
     return absl::OkStatus();
   }
@@ -52,6 +67,25 @@ class Evaluation {
   std::vector<FileScore> scores() && { return std::move(scores_); }
 
  private:
+  // Of the environment only the cache folder counts, for its calibration.
+  absl::StatusOr<Ranker> RankerFor(const MeasuredFile& file, const Models& models) const {
+    if (request_.leave_device_out) {
+      return Ranker::CreateWithModels(file.options, Without(file.device.architecture, models));
+    }
+    Options options = file.options;
+    const std::string cache = request_.choices.options.environment.value_or(Environment()).CacheFolder();
+    options.environment = Environment().WithDefault("FIRSTPICK_CACHE", cache);
+    options.use_databases = false;
+    if (options.model_file == "builtin") return Ranker::CreateWithModels(file.options, models);
+    FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
+    const std::string& model = ranker.catalogue_info(Operation::kConvolution).model;
+    if (options.use_model && options.model_file.empty() &&
+        PathExists(CalibrationPath(*options.environment, model, file.device.architecture))) {
+      notify_("scoring with this machine's calibration; --model builtin leaves it out");
+    }
+    return ranker;
+  }
+
   bool WasTrainedOnAnInput(const models::DeviceModel& model) const {
     return std::ranges::any_of(request_.files, [&](const std::string& path) {
       // The same find-db may be packed or not.
@@ -117,13 +151,18 @@ class Evaluation {
 absl::StatusOr<std::vector<FileScore>> Evaluate(const EvalRequest& request, const Notify& notify,
                                                 const Progress& progress) {
   const Options& options = request.choices.options;
-  if (int{request.leave_device_out} + int{request.train_on_past} + int{!options.use_model} > 1) {
-    return BadInput("give only one of --leave-device-out, --train-on-past and --no-model");
+  if (int{request.leave_device_out || request.curve} + int{request.train_on_past} + int{!options.use_model} > 1) {
+    return BadInput("give only one of --leave-device-out, --curve, --train-on-past and --no-model");
+  }
+  if (request.curve && (!request.holdout || request.holdout->parts < 2 || request.by_shape)) {
+    return BadInput("--curve needs layers to score on, as in --holdout 1/5, and does not go with --by-shape");
   }
   if (!options.databases.empty()) notify("--db is not used: a ranker is always scored with databases off");
   FP_ASSIGN_OR_RETURN(const Models models, options.use_model ? ReadModels(options.model_file) : Models());
   Evaluation evaluation(request, notify, progress);
-  FP_RETURN_IF_ERROR(request.train_on_past ? evaluation.ScoreEachOnItsPast(models) : evaluation.ScoreEach(models));
+  FP_RETURN_IF_ERROR(request.curve           ? evaluation.ScoreEachAsItIsLearned(models)
+                     : request.train_on_past ? evaluation.ScoreEachOnItsPast(models)
+                                             : evaluation.ScoreEach(models));
   return std::move(evaluation).scores();
 }
 

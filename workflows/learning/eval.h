@@ -17,6 +17,7 @@ struct EvalRequest {
   bool leave_device_out = false;  // scores each file as if its architecture had no model
   bool train_on_past = false;     // scores each file by a model adapted to the files before it
   bool by_shape = false;          // adds a group for each kind of shape
+  bool curve = false;             // leaves the device out, and adds the groups of LearningCurve
 };
 
 struct FileScore {
@@ -24,6 +25,7 @@ struct FileScore {
   struct Group {
     std::string name;
     Score score;
+    int64_t learned = 0;  // on a learning curve, the number of records
   };
 
   std::string path;

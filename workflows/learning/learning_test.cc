@@ -1,4 +1,5 @@
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "engine/base/testing.h"
 #include "engine/base/text.h"
 #include "engine/db/store.h"
@@ -80,7 +81,9 @@ class Machine : public ::testing::Test {
         Unwrap(ranker.Explain(Unwrap(ParseKey("30-32-32-3x3-64-30-30-8-0x0-1x1-1x1-0-NCHW-BF16-F")))).solvers.at(0);
     return pick.solver->name + ": " + pick.model_provenance + ". " + Join(ranker.notes(), " ");
   }
-  absl::StatusOr<Calibration> CalibrateHome() const { return Calibrate({}, {{.environment = home_}}, Unheard, Unseen); }
+  absl::StatusOr<CalibrationResult> CalibrateHome() const {
+    return Calibrate({}, {{.environment = home_}}, Unheard, Unseen);
+  }
 
   ScratchFolder root_;
   Environment home_{Environment::Variables{
@@ -93,7 +96,7 @@ TEST_F(Machine, ACalibrationIsFoundKeptUsedAndRemoved) {
       root_.Write("my [env]/lib/python3.12/site-packages/torch/share/miopen/db/gfx110060.HIP.fdb.txt", NaiveWins(60));
   const std::string user = root_.Write(".config/miopen/gfx1100_48.HIP.3_5_1_a.ufdb.txt", NaiveWins(2));
   root_.Write(".cache/firstpick/measured/gfx1100_48.HIP.3_5_1_firstpick.ufdb.txt", "");
-  const Calibration calibration = Unwrap(CalibrateHome());
+  const CalibrationResult calibration = Unwrap(CalibrateHome());
   EXPECT_THAT(calibration.files, ::testing::ElementsAre(system, user));
   EXPECT_EQ(calibration.model.version, (Version{3, 5}));
   ASSERT_EQ(calibration.why_not, "");
@@ -112,6 +115,52 @@ TEST_F(Machine, ACalibrationThatCannotBeCheckedIsNotKept) {
   root_.Write(".config/miopen/gfx1100_48.HIP.3_5_1_a.ufdb.txt", NaiveWins(3));
   EXPECT_THAT(Unwrap(CalibrateHome()).why_not, HasSubstr("too few layers"));
   EXPECT_EQ(FirstPick(), before);
+}
+
+TEST_F(Machine, ManyRecordsGrowTrees) {
+  std::string records;
+  for (int batch = 1; batch <= 80; ++batch) {
+    records += absl::StrReplaceAll(NaiveWins(40), {{"-30-8-", absl::StrFormat("-30-%d-", batch)}});
+  }
+  root_.Write(".config/miopen/gfx1100_48.HIP.3_5_1_a.ufdb.txt", records);
+  EXPECT_GT(Unwrap(CalibrateHome()).model.trees, 0);
+  EXPECT_THAT(FirstPick(), HasSubstr("ConvDirectNaiveConvFwd: calibrated on this machine"));
+}
+
+TEST_F(Machine, ItCalibratesByItselfOnlyWhenThereIsMoreToLearn) {
+  const Choices choices{{.device = "gfx1100", .environment = home_}};
+  const auto learns = [&] { return Unwrap(CalibrateIfOutdated(choices, Unheard, Unseen)).has_value(); };
+  const auto measure = [&](int layers) {
+    return root_.Write(".config/miopen/gfx1100_48.HIP.3_5_1_a.ufdb.txt", NaiveWins(layers));
+  };
+  EXPECT_FALSE(learns());
+  measure(20);
+  EXPECT_TRUE(learns());
+  EXPECT_FALSE(learns());
+  measure(21);
+  EXPECT_FALSE(learns());
+  const std::string file = measure(30);
+  EXPECT_TRUE(learns());
+
+  EXPECT_EQ(Unwrap(Calibrate({file}, choices, Unheard, Unseen)).why_not, "");
+  measure(60);
+  EXPECT_FALSE(learns()) << "the user's own choice of files stays";
+  EXPECT_EQ(Unwrap(ResetCalibrations(choices.options)).size(), 1);
+  EXPECT_TRUE(learns());
+}
+
+TEST(Learning, TheCurveFallsAsRecordsAreLearned) {
+  const ScratchFolder folder;
+  const std::string db = folder.Write("gfx942130.HIP.3_5_1_a.ufdb.txt", NaiveWins(60));
+  EvalRequest request{.files = {db}, .curve = true};
+  EXPECT_THAT(ErrorOf(Evaluate(request, Unheard, Unseen)), HasSubstr("--holdout"));
+  request.holdout = {1, 4};
+  const FileScore curve = Unwrap(Evaluate(request, Unheard, Unseen)).at(0);
+  EXPECT_GT(curve.score.Regret(), 2);
+  ASSERT_EQ(curve.groups.size(), 2);
+  EXPECT_EQ(curve.groups[0].learned, 30);
+  EXPECT_EQ(curve.groups[0].score.Regret(), 1);
+  EXPECT_EQ(curve.groups[1].name, "verify");
 }
 
 TEST(Learning, AnAdaptedModelMayNotLoseMuchOrGainNothing) {

@@ -3,12 +3,16 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <span>
 
-#include "absl/strings/str_format.h"
+#include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
-#include "firstpick/calibration.h"
+#include "engine/miopen/db_files.h"
+#include "firstpick/catalogues.h"
+#include "firstpick/discovery.h"
 
 namespace firstpick::workflows {
 namespace {
@@ -49,8 +53,6 @@ std::vector<DbFile> FilesIn(const std::string& folder, Source source, const Devi
   return files;
 }
 
-}  // namespace
-
 std::vector<std::string> UserFolders(const Environment& environment) {
   std::vector<std::string> folders = environment.UserDbFolders();
   if (const std::string cache = environment.CacheFolder(); !cache.empty()) folders.push_back(cache + "/measured");
@@ -58,8 +60,9 @@ std::vector<std::string> UserFolders(const Environment& environment) {
   return folders;
 }
 
-std::vector<DbFile> FindMachineDatabases(const Environment& environment, const DeviceTable& devices,
-                                         const Device& device, Version version) {
+// The files that are named as MIOpen names them.
+std::vector<DbFile> MiopenFiles(const Environment& environment, const DeviceTable& devices, const Device& device,
+                                Version version) {
   std::vector<DbFile> found;
   for (const std::string& folder : SystemFolders(environment)) {
     if (found.empty()) found = FilesIn(folder, Source::kSystemDb, devices, device, version);
@@ -68,6 +71,76 @@ std::vector<DbFile> FindMachineDatabases(const Environment& environment, const D
     for (DbFile& file : FilesIn(folder, Source::kUserDb, devices, device, version)) found.push_back(std::move(file));
   }
   return found;
+}
+
+std::string TunedList(const Environment& environment) {
+  const std::string cache = environment.CacheFolder();
+  return cache.empty() ? "" : cache + "/tuned-files.txt";
+}
+
+std::vector<std::string> TunedPaths(const Environment& environment) {
+  std::vector<std::string> paths;
+  std::ifstream list(TunedList(environment));
+  for (std::string path; std::getline(list, path);) paths.push_back(path);
+  return paths;
+}
+
+}  // namespace
+
+absl::StatusOr<MachineDatabases> FindMachineDatabases(const Options& options) {
+  const Environment environment = options.environment.value_or(Environment());
+  FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
+  std::vector<DbFile> tuned;
+  for (const std::string& path : TunedPaths(environment)) {
+    if (DbFile file = DescribeDbFile(path, devices); PathExists(path) && file.device) tuned.push_back(std::move(file));
+  }
+  absl::StatusOr<Device> device = ResolveDevice(options, devices);
+  if (!device.ok() && options.device.empty()) device = ResolveDevice({.databases = UserFolders(environment)}, devices);
+  if (!device.ok() && options.device.empty() && !tuned.empty()) device = *tuned.back().device;
+  FP_RETURN_IF_ERROR(device.status());
+
+  const std::string name =
+      options.catalog.empty() ? DefaultCatalogue(Operation::kConvolution, device->vendor).name : options.catalog;
+  const std::vector<CatalogueInfo> built_in = BuiltInCatalogues();
+  const auto catalogue = std::ranges::find(built_in, name, &CatalogueInfo::name);
+  MachineDatabases found{*device, catalogue != built_in.end() ? catalogue->model : name, {}};
+  if (catalogue != built_in.end() && catalogue->has_miopen_files) {
+    for (const DbFile& file : MiopenFiles(environment, devices, *device, options.miopen_version)) {
+      found.paths.push_back(file.path);
+    }
+  }
+  for (const DbFile& file : tuned) {
+    const auto is_it = [&](const std::string& path) { return IsSameFile(path, file.path); };
+    const std::string& of_convolutions = file.provenance.catalogue(Operation::kConvolution);
+    const std::string& measured =
+        of_convolutions.empty() ? file.provenance.catalogue(Operation::kGemm) : of_convolutions;
+    if (file.device->architecture == device->architecture && measured == name &&
+        std::ranges::none_of(found.paths, is_it)) {
+      found.paths.push_back(file.path);
+    }
+  }
+  return found;
+}
+
+absl::StatusOr<std::string> CacheFolderOf(const Environment& environment) {
+  if (std::string folder = environment.CacheFolder(); !folder.empty()) return folder;
+  return BadInput("there is nowhere to keep a calibration; set FIRSTPICK_CACHE");
+}
+
+absl::StatusOr<std::string> MeasuredFolder(const Environment& environment) {
+  FP_ASSIGN_OR_RETURN(std::string folder, CacheFolderOf(environment));
+  std::error_code error;
+  std::filesystem::create_directories(folder += "/measured", error);
+  if (error) return SystemError(folder, "create", error.value());
+  return folder;
+}
+
+void RememberTunedFile(const Environment& environment, const std::string& path) {
+  std::error_code error;
+  const std::string whole = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  if (error || !MeasuredFolder(environment).ok() || std::ranges::count(TunedPaths(environment), whole) > 0) return;
+  // One short append, so processes need no lock.
+  std::ofstream(TunedList(environment), std::ios::app) << whole + '\n';
 }
 
 }  // namespace firstpick::workflows

@@ -1,20 +1,30 @@
-// Finds the measurements that a machine already has.
+// The measurements that a machine has: ROCm's, MIOpen's for its user, and those of `exec` and `tune`.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "engine/miopen/db_files.h"
-#include "engine/miopen/environment.h"
+#include "absl/status/statusor.h"
+#include "engine/device/device.h"
+#include "firstpick/options.h"
 
 namespace firstpick::workflows {
 
-// The folders that exist among those of the user's find-dbs and of what `exec` has measured.
-std::vector<std::string> UserFolders(const Environment& environment);
+struct MachineDatabases {
+  Device device;
+  std::string model;               // as in CatalogueInfo
+  std::vector<std::string> paths;  // the oldest kind first
+};
 
-// The first system find-db of the device's architecture, then the user's own. System databases are looked for in the
-// Python environments on PATH (PyTorch's wheel and the ROCm SDK), then in the ROCm installations.
-std::vector<DbFile> FindMachineDatabases(const Environment& environment, const DeviceTable& devices,
-                                         const Device& device, Version version);
+// For the chosen device and catalogue. Without a device: the GPU present, or else the one that the user's files name.
+absl::StatusOr<MachineDatabases> FindMachineDatabases(const Options& options);
+
+// Fails if the environment names none.
+absl::StatusOr<std::string> CacheFolderOf(const Environment& environment);
+// Where firstpick's own measurements are kept. It is made if need be.
+absl::StatusOr<std::string> MeasuredFolder(const Environment& environment);
+
+// Lets FindMachineDatabases find a file with a side file, wherever it is. Nothing depends on it, so it cannot fail.
+void RememberTunedFile(const Environment& environment, const std::string& path);
 
 }  // namespace firstpick::workflows

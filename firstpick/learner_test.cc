@@ -1,0 +1,110 @@
+#include "firstpick/learner.h"
+
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "engine/base/testing.h"
+#include "firstpick/calibration.h"
+
+namespace firstpick {
+namespace {
+
+using ::testing::HasSubstr;
+
+Problem Layer(int channels, int side) {
+  const std::string command =
+      absl::StrFormat("convfp16 -n 2 -c %1$d -k %1$d -H %2$d -W %2$d -y 3 -x 3 -p 1 -q 1 -F 1", channels, side);
+  return Unwrap(ParseProblems(command)).at(0);
+}
+
+Solution Named(const Ranker& ranker, const Problem& problem, std::string_view name) {
+  const Ranking ranking = Unwrap(ranker.Rank(problem));
+  return ranking.at(static_cast<size_t>(
+      std::ranges::find_if(ranking, [&](const Solution& s) { return s.solver->name == name; }) - ranking.begin()));
+}
+
+// A made-up Radeon on which everything is twice as slow as predicted, and GEMM on small images eight times.
+class Learning : public ::testing::Test {
+ protected:
+  double TrueMs(const Problem& problem, std::string_view solver) const {
+    const bool slow = solver == kGemm && std::get<Convolution>(problem).in.h < 50;
+    return Named(unlearned_, problem, solver).time_ms * (slow ? 8 : 2);
+  }
+
+  void TimeLayers() {
+    for (const int side : {14, 20, 28, 160, 200, 256}) {
+      for (const int channels : {32, 64, 128, 256}) {
+        const Problem problem = Layer(channels, side);
+        std::vector<Learner::Timing> timings;
+        for (const char* const name : {kGemm, kWinograd}) {
+          timings.push_back({Named(learner_.ranker(), problem, name).solver, TrueMs(problem, name)});
+        }
+        learner_.Learn(problem, timings);
+      }
+    }
+  }
+
+  static constexpr const char* kGemm = "GemmFwdRest";
+  static constexpr const char* kWinograd = "ConvBinWinogradRxSf2x3g1";
+  const Ranker unlearned_ = Unwrap(Ranker::Create({.device = "gfx1100"}));
+  Learner learner_ = Unwrap(Learner::Create({.device = "gfx1100"}, nullptr, 100));
+};
+
+TEST_F(Learning, WithoutTimingsItRanksAsTheModelDoes) {
+  const Solution before = Named(unlearned_, Layer(64, 56), kGemm);
+  const Solution after = Named(learner_.ranker(), Layer(64, 56), kGemm);
+  EXPECT_DOUBLE_EQ(after.time_ms, before.time_ms);
+  EXPECT_DOUBLE_EQ(after.time_high_ms, before.time_high_ms);
+  EXPECT_EQ(after.borrowed_from, before.borrowed_from);
+}
+
+TEST_F(Learning, ItLearnsErrorsThatDependOnTheShape) {
+  const Solver& gemm = *Named(learner_.ranker(), Layer(96, 24), kGemm).solver;
+  const double doubt = learner_.Doubt(Layer(96, 24), gemm);
+  TimeLayers();
+  for (const Problem& unseen : {Layer(96, 24), Layer(96, 180)}) {
+    for (const char* const name : {kGemm, kWinograd}) {
+      const Solution before = Named(unlearned_, unseen, name);
+      const Solution after = Named(learner_.ranker(), unseen, name);
+      EXPECT_NEAR(after.time_ms / TrueMs(unseen, name), 1, 0.2) << name << ", " << FormatKey(unseen);
+      EXPECT_LT(after.time_high_ms / after.time_ms, std::sqrt(before.time_high_ms / before.time_ms));
+      EXPECT_EQ(after.borrowed_from, "");
+    }
+  }
+  EXPECT_LT(learner_.Doubt(Layer(96, 24), gemm), doubt / 3);
+  // A solver that was never timed follows the others.
+  const auto naive_ms = [](const Ranker& ranker) { return Named(ranker, Layer(96, 24), "ConvDirectNaiveConvFwd").time_ms; };
+  EXPECT_GT(naive_ms(learner_.ranker()), 1.2 * naive_ms(unlearned_));
+}
+
+TEST_F(Learning, AnImpossibleTimeTeachesNothing) {
+  const Problem problem = Layer(256, 256);
+  const Solution before = Named(learner_.ranker(), problem, kGemm);
+  for (const double time_ms : {0.0, 1e-6, -1.0, std::nan(""), HUGE_VAL}) {
+    learner_.Learn(problem, std::array{Learner::Timing{before.solver, time_ms}});
+  }
+  EXPECT_EQ(Named(learner_.ranker(), problem, kGemm), before);
+}
+
+TEST_F(Learning, AKeptAdjustmentGivesTheSameTimesUnlessItIsDamaged) {
+  TimeLayers();
+  const ScratchFolder cache;
+  const Options options{.device = "gfx1100",
+                        .use_databases = false,
+                        .environment = Environment().WithDefault("FIRSTPICK_CACHE", cache.path())};
+  std::string bytes = SerializeAdjustment(learner_.adjustment(), learner_.engine().solvers(), options.miopen_version);
+  const auto gemm_ms = [](const Ranker& ranker) { return Named(ranker, Layer(96, 24), kGemm).time_ms; };
+  cache.Write("calibration/gfx1100-miopen.calibration", bytes);
+  EXPECT_DOUBLE_EQ(gemm_ms(Unwrap(Ranker::Create(options))), gemm_ms(learner_.ranker()));
+
+  bytes[bytes.size() / 2] ^= 1;
+  for (const std::string& damaged : {bytes, bytes.substr(0, 100), bytes.substr(0, 10), std::string()}) {
+    cache.Write("calibration/gfx1100-miopen.calibration", damaged);
+    const Ranker ranker = Unwrap(Ranker::Create(options));
+    EXPECT_THAT(ranker.notes(), ::testing::Contains(HasSubstr("the calibration is passed over")));
+    EXPECT_DOUBLE_EQ(gemm_ms(ranker), gemm_ms(unlearned_));
+  }
+}
+
+}  // namespace
+}  // namespace firstpick

@@ -1,0 +1,151 @@
+#include "workflows/learning/curve.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/eval/recorded_solvers.h"
+#include "workflows/learning/adjusting.h"
+
+namespace firstpick::workflows {
+namespace {
+
+constexpr auto kFewRecords = std::to_array<size_t>({30, 100, 300, 1000});
+constexpr auto kManyRecords = std::to_array<size_t>({5000, 50'000});
+// One draw of a few records says little, so there are as many draws as make up this number.
+constexpr size_t kRecordsOfAllDraws = 1000;
+constexpr size_t kMostDraws = 8;
+constexpr size_t kReplayed = 1000;
+
+class Curve {
+ public:
+  Curve(const TrainingInput& input, const Models& bases, const Holdout& holdout)
+      : input_(input), records_(input.file.records), bases_(bases), holdout_(holdout) {
+    std::vector<std::pair<uint64_t, size_t>> shuffled;
+    for (size_t i = 0; i < records_.size(); ++i) {
+      if (const Problem problem = records_[i].problem(); !holdout.Contains(problem)) {
+        shuffled.emplace_back(Hash(problem), i);
+      }
+    }
+    std::ranges::sort(shuffled);
+    for (const auto& [hash, index] : shuffled) learnable_.push_back(index);
+  }
+
+  size_t learnable() const { return learnable_.size(); }
+
+  absl::StatusOr<Score> Adjusted(size_t count) const {
+    Score score;
+    const size_t draws = std::min({kRecordsOfAllDraws / count, learnable() / count, kMostDraws});
+    for (size_t draw = 0; draw < draws; ++draw) {
+      FP_ASSIGN_OR_RETURN(Learner learner, NewLearner());
+      learner.Learn(records_, std::span(learnable_).subspan(draw * count, count), input_.file.device);
+      score.Add(ScoreRanker(learner.engine(), records_, holdout_));
+    }
+    return score;
+  }
+
+  // The trainer takes whole layers, so these records are of fewer layers than as many drawn singly.
+  absl::StatusOr<Score> Retrained(size_t count, std::function<void(double)> report_progress) const {
+    std::multiset<uint64_t> layers;
+    for (const size_t index : learnable_) layers.insert(LayerHash(records_[index].problem()));
+    const uint64_t last_layer = *std::next(layers.begin(), static_cast<ptrdiff_t>(count) - 1);
+    models::TrainingJob job{input_.rules.catalogue_info(Operation::kConvolution).model,
+                            input_.rules.miopen_version(),
+                            {{&records_, &input_.rules.engine(Operation::kConvolution).rules(), input_.file.device}},
+                            holdout_,
+                            {},
+                            1,
+                            "",
+                            std::move(report_progress),
+                            [last_layer](uint64_t layer) { return layer > last_layer; }};
+    job.bases = models::NearestModels(bases_, job.catalog, input_.file.device, job.version);
+    FP_ASSIGN_OR_RETURN(const models::DeviceModel trained, models::Train(job));
+    Models adapted = bases_;
+    PutModel(adapted, trained);
+    return ScoreModels(adapted, input_.file, [&](const Problem& problem) { return holdout_.Contains(problem); });
+  }
+
+  // The regret is that of the solver that would run, and the shortlist is what would be timed. A solver that a record
+  // lacks counts as timed, but teaches nothing and does not win.
+  absl::StatusOr<Score> Verified(size_t count) const {
+    FP_ASSIGN_OR_RETURN(Learner learner, NewLearner());
+    const std::span<const Solver> solvers = learner.engine().solvers();
+    const RecordedSolvers recorded(solvers, records_);
+    Score score;
+    for (const size_t index : std::span(learnable_).first(count)) {
+      const Problem problem = records_[index].problem();
+      std::vector<FindDb::Entry> entries;
+      std::ranges::copy_if(records_[index].entries, std::back_inserter(entries), HasTime);
+      const auto index_of = [&](const Solution& s) { return static_cast<uint32_t>(s.solver - solvers.data()); };
+      FP_ASSIGN_OR_RETURN(Ranking ranking, learner.engine().Rank(problem));
+      ranking.erase(std::remove_if(ranking.begin(), ranking.end(),
+                                   [&](const Solution& s) { return !recorded.OccursLike(index_of(s), problem); }),
+                    ranking.end());
+      Ranking timed = IsConfident(ranking, input_.file.device) ? Ranking() : Shortlist(ranking);
+      if (timed.size() < 2) timed.clear();
+
+      std::vector<Learner::Timing> timings;
+      std::optional<double> pick_ms;
+      for (const Solution& solution : ranking) {
+        const FindDb::Entry* const entry = recorded.EntryOf(index_of(solution), entries);
+        if (entry == nullptr) continue;
+        if (!pick_ms) pick_ms = entry->time_ms;
+        if (std::ranges::count(timed, solution) > 0) timings.push_back({solution.solver, entry->time_ms});
+      }
+      if (!timings.empty()) {
+        pick_ms = std::ranges::min(timings, {}, &Learner::Timing::time_ms).time_ms;
+        learner.Learn(problem, timings);
+      }
+      ++score.records;
+      ++score.partial_records;
+      score.shortlisted += std::ssize(timed);
+      if (entries.size() < 2) continue;
+      const auto [best, worst] = std::ranges::minmax(entries, {}, &FindDb::Entry::time_ms);
+      const double ratio = pick_ms.value_or(worst.time_ms) / best.time_ms;
+      ++score.contested;
+      score.log_regret += std::log(ratio);
+      score.shortlist_log_regret += std::log(ratio);
+      score.best_picks += ratio <= 1 ? 1 : 0;
+      score.over_twice += ratio > 2 ? 1 : 0;
+    }
+    return score;
+  }
+
+ private:
+  absl::StatusOr<Learner> NewLearner() const {
+    return Learner::Create(input_.file.options, &bases_, kMostEntriesToAdjust);
+  }
+
+  const TrainingInput& input_;
+  const FindDb& records_;
+  const Models& bases_;
+  Holdout holdout_;
+  std::vector<size_t> learnable_;  // the records outside the holdout, shuffled
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<FileScore::Group>> LearningCurve(const TrainingInput& input, const Models& bases,
+                                                            const Holdout& holdout, const Progress& progress) {
+  const Curve curve(input, bases, holdout);
+  std::vector<FileScore::Group> groups;
+  const auto add = [&](size_t count, absl::StatusOr<Score> score) {
+    const auto learned = static_cast<int64_t>(count);
+    if (score.ok()) groups.push_back({"after " + Counted(learned, "record", "records"), *std::move(score), learned});
+    return score.ok() ? absl::OkStatus() : score.status();
+  };
+  for (const size_t count : kFewRecords) {
+    if (count <= curve.learnable()) FP_RETURN_IF_ERROR(add(count, curve.Adjusted(count)));
+  }
+  for (const size_t count : kManyRecords) {
+    if (count > curve.learnable()) continue;
+    FP_RETURN_IF_ERROR(add(count, curve.Retrained(count, std::bind_front(progress, "training"))));
+  }
+  FP_ASSIGN_OR_RETURN(Score verified, curve.Verified(std::min(kReplayed, curve.learnable())));
+  groups.push_back({"verify", std::move(verified)});
+  return groups;
+}
+
+}  // namespace firstpick::workflows
