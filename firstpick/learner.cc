@@ -30,6 +30,8 @@ std::pair<models::Trial, double> Learner::TrialAndEstimate(const Problem& proble
 
 void Learner::Add(const Problem& stated, std::span<const Timing> timings) {
   const Problem problem = Canonical(stated);
+  // The merge adds what mixing costs to the adjusted time, so learning it here would count it twice.
+  if (IsMixedGemm(problem)) return;
   Candidates admitted;
   engine().rules().Admit(problem, admitted);
   for (const auto& [solver, time_ms] : timings) {

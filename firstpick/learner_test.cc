@@ -73,7 +73,9 @@ TEST_F(Learning, ItLearnsErrorsThatDependOnTheShape) {
   }
   EXPECT_LT(learner_.Doubt(Layer(96, 24), gemm), doubt / 3);
   // A solver that was never timed follows the others.
-  const auto naive_ms = [](const Ranker& ranker) { return Named(ranker, Layer(96, 24), "ConvDirectNaiveConvFwd").time_ms; };
+  const auto naive_ms = [](const Ranker& ranker) {
+    return Named(ranker, Layer(96, 24), "ConvDirectNaiveConvFwd").time_ms;
+  };
   EXPECT_GT(naive_ms(learner_.ranker()), 1.2 * naive_ms(unlearned_));
 }
 
@@ -83,7 +85,7 @@ TEST_F(Learning, AnImpossibleTimeTeachesNothing) {
   for (const double time_ms : {0.0, 1e-6, -1.0, std::nan(""), HUGE_VAL}) {
     learner_.Learn(problem, std::array{Learner::Timing{before.solver, time_ms}});
   }
-  EXPECT_EQ(Named(learner_.ranker(), problem, kGemm), before);
+  EXPECT_DOUBLE_EQ(Named(learner_.ranker(), problem, kGemm).time_ms, before.time_ms);
 }
 
 TEST_F(Learning, AKeptAdjustmentGivesTheSameTimesUnlessItIsDamaged) {

@@ -59,10 +59,11 @@ void HoldGuessesBack(std::span<Solution> sorted, std::string_view architecture) 
 
 // A model knows a GEMM by its plain form. What its types, scales and bias add is the rule's guess, with that spread.
 void AddCostOfMixing(const Gemm& gemm, uint32_t solver, const Rules& rules, Prediction& guess) {
-  const double added_ms = std::max(rules.EstimateMs(gemm, solver) - rules.EstimateMs(PlainForm(gemm), solver), 0.0);
-  guess.time_ms += added_ms;
-  guess.low_ms += added_ms / kRuleSpread;
-  guess.high_ms += added_ms * kRuleSpread;
+  const Prediction added =
+      RulesGuess(std::max(rules.EstimateMs(gemm, solver) - rules.EstimateMs(PlainForm(gemm), solver), 0.0));
+  guess.time_ms += added.time_ms;
+  guess.low_ms += added.low_ms;
+  guess.high_ms += added.high_ms;
 }
 
 }  // namespace

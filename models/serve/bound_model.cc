@@ -13,9 +13,6 @@ namespace firstpick::models {
 namespace {
 
 // What is added, in quadrature and in logarithms of time, to each side of an interval that was calibrated elsewhere.
-// The chips with MFMA units are much alike, and the others are not.
-constexpr float kOtherArchitecture = 1.25F;
-constexpr float kOtherMfmaArchitecture = 0.55F;
 constexpr float kOtherPart = 0.2F;
 constexpr float kOtherVersion = 0.15F;
 constexpr float kPerStepBeyondData = 0.005F;
@@ -42,6 +39,13 @@ struct BoundSolver {
 
 float Bounded(float log_time) { return log_time > -kLargestLog ? std::min(log_time, kLargestLog) : -kLargestLog; }
 
+// As leaving each device out shows, MIOpen's times carry over well between the chips with MFMA units, and badly to
+// others. Of other kernels there is only one device's data.
+float OtherArchitecture(const Device& device, const Release& release) {
+  if (release.library.empty()) return 0.7F;
+  return device.Has(Feature::kMfma) ? 0.55F : 1.25F;
+}
+
 BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, const Release& release) {
   BoundSolver bound{*lent.solver, {}, {}};
   const SolverModel& model = bound.model;
@@ -49,10 +53,7 @@ BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, c
   const std::string source = inherited ? model.learned_on : lent.device->DeviceName(device.units);
   if (model.learned_on != device.architecture || !lent.device->IsOf(device)) {
     bound.borrowed_from = source;
-    const bool alike = device.Has(Feature::kMfma) && !release.library.empty();
-    const float doubt = model.learned_on == device.architecture ? kOtherPart
-                        : alike                                 ? kOtherMfmaArchitecture
-                                                                : kOtherArchitecture;
+    const float doubt = model.learned_on == device.architecture ? kOtherPart : OtherArchitecture(device, release);
     bound.doubt_squared = doubt * doubt;
   }
   const bool versioned = !release.library.empty();

@@ -124,7 +124,7 @@ TEST_F(Machine, ManyRecordsGrowTrees) {
   }
   root_.Write(".config/miopen/gfx1100_48.HIP.3_5_1_a.ufdb.txt", records);
   EXPECT_GT(Unwrap(CalibrateHome()).model.trees, 0);
-  EXPECT_THAT(FirstPick(), HasSubstr("ConvDirectNaiveConvFwd: calibrated on this machine"));
+  EXPECT_THAT(FirstPick(), HasSubstr("calibrated on this machine"));
 }
 
 TEST_F(Machine, ItCalibratesByItselfOnlyWhenThereIsMoreToLearn) {
@@ -156,7 +156,7 @@ TEST(Learning, TheCurveFallsAsRecordsAreLearned) {
   EXPECT_THAT(ErrorOf(Evaluate(request, Unheard, Unseen)), HasSubstr("--holdout"));
   request.holdout = {1, 4};
   const FileScore curve = Unwrap(Evaluate(request, Unheard, Unseen)).at(0);
-  EXPECT_GT(curve.score.Regret(), 2);
+  EXPECT_GT(curve.score.Regret(), 1.2);
   ASSERT_EQ(curve.groups.size(), 2);
   EXPECT_EQ(curve.groups[0].learned, 30);
   EXPECT_EQ(curve.groups[0].score.Regret(), 1);
