@@ -162,6 +162,7 @@ has out '"common":3,"added":1,"lost":1,"compared":3,"winner_changed":1,"median_r
 has out '"old_winner_listed":false,"command":"MIOpenDriver convfp16 -n 1 '
 has page.html 'to &lt;b&gt;'
 has out '"verdict":"worse","reasons":\["1 record is lost","1 record has lost its winner",'
+# shellcheck disable=SC2016 # the backquotes are Markdown's
 has summary.md '^\| 3\.00 \| `64-56.* \| `<b>` 3\.00 ms \|$'
 db 0 diff before before --json --markdown summary.md
 has out '"verdict":"same"'
