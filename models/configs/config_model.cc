@@ -9,16 +9,19 @@ namespace {
 constexpr std::string_view kMagic = "firstpick configs 1\n";
 constexpr size_t kAlignment = 64;
 
+template <size_t kSize>
+using Block = std::integral_constant<size_t, kSize>;
+
 // No form fuses a multiplication with an addition, so all give the same bits.
 template <typename Work>
 auto WithWidestVectors(Work work) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512bw"))
-    return [&] [[gnu::flatten]] () __attribute__((target("avx512bw"))) { return work(); }();
+    return [&] [[gnu::flatten]] () __attribute__((target("avx512bw"))) { return work(Block<256>()); }();
   if (__builtin_cpu_supports("avx2"))
-    return [&] [[gnu::flatten]] () __attribute__((target("avx2"))) { return work(); }();
+    return [&] [[gnu::flatten]] () __attribute__((target("avx2"))) { return work(Block<64>()); }();
 #endif
-  return work();
+  return work(Block<64>());
 }
 
 }  // namespace
@@ -55,10 +58,10 @@ absl::StatusOr<ConfigModel> ConfigModel::Read(std::string_view bytes) {
 
 Row ConfigModel::Embed(const Convolution& problem, Target target) const {
   Terms terms = DescribeProblem(problem, target);
-  return WithWidestVectors([&] {
+  return WithWidestVectors([&](auto block) {
     Row row;
     for (size_t layer = 0;; ++layer) {
-      SumRows(weights_, terms, row);
+      SumRows<block>(weights_, terms, row);
       if (layer == kLayers) return row;
       Rectify(row, layer, terms);
     }
@@ -68,7 +71,7 @@ Row ConfigModel::Embed(const Convolution& problem, Target target) const {
 const KnownConfig& ConfigModel::Best(const Row& embedded, const Product& product, std::span<const Tiling> tilings,
                                      std::span<const Choice> choices) const {
   const float* const half = embedded.data() + HalfOf(configs_[choices.front().config].solver);
-  return configs_[WithWidestVectors([&] {
+  return configs_[WithWidestVectors([&](auto) {
     size_t best = choices.front().config;
     float best_score = -INFINITY;
     size_t fitted = SIZE_MAX;

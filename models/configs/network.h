@@ -72,9 +72,9 @@ using Row = std::array<float, kWidth>;
 [[gnu::always_inline]] inline float Widen(float weight) { return weight; }
 [[gnu::always_inline]] inline float Widen(uint16_t weight) { return std::bit_cast<float>(uint32_t{weight} << 16); }
 
-template <typename Weight>
+// The registers should hold `kBlock` sums.
+template <size_t kBlock, typename Weight>
 [[gnu::always_inline]] inline void SumRows(const Weight* rows, std::span<const Term> terms, Row& sum) {
-  constexpr size_t kBlock = 64;  // what the registers hold
   for (size_t start = 0; start < kWidth; start += kBlock) {
     std::array<float, kBlock> block{};
     for (const auto [row, value] : terms) {

@@ -58,7 +58,7 @@ class Trainer {
     Row row;
     for (size_t layer = 0; layer <= kLayers; ++layer) {
       Drop(kDropped[layer], terms[layer]);
-      SumRows(trunk_.values.data(), terms[layer], row);
+      SumRows<64>(trunk_.values.data(), terms[layer], row);
       if (layer < kLayers) Rectify(row, layer, terms[layer + 1]);
     }
     Row slope{};
