@@ -54,7 +54,7 @@ Command EvalCommand() {
           "Example, with a fair score:\n"
           "  firstpick train my.ufdb.txt --holdout 1/5 --out my.fpm\n"
           "  firstpick eval my.ufdb.txt --holdout 1/5 --model my.fpm",
-      .flags = {{"FINDDB", "", "Find-dbs, plain or packed.", &flags->request.files, true},
+      .flags = {{"FINDDB", "", "Find-dbs or CSV tables of timings, plain or packed.", &flags->request.files, true},
                 {"--holdout", "I/N", "Score only part I of N of the layers.", &flags->holdout},
                 {"--leave-device-out", "", "Score each file as if its architecture had no model.",
                  &flags->request.leave_device_out},

@@ -48,7 +48,7 @@ Command TrainCommand() {
           "Example:\n"
           "  firstpick train ~/.config/miopen/gfx942130.HIP.*.ufdb.txt --base builtin --out my.fpm\n"
           "  firstpick rank --device mi300x --model my.fpm PROBLEM",
-      .flags = {{"FINDDB", "", "Find-dbs, plain or packed.", &flags->request.files, true},
+      .flags = {{"FINDDB", "", "Find-dbs or CSV tables of timings, plain or packed.", &flags->request.files, true},
                 {"--out", "FILE", "The model file to write.", &flags->request.out, true},
                 {"--base", "MODEL", "Adapt a model file, or `builtin`; its other models are kept.",
                  &flags->request.base},

@@ -8,6 +8,7 @@
 #include "engine/miopen/db_files.h"
 #include "firstpick/catalogues.h"
 #include "models/serve/built_in.h"
+#include "workflows/timing_csv.h"
 
 namespace firstpick::workflows {
 namespace {
@@ -79,7 +80,7 @@ absl::StatusOr<Options> OptionsForFile(const std::string& path, const Choices& c
 }
 
 absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Choices& choices, const Notify& notify) {
-  FP_ASSIGN_OR_RETURN(FindDb records, FindDb::Load(path));
+  FP_ASSIGN_OR_RETURN(FindDb records, IsTimingCsv(path) ? LoadTimingCsv(path, choices.options) : FindDb::Load(path));
   if (records.size() == 0) return BadInput("%s: the file has no usable record", path);
   const auto fit = [&](const Ranker& ranker) {
     return CountAgreement(ranker.engine(Operation::kConvolution).rules(), records);
@@ -95,7 +96,7 @@ absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Cho
     notify(absl::StrFormat("%s: leaving out its GEMMs (%d), which the %s catalogue does not have", path, gemms,
                            catalogue.name));
   }
-  return MeasuredFile{std::move(records), std::move(options), ranker.device()};
+  return MeasuredFile{std::move(records), std::move(options), ranker.device(), path};
 }
 
 }  // namespace firstpick::workflows

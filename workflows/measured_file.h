@@ -1,4 +1,4 @@
-// A find-db taken as data, with the device and MIOpen version that it was measured on.
+// A find-db or a table of timings taken as data, with the device and MIOpen version that it was measured on.
 #pragma once
 
 #include <functional>
@@ -15,6 +15,7 @@ struct MeasuredFile {
   // The chosen options for this file's device and version, with no databases and no environment.
   Options options;
   Device device;
+  std::string path = {};
 };
 
 // The catalogue is the one that the side file names.

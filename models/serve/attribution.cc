@@ -36,7 +36,8 @@ void AddTree(const TreeBlock& block, size_t tree, const Features& features, floa
 }  // namespace
 
 // Unrolls SolverModel::Predict: each model down the chain of bases has one weight for its cost and one for its trees.
-Attribution Attribute(const SolverModel& model, const Description& description) {
+Attribution Attribute(const SolverModel& model, const Description& plain) {
+  const Description description = model.configuration ? Configured(plain, *model.configuration) : plain;
   Attribution parts;
   float cost_weight = 1;
   float tree_weight = 1;

@@ -14,6 +14,6 @@ struct Attribution {
   std::array<float, kFeatureCount> log_factors{};
 };
 
-Attribution Attribute(const SolverModel& model, const Description& description);
+Attribution Attribute(const SolverModel& model, const Description& plain);
 
 }  // namespace firstpick::models

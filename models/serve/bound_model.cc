@@ -116,15 +116,17 @@ class BoundModel final : public TimeModel {
     const std::optional<BoundSolver>& bound = solvers_[solver];
     if (!bound) return {};
     const Description description = Describe(problem, device_);
+    const bool configured = bound->model.configuration.has_value();
     const Attribution parts = Attribute(bound->model, description);
     Drivers drivers{
         .costs_ms = {}, .factors = {}, .beyond_data = StepsBeyondData(*bound, description) > kStepsWellBeyondData};
     for (size_t i = 0; i < kTermCount; ++i) {
-      drivers.costs_ms.push_back(
-          {std::string(TermNames()[i]), parts.cost_shares[i] * std::exp(Bounded(parts.log_cost))});
+      drivers.costs_ms.push_back({std::string(configured ? ConfiguredTermName(i) : TermNames()[i]),
+                                  parts.cost_shares[i] * std::exp(Bounded(parts.log_cost))});
     }
     for (size_t i = 0; i < kFeatureCount; ++i) {
-      drivers.factors.push_back({std::string(FeatureNames()[i]), std::exp(Bounded(parts.log_factors[i]))});
+      drivers.factors.push_back({std::string(configured ? ConfiguredFeatureName(i) : FeatureNames()[i]),
+                                 std::exp(Bounded(parts.log_factors[i]))});
     }
     const float pull = PullOfSecondOpinions(*bound, description, LogTimeOf(bound->model, description));
     drivers.factors.push_back({std::string("other_architectures"), std::exp(pull)});

@@ -110,6 +110,18 @@ uint8_t LayoutCode(const Convolution& p, const Problem& problem) {
   return static_cast<uint8_t>(p.x.layout);
 }
 
+Product ProductOf(const Shape& s, const Problem& problem) {
+  const auto narrow = [](double value) { return static_cast<float>(value); };
+  const double batch = OperationOf(problem) == Operation::kGemm ? s.n : 1;
+  return {narrow(s.gemm.m),
+          narrow(s.gemm.n / batch),
+          narrow(s.gemm.k),
+          narrow(s.groups * batch),
+          narrow(s.units),
+          narrow(s.matrix_ms),
+          narrow(s.byte_ms * Real(SizeOf(s.p.x.type)))};
+}
+
 // One list gives the names and the values, so that they cannot disagree.
 #define FP_FEATURES(ROW)                                                                               \
   ROW("batch", Log(s.n, 16))                                                                           \
@@ -225,7 +237,8 @@ Description DescribeConvolution(const Convolution& p, const Problem& problem, co
 #define FP_TERM(name, value) static_cast<float>(std::min<double>(value, kLargestTermMs)),
   return {.features = {FP_FEATURES(FP_FEATURE)},
           .terms = {FP_TERMS(FP_TERM)},
-          .type_class = std::min(static_cast<size_t>(p.x.type), kTypeClasses - 1)};
+          .type_class = std::min(static_cast<size_t>(p.x.type), kTypeClasses - 1),
+          .product = ProductOf(s, problem)};
 }
 
 }  // namespace

@@ -24,10 +24,17 @@ inline constexpr size_t kLaunchPerImageTerm = 1;
 
 using Terms = std::array<float, kTermCount>;
 
+// The problem as `count` products of an m-by-k and a k-by-n matrix, with the device's peaks.
+struct Product {
+  float m, n, k, count;
+  float units, operation_ms, element_ms;
+};
+
 struct Description {
   Features features;
   Terms terms;  // in milliseconds; the launch is always positive
   size_t type_class;
+  Product product = {};
 };
 
 // `problem` must be valid. A GEMM is seen as the 1x1 convolution that computes it.

@@ -38,11 +38,16 @@ float TypeModel::CostMs(const Terms& terms) const {
 }
 
 LogTime SolverModel::Predict(const Description& description, ForestEvaluator evaluate) const {
+  if (!configuration) return PredictConfigured(description, evaluate);
+  return PredictConfigured(Configured(description, *configuration), evaluate);
+}
+
+LogTime SolverModel::PredictConfigured(const Description& description, ForestEvaluator evaluate) const {
   const TypeModel& type = types[description.type_class];
   LogTime own = {std::log(type.CostMs(description.terms)), evaluate(correction.blocks, description.features)};
   if (base == nullptr) return own;
 
-  const LogTime inherited = base->Predict(description, evaluate);
+  const LogTime inherited = base->PredictConfigured(description, evaluate);
   own.correction += inherited_share * inherited.correction;
   const float faded = Faded(description);
   return {own.cost + faded * (inherited.cost + type.base_offset - own.cost),

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 
 #include "engine/device/device.h"
 #include "engine/problem/version.h"
+#include "models/serve/configuration.h"
 #include "models/serve/features.h"
 #include "models/serve/forest.h"
 
@@ -62,6 +64,8 @@ inline constexpr float kInheritedShare = 0.5F;
 struct SolverModel {
   // Away from its own data, an adapted model gives way to its base.
   LogTime Predict(const Description& description, ForestEvaluator evaluate) const;
+  // The same, for a description that is configured already.
+  LogTime PredictConfigured(const Description& description, ForestEvaluator evaluate) const;
   // How far it has given way, from 0 to 1.
   float Faded(const Description& description) const;
 
@@ -86,6 +90,8 @@ struct SolverModel {
   float most_faded = 1;
   // If it has no measurements from its DeviceModel's files: those of its family, by which its times were scaled.
   int64_t family_measurements = 0;
+  // If it shares its trees with the solver's other configurations. Its base then has the same one.
+  std::optional<Configuration> configuration = std::nullopt;
 };
 
 struct TrainingFile {

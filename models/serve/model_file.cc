@@ -99,6 +99,11 @@ class Writer {
     out_.Put(solver.inherited_share);
     out_.Put(solver.most_faded);
     out_.Put(solver.family_measurements);
+    out_.Put(static_cast<uint8_t>(solver.configuration.has_value()));
+    if (const std::optional<Configuration>& configuration = solver.configuration) {
+      for (const uint8_t place : configuration->places) out_.Put(place);
+      for (const float size : {configuration->tile_m, configuration->tile_n, configuration->split}) out_.Put(size);
+    }
     out_.Put(static_cast<uint8_t>(solver.base != nullptr));
     if (solver.base != nullptr) PutSolver(*solver.base);
   }
@@ -207,6 +212,12 @@ class Reader {
     return value;
   }
 
+  float GetSize() {
+    const auto value = in_.Get<float>();
+    sound_ &= value >= 1 && value <= kLargestConfiguredSize;
+    return value;
+  }
+
   Forest GetForest() {
     const size_t first = in_.Get<uint32_t>();
     const size_t count = in_.Get<uint32_t>();
@@ -236,6 +247,9 @@ class Reader {
       solver.inherited_share = GetShare();
       solver.most_faded = GetShare();
       solver.family_measurements = in_.Get<int64_t>();
+    }
+    if (format_ >= 4 && in_.Get<uint8_t>() != 0) {
+      solver.configuration = {in_.Get<decltype(Configuration::places)>(), GetSize(), GetSize(), GetSize()};
     }
     const bool has_base = in_.Get<uint8_t>() != 0;
     sound_ &= solver.low <= 0 && solver.high >= 0 && (!has_base || depth < kMostBases);

@@ -13,7 +13,7 @@
 namespace firstpick::models {
 
 // The format that is written. Every earlier one is still read.
-inline constexpr uint32_t kModelFormat = 3;
+inline constexpr uint32_t kModelFormat = 4;
 
 std::string SerializeModels(std::span<const DeviceModel> models);
 

@@ -232,7 +232,7 @@ TEST(ModelFile, RefusesWhatItCannotTrust) {
   const std::string bytes = SerializeModels(std::vector{ModelOf("gfx942", {3, 5})});
   const auto changed = [&](size_t at, char to) { return std::string(bytes).replace(at, 1, 1, to); };
   EXPECT_EQ(ErrorOf(ParseModels("")), "not a firstpick model");
-  EXPECT_THAT(ErrorOf(ParseModels(changed(8, 4))), HasSubstr("format 4"));
+  EXPECT_THAT(ErrorOf(ParseModels(changed(8, 5))), HasSubstr("format 5"));
   EXPECT_THAT(ErrorOf(ParseModels(changed(5000, 1))), HasSubstr("checksum"));
   EXPECT_THAT(ErrorOf(ParseModels(Resealed(changed(bytes.find("groups"), 'G')))), HasSubstr("feature 'Groups'"));
   EXPECT_THAT(ErrorOf(ParseModels(SerializeModels(std::vector{ModelOf("gfx942", {3, 5}, Constant(1, NAN))}))),

@@ -34,12 +34,16 @@ constexpr size_t kLeastRowsForTrees = 16;
 constexpr size_t kExamplesPerLeastRow = 1500;
 constexpr size_t kMostBlocks = 8;
 constexpr double kContendersForOneBlock = 640;
+constexpr uint32_t kManyConfigurations = 32;
+constexpr size_t kBlocksOfManyConfigurations = 3;
 constexpr size_t kDraftSaving = 3;
 
 // A few hundred records are easily overfitted. In a large file, cautious trees miss the rare kinds of problem on which
 // a solver is many times too slow.
 constexpr TreeSettings kCautiousTrees = {.learning_rate = 0.25, .feature_share = 0.3, .leaf_damping = 20};
 constexpr TreeSettings kKeenTrees = {.learning_rate = 0.3, .feature_share = 0.5, .leaf_damping = 12};
+// Only a few features tell configurations apart, so a split must be offered most.
+constexpr TreeSettings kSharedTrees = {.learning_rate = 0.35, .feature_share = 0.8, .leaf_damping = 20};
 constexpr double kRateOfOneBlock = 0.4;
 
 // One solver's rows and trees.
@@ -51,6 +55,7 @@ struct Lane {
   std::vector<uint8_t> is_bound;  // the solver is omitted, and `measured` is only the least that it can have taken
   size_t measurements = 0;
   size_t contenders = 0;
+  uint32_t most_sharers = 1;  // the configurations whose trees these are
 
   size_t trees = 0;
   std::optional<Booster> booster;
@@ -73,6 +78,8 @@ float Ramp(float value, float from, float to) { return std::clamp((value - from)
 
 size_t TreesFor(const Lane& lane, size_t examples) {
   if (lane.measurements < std::max(kLeastRowsForTrees, examples / kExamplesPerLeastRow)) return 0;
+  // Every configuration walks them in each query, which bounds their number.
+  if (lane.most_sharers > kManyConfigurations) return kTreesPerBlock * kBlocksOfManyConfigurations;
   const double blocks = std::round(std::sqrt(static_cast<double>(lane.contenders) / kContendersForOneBlock));
   // A few hundred records, as a user has, still gain from a second block.
   const size_t least = lane.contenders >= 300 ? 2 : 1;
@@ -88,9 +95,9 @@ class JointBooster {
     const float best_log_ms = example.timings.front().log_ms;
     std::optional<Row> best;
     for (const Timing& timing : example.timings) {
-      const std::optional<float> from = start(timing.solver, example.description);
+      const std::optional<Start> from = start(timing.solver, example.description);
       if (!from) continue;
-      const Row row = AddRow(timing.solver, example, *from, timing.log_ms, example.weight, false);
+      const Row row = AddRow(timing.solver, *from, timing.log_ms, example.weight, false);
       const float behind = timing.log_ms - best_log_ms;
       ++lanes_[row.solver].measurements;
       lanes_[row.solver].contenders += behind < kContendingWithin ? 1 : 0;
@@ -101,11 +108,11 @@ class JointBooster {
       if (&timing == &example.timings.front()) best = row;
     }
     for (const uint32_t solver : example.omitted) {
-      const std::optional<float> from = start(solver, example.description);
-      if (!best || !from || *from > best_log_ms + kOmittedWithin) continue;
+      const std::optional<Start> from = start(solver, example.description);
+      if (!best || !from || from->log_ms > best_log_ms + kOmittedWithin) continue;
       const float weight = example.weight * example.omission_weight;
       const Row row =
-          AddRow(solver, example, *from, example.timings.back().log_ms, example.full ? kBoundWeight * weight : 0, true);
+          AddRow(solver, *from, example.timings.back().log_ms, example.full ? kBoundWeight * weight : 0, true);
       pairs_.push_back({*best, row, weight * kOmittedOrderCost});
     }
   }
@@ -117,6 +124,7 @@ class JointBooster {
       lane.trees = TreesFor(lane, examples_);
       if (lane.trees == 0) continue;
       TreeSettings tree = examples_ < kManyExamples ? kCautiousTrees : kKeenTrees;
+      if (lane.most_sharers > 1) tree = kSharedTrees;
       if (lane.trees == kTreesPerBlock) tree.learning_rate = kRateOfOneBlock;
       if (settings.draft && lane.trees > 2 * kTreesPerBlock) {
         lane.trees /= kDraftSaving;
@@ -146,14 +154,15 @@ class JointBooster {
   }
 
  private:
-  Row AddRow(uint32_t solver, const Example& example, float start, float measured, float weight, bool is_bound) {
-    Lane& lane = lanes_[solver];
-    lane.features.push_back(example.description.features);
-    lane.start.push_back(start);
+  Row AddRow(uint32_t solver, const Start& start, float measured, float weight, bool is_bound) {
+    Lane& lane = lanes_[start.forest];
+    lane.most_sharers = std::max(lane.most_sharers, solver - start.forest + 1);
+    lane.features.push_back(start.features);
+    lane.start.push_back(start.log_ms);
     lane.measured.push_back(measured);
     lane.weight.push_back(weight);
     lane.is_bound.push_back(is_bound ? 1 : 0);
-    return {solver, static_cast<uint32_t>(lane.start.size() - 1)};
+    return {start.forest, static_cast<uint32_t>(lane.start.size() - 1)};
   }
 
   void ComputeGradients(float given_up) {

@@ -19,8 +19,15 @@ namespace firstpick::models {
 // Fewer examples than this, as a user has, get cautious trees and a calibration on each fifth in turn.
 inline constexpr size_t kManyExamples = 5000;
 
-// Gives the logarithmic time from which a solver's trees start; nothing for a solver that gets no model.
-using StartingPoint = std::function<std::optional<float>(uint32_t solver, const Description&)>;
+// What a solver's trees see of a problem, and the logarithmic time from which they start.
+struct Start {
+  uint32_t forest = 0;  // the solver's index, or that of the first of the configurations that share the trees
+  Features features{};
+  float log_ms = 0;
+};
+
+// Gives nothing for a solver that gets no model.
+using StartingPoint = std::function<std::optional<Start>(uint32_t solver, const Description&)>;
 
 struct BoostingSettings {
   // A draft has a third of the trees, with larger steps. Its errors are near enough to the full model's to size them.

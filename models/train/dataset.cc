@@ -56,7 +56,9 @@ void AddExamples(const TrainingSource& source, std::span<const TrainingSource> l
     for (const Candidate& candidate : admitted) {
       const FindDb::Entry* const entry = recorded.EntryOf(candidate.solver, record.entries);
       if (entry == nullptr) {
-        if (!partial && recorded.OccursLike(candidate.solver, problem)) example.omitted.push_back(candidate.solver);
+        // Nobody times every configuration, so one that is missing did not lose.
+        if (!partial && solvers[candidate.solver].config.empty() && recorded.OccursLike(candidate.solver, problem))
+          example.omitted.push_back(candidate.solver);
       } else if (IsPossibleTime(entry->time_ms, solvers[candidate.solver], problem, source.device)) {
         example.timings.push_back({candidate.solver, static_cast<float>(std::log(entry->time_ms))});
       }

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <map>
+#include <numeric>
 
 #include "engine/base/status.h"
 #include "engine/io/file.h"
 #include "models/serve/bound_model.h"
 #include "models/train/boosting.h"
+#include "models/train/families.h"
 #include "models/train/intervals.h"
 #include "models/train/solver_costs.h"
 
@@ -30,20 +34,40 @@ uint64_t CalibrationPart(const Example& example) { return (example.layer >> 32) 
 
 class Trainer {
  public:
-  explicit Trainer(const TrainingJob& job)
-      : solvers_(job.sources.front().rules->solvers()), residuals_(solvers_.size()) {
-    for (const Solver& solver : solvers_) bases_.push_back(FindSolverModel(job.bases, solver).solver);
+  Trainer(const TrainingJob& job, const Examples& examples)
+      : solvers_(job.sources.front().rules->solvers()),
+        configurations_(solvers_.size()),
+        forest_of_(solvers_.size()),
+        residuals_(solvers_.size()) {
+    for (const Solver& solver : solvers_) {
+      const SolverModel* const base = bases_.emplace_back(FindSolverModel(job.bases, solver).solver);
+      if (base != nullptr) configurations_[bases_.size() - 1] = base->configuration;
+    }
+    std::iota(forest_of_.begin(), forest_of_.end(), 0);
+    for (const std::vector<uint32_t>& family : FamiliesOf(solvers_)) {
+      if (std::ranges::none_of(family, [&](uint32_t member) { return bases_[member] != nullptr; })) {
+        const std::vector<Configuration> found = ConfigurationsOf(family, solvers_, examples);
+        for (size_t i = 0; i < family.size(); ++i) configurations_[family[i]] = found[i];
+      }
+      for (const uint32_t member : family) {
+        if (configurations_[member] && configurations_[family.front()]) forest_of_[member] = family.front();
+      }
+    }
   }
 
   absl::StatusOr<Fitted> Fit(const Examples& examples, const BoostingSettings& settings) const {
     Fitted fitted = FitAllCosts(examples);
     auto& models = fitted.models;
-    const StartingPoint start = [&](uint32_t solver, const Description& description) {
-      return models[solver] ? std::optional(models[solver]->Predict(description, evaluate_).total()) : std::nullopt;
+    const StartingPoint start = [&](uint32_t solver, const Description& description) -> std::optional<Start> {
+      if (!models[solver]) return std::nullopt;
+      const Description seen = SeenBy(solver, description);
+      return Start{forest_of_[solver], seen.features, models[solver]->PredictConfigured(seen, evaluate_).total()};
     };
-    FP_ASSIGN_OR_RETURN(auto forests, BoostTogether(examples, models.size(), start, settings));
+    FP_ASSIGN_OR_RETURN(auto blocks, BoostTogether(examples, models.size(), start, settings));
+    std::vector<Forest> forests;
+    for (std::vector<TreeBlock>& some : blocks) forests.push_back(Forest::Owning(std::move(some)));
     for (size_t solver = 0; solver < models.size(); ++solver) {
-      if (models[solver]) models[solver]->correction = Forest::Owning(std::move(forests[solver]));
+      if (models[solver]) models[solver]->correction = forests[forest_of_[solver]];
     }
     return fitted;
   }
@@ -60,24 +84,38 @@ class Trainer {
         if (!draft.models[solver]) continue;
         const float predicted = draft.models[solver]->Predict(example->description, evaluate_).total();
         all_residuals_.push_back({example->description.features, log_ms - predicted, example->layer});
-        residuals_[solver].push_back(all_residuals_.back());
+        residuals_[forest_of_[solver]].push_back(all_residuals_.back());
       }
     }
     return absl::OkStatus();
   }
 
-  absl::Status Calibrate(size_t solver, SolverModel& model) const {
-    return CalibrateInterval(residuals_[solver], all_residuals_, model);
+  // Those that share their trees share their interval.
+  absl::Status Calibrate(size_t solver, SolverModel& model) {
+    const auto [shared, is_new] = intervals_.try_emplace(forest_of_[solver]);
+    const SolverModel& interval = shared->second;
+    if (is_new) FP_RETURN_IF_ERROR(CalibrateInterval(residuals_[shared->first], all_residuals_, shared->second));
+    std::tie(model.low, model.high, model.spread) = std::tie(interval.low, interval.high, interval.spread);
+    return absl::OkStatus();
   }
 
  private:
+  Description SeenBy(size_t solver, const Description& description) const {
+    const std::optional<Configuration>& configuration = configurations_[solver];
+    return configuration ? Configured(description, *configuration) : description;
+  }
+
   Fitted FitAllCosts(const Examples& examples) const {
     std::vector<std::vector<Measured>> measured(solvers_.size());
     std::vector<BaseError> errors;
+    std::deque<Example> configured;
     for (const Example* const example : examples) {
       const Description& description = example->description;
       for (const auto& [solver, log_ms] : example->timings) {
-        measured[solver].push_back({example, log_ms});
+        if (configurations_[solver])
+          configured.push_back({SeenBy(solver, description), example->layer, example->weight, {}, {}});
+        measured[bases_[solver] != nullptr ? solver : forest_of_[solver]].push_back(
+            {configurations_[solver] ? &configured.back() : example, log_ms});
         if (bases_[solver] == nullptr) continue;
         const float error = log_ms - bases_[solver]->Predict(description, evaluate_).total();
         errors.push_back({solver, description.type_class, error, example->weight});
@@ -85,15 +123,22 @@ class Trainer {
     }
     Fitted fitted{std::vector<std::optional<SolverModel>>(solvers_.size()), FitBaseOffsets(solvers_, errors)};
     for (size_t i = 0; i < solvers_.size(); ++i) {
-      if (measured[i].size() < kLeastMeasurements) continue;
-      fitted.models[i] =
-          bases_[i] != nullptr ? AdaptCosts(measured[i], *bases_[i], fitted.offsets[i]) : FitCosts(measured[i]);
+      std::optional<SolverModel>& model = fitted.models[i];
+      if (measured[i].size() >= kLeastMeasurements) {
+        model = bases_[i] != nullptr ? AdaptCosts(measured[i], *bases_[i], fitted.offsets[i]) : FitCosts(measured[i]);
+      } else if (bases_[i] == nullptr) {
+        model = fitted.models[forest_of_[i]];
+      }
+      if (model) model->configuration = configurations_[i];
     }
     return fitted;
   }
 
   std::span<const Solver> solvers_;
   std::vector<const SolverModel*> bases_;
+  std::vector<std::optional<Configuration>> configurations_;
+  std::vector<uint32_t> forest_of_;            // as in Start
+  std::map<uint32_t, SolverModel> intervals_;  // by forest
   ForestEvaluator evaluate_ = FastestEvaluator();
   std::vector<std::vector<Residual>> residuals_;
   std::vector<Residual> all_residuals_;
@@ -132,7 +177,7 @@ absl::StatusOr<DeviceModel> Train(const TrainingJob& job) {
   const auto progress_over = [&](double work) {
     return [&, work](double done) { job.report_progress((work_done + work * done) / all_work); };
   };
-  Trainer trainer(job);
+  Trainer trainer(job, all);
   for (uint64_t part = 0; part < drafts; ++part, work_done += draft_work) {
     FP_RETURN_IF_ERROR(trainer.TryDraft(all, part, {.draft = true, .report_progress = progress_over(draft_work)}));
   }

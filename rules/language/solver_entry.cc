@@ -110,8 +110,10 @@ class SolverReader {
   absl::Status ReadIdentity(SolverRule& rule) const {
     Solver& solver = rule.solver;
     FP_ASSIGN_OR_RETURN(solver.name, ReadName(*Find("name")));
-    for (const Choice& choice : configuration_)
+    for (const Choice& choice : configuration_) {
       solver.config += (solver.config.empty() ? "" : ",") + choice.value->text;
+      rule.parameters.emplace_back(choice.parameter);
+    }
     solver.aliases = {solver.Label()};
     solver.defined_at = absl::StrFormat("%s:%d", document_.path, Find("name")->position.line);
     FP_ASSIGN_OR_RETURN(solver.id, document_.Integer(*Find("id")));

@@ -5,7 +5,7 @@ source tests/testing.sh
 formats=$source_root/testdata/formats
 firstpick=$source_root/cli/firstpick
 
-for fixture in model-1 model-2 model-3 rules-1 side-file-1 side-file-2; do
+for fixture in model-1 model-2 model-3 model-4 rules-1 side-file-1 side-file-2; do
   "$formats/observe.sh" "$firstpick" $fixture | diff "$formats/$fixture/expected.txt" - || fail "$fixture has changed"
 done
 expect 0 '"verified":true' "$firstpick" run --backend tiny --plugin-path "$formats" --no-cache --catalog tiny \

@@ -29,7 +29,7 @@ class Evaluation {
       FP_ASSIGN_OR_RETURN(const MeasuredFile file, OpenMeasuredFile(path, request_.choices, notify_));
       FP_ASSIGN_OR_RETURN(const Ranker ranker, RankerFor(file, models));
       for (const std::string& note : ranker.notes()) notify_(note);
-      AddFile(ranker, file.records);
+      AddFile(ranker, file);
     }
     return absl::OkStatus();
   }
@@ -40,7 +40,7 @@ class Evaluation {
       const MeasuredFile& file = inputs.front().file;
       const Models others = Without(file.device.architecture, models);
       FP_ASSIGN_OR_RETURN(const Ranker ranker, Ranker::CreateWithModels(file.options, others));
-      AddFile(ranker, file.records);
+      AddFile(ranker, file);
       FP_ASSIGN_OR_RETURN(scores_.back().groups,
                           LearningCurve(inputs.front(), others, request_.holdout.value_or(Holdout()), progress_));
     }
@@ -110,7 +110,7 @@ class Evaluation {
       }
     }
     FP_ASSIGN_OR_RETURN(const Ranker ranker, Ranker::CreateWithModels(file.options, models));
-    AddFile(ranker, file.records);
+    AddFile(ranker, file);
     AddGroup("new layers", ranker, file.records, [&](const Problem& p) { return !seen_layers.contains(LayerHash(p)); });
     return absl::OkStatus();
   }
@@ -123,8 +123,9 @@ class Evaluation {
     });
   }
 
-  void AddFile(const Ranker& ranker, const FindDb& records) {
-    scores_.push_back({records.path(),
+  void AddFile(const Ranker& ranker, const MeasuredFile& file) {
+    const FindDb& records = file.records;
+    scores_.push_back({file.path,
                        ranker.device().Name(),
                        FormatVersion(ranker.miopen_version()),
                        ScoreSome(ranker, records, [](const Problem&) { return true; }),

@@ -1,0 +1,30 @@
+// How one model serves every configuration of a solver: each shows it the problem in its own way.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "models/serve/features.h"
+
+namespace firstpick::models {
+
+inline constexpr size_t kMostParameters = 8;  // that the trees see
+inline constexpr float kLargestConfiguredSize = 4096;
+
+struct Configuration {
+  std::array<uint8_t, kMostParameters> places{};  // of each parameter's value among that parameter's values
+  // What training found the parameters to mean: the tile of the product's result, and the parts of its sum.
+  float tile_m = 64;
+  float tile_n = 64;
+  float split = 1;
+};
+
+// Replaces the last features, and the cost terms that assume a tile, by those of the configuration.
+Description Configured(Description description, const Configuration& configuration);
+
+// The names of a configured description's parts.
+std::string_view ConfiguredFeatureName(size_t feature);
+std::string_view ConfiguredTermName(size_t term);
+
+}  // namespace firstpick::models

@@ -1,0 +1,120 @@
+#include "models/train/families.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "engine/base/text.h"
+#include "models/train/cost_fit.h"
+
+namespace firstpick::models {
+namespace {
+
+constexpr size_t kMostSamplesForMeaning = 1500;
+
+// A number sorts by its value, and ahead of the names.
+using ParameterValue = std::pair<int64_t, std::string_view>;
+// One parameter's value in each member.
+using Column = std::vector<ParameterValue>;
+
+std::vector<Column> ColumnsOf(std::span<const uint32_t> family, std::span<const Solver> solvers) {
+  std::vector<Column> columns;
+  for (size_t member = 0; member < family.size(); ++member) {
+    std::string_view rest = solvers[family[member]].config;
+    for (size_t parameter = 0; !rest.empty(); ++parameter) {
+      const std::string_view text = TakeUntil(rest, ',');
+      if (parameter == columns.size()) columns.emplace_back(family.size());
+      columns[parameter][member] = {ParseNumber<int64_t>(text).value_or(INT64_MAX), text};
+    }
+  }
+  std::erase_if(columns, [](const Column& c) { return std::ranges::count(c, c.front()) == std::ssize(c); });
+  columns.resize(std::min(columns.size(), kMostParameters));
+  return columns;
+}
+
+struct Sample {
+  const Description* description;
+  size_t member;
+  float log_ms;
+};
+
+std::vector<Sample> SamplesOf(std::span<const uint32_t> family, std::span<const Example* const> examples) {
+  std::vector<Sample> all;
+  for (const Example* const example : examples) {
+    for (const auto& [solver, log_ms] : example->timings) {
+      const auto member = static_cast<size_t>(std::ranges::find(family, solver) - family.begin());
+      if (member < family.size()) all.push_back({&example->description, member, log_ms});
+    }
+  }
+  std::vector<Sample> kept(std::min(all.size(), kMostSamplesForMeaning));
+  for (size_t i = 0; i < kept.size(); ++i) kept[i] = all[i * all.size() / kept.size()];
+  return kept;
+}
+
+double ErrorOfCosts(std::span<const Sample> samples, std::span<const Configuration> configurations) {
+  std::vector<Terms> terms(samples.size());
+  std::vector<CostSample> costs;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    terms[i] = Configured(*samples[i].description, configurations[samples[i].member]).terms;
+    costs.push_back({&terms[i], samples[i].log_ms});
+  }
+  const Terms weights = FitWeights(costs, EvenWeights(costs));
+  double error = 0;
+  for (const CostSample& cost : costs) {
+    error +=
+        std::abs(std::log(std::inner_product(weights.begin(), weights.end(), cost.terms->begin(), 0.0)) - cost.log_ms);
+  }
+  return error;
+}
+
+}  // namespace
+
+std::vector<std::vector<uint32_t>> FamiliesOf(std::span<const Solver> solvers) {
+  std::map<std::string_view, std::vector<uint32_t>> by_name;
+  for (uint32_t i = 0; i < solvers.size(); ++i) {
+    if (!solvers[i].config.empty()) by_name[solvers[i].name].push_back(i);
+  }
+  std::vector<std::vector<uint32_t>> families;
+  for (auto& [name, members] : by_name) {
+    if (members.size() > 1) families.push_back(std::move(members));
+  }
+  return families;
+}
+
+std::vector<Configuration> ConfigurationsOf(std::span<const uint32_t> family, std::span<const Solver> solvers,
+                                            std::span<const Example* const> examples) {
+  std::vector<Column> columns = ColumnsOf(family, solvers);
+  std::vector<Configuration> best(family.size());
+  for (size_t parameter = 0; parameter < columns.size(); ++parameter) {
+    const std::set<ParameterValue> values(columns[parameter].begin(), columns[parameter].end());
+    for (size_t member = 0; member < family.size(); ++member) {
+      const auto place = std::distance(values.begin(), values.find(columns[parameter][member]));
+      best[member].places[parameter] = static_cast<uint8_t>(place * UINT8_MAX / std::ssize(values));
+    }
+  }
+  const std::vector<Sample> samples = SamplesOf(family, examples);
+  if (samples.empty()) return best;
+  std::erase_if(columns, [](const Column& c) {
+    return std::ranges::min(c).first < 1 || std::ranges::max(c).first > static_cast<int64_t>(kLargestConfiguredSize);
+  });
+  // One meaning at a time. The second round settles each with the others in place.
+  double least = ErrorOfCosts(samples, best);
+  for (int round = 0; round < 2; ++round) {
+    for (const auto meaning : {&Configuration::split, &Configuration::tile_m, &Configuration::tile_n}) {
+      for (size_t parameter = 0; parameter <= columns.size(); ++parameter) {
+        std::vector<Configuration> tried = best;
+        for (size_t member = 0; member < family.size(); ++member) {
+          tried[member].*meaning = parameter < columns.size() ? static_cast<float>(columns[parameter][member].first)
+                                                              : Configuration().*meaning;
+        }
+        if (const double error = ErrorOfCosts(samples, tried); error < least)
+          std::tie(least, best) = std::tie(error, tried);
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace firstpick::models

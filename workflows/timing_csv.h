@@ -1,0 +1,20 @@
+// A table of timings, as the author of a kernel keeps it. docs/own-kernels.md has the columns.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "engine/db/find_db.h"
+#include "firstpick/options.h"
+
+namespace firstpick::workflows {
+
+// By its name, which ends in .csv or .tsv, perhaps packed.
+bool IsTimingCsv(std::string_view path);
+
+// The records are partial, and their provenance names the catalogue: the chosen one, or else that of the native
+// kernels. Of the times of one configuration on one problem, the least counts. Any fault is an error with its line.
+absl::StatusOr<FindDb> LoadTimingCsv(const std::string& path, const Options& options);
+
+}  // namespace firstpick::workflows
