@@ -28,6 +28,7 @@ struct ExecFlags {
   std::string policy = "verify";
   std::string report;
   bool print_env = false;
+  bool no_configs = false;
   bool no_calibrate = false;
   std::vector<std::string> misplaced;
   char** program = nullptr;  // ends with a null
@@ -72,6 +73,7 @@ absl::StatusOr<Variables> VariablesFor(const ExecFlags& flags) {
   AddToList(variables, "LD_PRELOAD", has_space ? fs::path(kLibrary) : folder / kLibrary);
   variables.emplace_back(exec::kPolicyVariable, flags.policy);
   if (flags.no_calibrate) variables.emplace_back(exec::kCalibrateVariable, "0");
+  if (flags.no_configs) variables.emplace_back(exec::kConfigsVariable, "0");
   if (!flags.report.empty()) {
     FP_ASSIGN_OR_RETURN(const std::string page, PrepareReport(flags.report));
     variables.emplace_back(exec::kReportVariable, page);
@@ -122,6 +124,7 @@ Command ExecCommand(int& argc, char** argv) {
                     {"--report", "FILE", "At exit, write the page of `report` for the run.", &flags->report},
                     {"--no-calibrate", "", "Do not learn this machine's databases in the background.",
                      &flags->no_calibrate},
+                    {"--no-configs", "", "Give no solver a predicted configuration.", &flags->no_configs},
                     {"--print-env", "", "Run nothing, and print the variables as NAME=VALUE.", &flags->print_env}},
           .run = [flags] { return Exec(*flags); }};
 }

@@ -68,6 +68,7 @@ int Run(const Call& call, const Buffers& buffers, int algorithm, const void* alp
 const Ranking& List(Turn& turn) {
   const Ranking& list = turn.plan().List(turn);
   turn.entry().listed |= !list.empty();
+  if (!list.empty()) turn.AwaitRun(list.front().solver->id);
   if (list.empty()) Session::Current().PassOn("no solver that firstpick knows works for a problem");
   return list;
 }
@@ -106,7 +107,7 @@ int CompileSolution(const Call& call, uint64_t id) {
   const auto answer = [&](Turn& turn) {
     if (!IsOurs(turn, id)) return false;
     const auto solver = static_cast<int64_t>(id);
-    if (!turn.plan().HasFailed(solver) && !turn.Check(compile())) {
+    if (!turn.plan().HasFailed(solver) && !turn.AwaitRun(solver) && !turn.Check(compile())) {
       turn.plan().Fail(solver);
       has_substitutes = true;
     }
@@ -116,9 +117,10 @@ int CompileSolution(const Call& call, uint64_t id) {
 }
 
 int RunImmediately(const Call& call, const Buffers& buffers, uint64_t id) {
-  // While every solver works and no report wants the calls counted, the problem need not be looked up.
+  // While every solver works, no configuration waits and no report wants the calls counted, the problem need not be
+  // looked up.
   std::optional<int> status;
-  if (!has_substitutes && Session::Current().settings().report.empty())
+  if (!has_substitutes && Session::Current().awaited_runs() == 0 && Session::Current().settings().report.empty())
     status = MiopenRunById(Miopen(), call, buffers, id);
   if (status == kSuccess) return kSuccess;
 
@@ -127,7 +129,7 @@ int RunImmediately(const Call& call, const Buffers& buffers, uint64_t id) {
     ++turn.entry().usage->immediate_calls;
     if (!IsOurs(turn, id)) return false;
     if (!status && !turn.plan().HasFailed(static_cast<int64_t>(id)))
-      status = MiopenRunById(Miopen(), call, buffers, id);
+      status = turn.RunConfigured(static_cast<int64_t>(id));
     if (status && turn.Check(*status)) return true;
     has_substitutes = true;
     return turn.Replace(static_cast<int64_t>(id));

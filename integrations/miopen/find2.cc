@@ -161,16 +161,18 @@ int DestroySolution(Object solution) {
   return Miopen().destroy_solution(solution);
 }
 
-bool MakeSolutions(const Shape& shape, Usage* usage, const Ranking& results, Object* solutions) {
+bool MakeSolutions(const Shape& shape, const Entry& entry, const Ranking& results, Object* solutions) {
   for (size_t i = 0; i < results.size(); ++i) {
-    const std::vector<uint8_t> saved = SaveSolution(shape, results[i]);
+    const auto config = entry.configs.find(results[i].solver->id);
+    const std::vector<uint8_t> saved =
+        SaveSolution(shape, results[i], config != entry.configs.end() ? config->second.text : "");
     const Quiet quiet;
     if (Miopen().load_solution(&solutions[i], reinterpret_cast<const char*>(saved.data()), saved.size()) != kSuccess) {
       std::for_each(solutions, solutions + i, DestroySolution);
       Session::Current().PassOn("this MIOpen saves the solutions of Find 2.0 in an unknown form");
       return false;
     }
-    Solutions().Change(solutions[i], [&](NotedSolution& note) { note = {shape, results[i].solver->id, usage}; });
+    Solutions().Change(solutions[i], [&](NotedSolution& note) { note = {shape, results[i].solver->id, entry.usage}; });
   }
   return true;
 }
@@ -190,7 +192,7 @@ bool TryToFind(Object handle, const NotedProblem& problem, const NotedOptions& o
     Ranking results = turn.Find(bytes, problem.find_mode, lent);
     results.resize(std::min(results.size(), most));
     if (options.by_workspace) std::ranges::stable_sort(results, {}, &Solution::workspace_bytes);
-    if (results.empty() || !MakeSolutions(problem.shape, turn.entry().usage, results, solutions)) return false;
+    if (results.empty() || !MakeSolutions(problem.shape, turn.entry(), results, solutions)) return false;
     if (count != nullptr) *count = results.size();
     return true;
   };
@@ -221,7 +223,12 @@ int RunSolution(Object handle, Object solution, size_t count, const TensorArgume
   }
   const Buffers buffers = BuffersOf(noted->shape, tensors, workspace, bytes);
   const Descriptors descriptors(Miopen(), noted->shape);
-  const auto answer = [&](Turn& turn) { return !turn.Check(status) && turn.Replace(noted->id); };
+  const auto answer = [&](Turn& turn) {
+    if (turn.Check(status)) return false;
+    // The fault may be the predicted configuration's alone.
+    const bool has_default = turn.entry().configs.contains(noted->id) && !turn.plan().HasFailed(noted->id);
+    return (has_default && turn.Check(turn.RunConfigured(noted->id))) || turn.Replace(noted->id);
+  };
   const bool replaced =
       buffers.HasTensors() && descriptors.ok() && TryToAnswer(descriptors.On(handle), buffers, answer);
   Solutions().Change(solution, [&](NotedSolution& note) { note.failed = replaced; });

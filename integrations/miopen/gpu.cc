@@ -10,8 +10,10 @@ constexpr size_t kRecordsRelearned = 200;
 
 }  // namespace
 
-Gpu::Gpu(Learner learner, Memory::Options options)
-    : learner_(std::move(learner)), memory_(device(), WithLearning(std::move(options))) {
+Gpu::Gpu(Learner learner, Memory::Options options, Options for_configs)
+    : learner_(std::move(learner)),
+      memory_(device(), WithLearning(std::move(options))),
+      configs_(std::move(for_configs)) {
   const std::optional<FindDb>& earlier = memory_.earlier();
   if (!earlier) return;
   std::vector<size_t> latest(std::min(earlier->size(), kRecordsRelearned));

@@ -8,6 +8,7 @@
 
 #include "firstpick/learner.h"
 #include "integrations/miopen/memory.h"
+#include "integrations/miopen/predicted_configs.h"
 
 namespace firstpick::exec {
 
@@ -26,9 +27,12 @@ class Gpu {
   static constexpr size_t kMostLearnedPerAlgorithm = 1000;
 
   // It first learns the latest of the times that earlier processes have kept.
-  Gpu(Learner learner, Memory::Options options);
+  Gpu(Learner learner, Memory::Options options, Options for_configs);
 
   Ranking Rank(const Problem& problem, const Limits& limits);
+  PredictedConfigs ConfigsFor(const Problem& problem, const Ranking& ranking) {
+    return configs_.For(learner_.ranker(), problem, ranking);
+  }
 
   const Device& device() const { return learner_.engine().device(); }
   Memory& memory() { return memory_; }
@@ -42,6 +46,7 @@ class Gpu {
   std::mutex mutex_;
   Learner learner_;
   Memory memory_;
+  ConfigSource configs_;
 };
 
 }  // namespace firstpick::exec

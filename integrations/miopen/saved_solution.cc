@@ -4,7 +4,7 @@
 
 namespace firstpick::exec {
 
-std::vector<uint8_t> SaveSolution(const Shape& shape, const Solution& solution) {
+std::vector<uint8_t> SaveSolution(const Shape& shape, const Solution& solution, std::string_view config) {
   using Json = nlohmann::json;
   const auto first = [](const auto& values, int count) { return std::vector(values.begin(), values.begin() + count); };
   Json tensors = Json::array();
@@ -28,11 +28,13 @@ std::vector<uint8_t> SaveSolution(const Shape& shape, const Solution& solution) 
                       {"lowpQuant", 1.0}};
   convolution["attribute"]["gfx90aFp16alt"]["value"] = g.alternative_fp16;
   const Json problem = {{"direction", shape.pass}, {"tensors", tensors}, {"primitive", 0}, {"operator", convolution}};
-  return Json::to_msgpack({{"header", {{"validation", uint64_t{0x123456789ABCDEF0}}, {"version", 1}}},
-                           {"time", solution.time_ms},
-                           {"workspace", solution.workspace_bytes},
-                           {"solver", solution.solver->name},
-                           {"problem", {{"problem_type", 0}, {"value", problem}}}});
+  Json saved = {{"header", {{"validation", uint64_t{0x123456789ABCDEF0}}, {"version", 1}}},
+                {"time", solution.time_ms},
+                {"workspace", solution.workspace_bytes},
+                {"solver", solution.solver->name},
+                {"problem", {{"problem_type", 0}, {"value", problem}}}};
+  if (!config.empty()) saved["perf_cfg"] = config;
+  return Json::to_msgpack(saved);
 }
 
 }  // namespace firstpick::exec

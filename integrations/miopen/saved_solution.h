@@ -9,7 +9,8 @@
 
 namespace firstpick::exec {
 
-// For miopenLoadSolution, which refuses it if its format has changed.
-std::vector<uint8_t> SaveSolution(const Shape& shape, const Solution& solution);
+// For miopenLoadSolution, which refuses it if its format has changed. `config` may be empty, and else counts ahead of
+// the perf-dbs.
+std::vector<uint8_t> SaveSolution(const Shape& shape, const Solution& solution, std::string_view config);
 
 }  // namespace firstpick::exec

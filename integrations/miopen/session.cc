@@ -48,6 +48,7 @@ absl::Status Complete(Settings& settings) {
   }
   settings.may_time = policy != "predict";
   settings.report = Variable(kReportVariable);
+  settings.may_configure = Variable(kConfigsVariable) != "0";
   settings.may_calibrate = Variable(kCalibrateVariable) != "0";
   // MIOpen finds its databases from its own place, which in a PyTorch wheel is not ROCm's.
   std::error_code error;
@@ -138,7 +139,7 @@ absl::StatusOr<Gpu*> Session::GpuOf(int device) {
                                                     settings_.version.minor_number, settings_.patch),
                          .warn = [this](const std::string& message) { SayOnce(message); },
                          .files = &files_};
-  Gpu& gpu = gpus_.try_emplace(name, std::move(learner), std::move(memory)).first->second;
+  Gpu& gpu = gpus_.try_emplace(name, std::move(learner), std::move(memory), options).first->second;
   if (settings_.may_calibrate && !cache.empty()) {
     std::vector<std::string> words = CommandFor("calibrate", gpu.device());
     words.emplace_back("--in-background");

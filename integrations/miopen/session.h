@@ -23,6 +23,7 @@ struct Settings {
   Version version = {};
   int patch = 0;
   bool may_time = true;
+  bool may_configure = true;
   bool may_calibrate = true;
   std::string report = {};  // the page to write at exit
   Environment environment = Environment::OfThisProcess();
@@ -33,6 +34,7 @@ struct Entry {
   std::optional<Problem> problem;  // nothing if firstpick does not know such shapes
   Usage* usage = nullptr;
   std::optional<Plan> plan;
+  PredictedConfigs configs;
   bool listed = false;     // by firstpick, in immediate mode
   bool passed_on = false;  // its Find went to MIOpen, so its runs do too
   std::optional<FoundAlgorithm> last_resort;
@@ -60,6 +62,8 @@ class Session {
   const Settings& settings() const { return settings_; }
   const Api& api() const { return settings_.api; }
   Inquiry& inquiry() { return inquiry_; }
+  // How many predicted configurations wait for a run in immediate mode.
+  std::atomic<int64_t>& awaited_runs() { return awaited_runs_; }
 
   // Made on first sight, for the current device.
   HandleState& StateOf(Object handle);
@@ -89,6 +93,7 @@ class Session {
   const Settings& settings_;
   Inquiry inquiry_;
   std::atomic<bool> stands_aside_ = false;
+  std::atomic<int64_t> awaited_runs_ = 0;
 
   std::mutex files_;  // held while they are read or locked, and by fork
   std::map<std::string, Gpu> gpus_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "integrations/miopen/saved_solution.h"
+
 namespace firstpick::exec {
 namespace {
 
@@ -72,6 +74,15 @@ Plan& Turn::plan() {
   if (entry_->plan) return *entry_->plan;
   Gpu& gpu = **state_->gpu;
   const Ranking ranking = gpu.Rank(*entry_->problem, {.deterministic = shape_.geometry.deterministic == 1});
+  // A saved solution states neither attribute.
+  if (session_.settings().may_configure && shape_.geometry.deterministic != 1 &&
+      !std::get<Convolution>(*entry_->problem).tf32) {
+    entry_->configs = gpu.ConfigsFor(*entry_->problem, ranking);
+    // A solver that has failed must be compiled ahead, so that the caller sizes its workspace for the substitute.
+    std::erase_if(entry_->configs, [&](const auto& config) {
+      return gpu.memory().StandingOf(*entry_->problem, *config.second.solution.solver) != Memory::Standing::kTrusted;
+    });
+  }
   return entry_->plan.emplace(*entry_->problem, ranking, gpu.device(), gpu.memory(), *this);
 }
 
@@ -194,11 +205,53 @@ void Turn::AskThoroughly(const Ranking& solutions) {
     session_.SayOnce("firstpick-ask-miopen does not answer; solvers that only it can confirm are not used");
 }
 
-bool Turn::Compile(const Solver& solver) { return Check(call_(pass_.compile, static_cast<uint64_t>(solver.id))); }
-
-bool Turn::Run(const Solver& solver) {
-  return Check(MiopenRunById(api_, call_, buffers_, static_cast<uint64_t>(solver.id)));
+PredictedConfig* Turn::UntriedConfig(int64_t id) {
+  const auto found = entry_->configs.find(id);
+  return found != entry_->configs.end() && !found->second.tried ? &found->second : nullptr;
 }
+
+bool Turn::AwaitRun(int64_t id) {
+  PredictedConfig* const config = UntriedConfig(id);
+  if (config != nullptr && !std::exchange(config->awaited, true)) ++session_.awaited_runs();
+  return config != nullptr;
+}
+
+bool Turn::RunAsSolution(const PredictedConfig& config) {
+  const Quiet quiet;
+  Solution solution = config.solution;
+  size_t bytes = 0;
+  if (call_(pass_.solver_workspace, static_cast<uint64_t>(solution.solver->id), &bytes) != kSuccess) return false;
+  solution.workspace_bytes = static_cast<int64_t>(bytes);
+  const std::vector<uint8_t> saved = SaveSolution(shape_, solution, config.text);
+  Object loaded = nullptr;
+  if (api_.load_solution(&loaded, reinterpret_cast<const char*>(saved.data()), saved.size()) != kSuccess) return false;
+  const auto [first, second, result] = RolesOf(call_.pass);
+  const auto argument = [](Role role, const void* buffer) {
+    return TensorArgument{static_cast<int>(role) + 1, nullptr, const_cast<void*>(buffer)};
+  };
+  const std::array arguments = {argument(first, buffers_.first), argument(second, buffers_.second),
+                                argument(result, buffers_.result)};
+  const int status = api_.run_solution(call_.handle, loaded, arguments.size(), arguments.data(), buffers_.workspace,
+                                       buffers_.UsableBytes());
+  api_.destroy_solution(loaded);
+  return Check(status);
+}
+
+int Turn::RunConfigured(int64_t id) {
+  if (PredictedConfig* const config = UntriedConfig(id)) {
+    config->tried = true;
+    if (config->awaited) --session_.awaited_runs();
+    if (RunAsSolution(*config)) return kSuccess;
+  }
+  return MiopenRunById(api_, call_, buffers_, static_cast<uint64_t>(id));
+}
+
+// Compiling would fix the default configuration, so a solver with a predicted one is compiled by its first run.
+bool Turn::Compile(const Solver& solver) {
+  return UntriedConfig(solver.id) != nullptr || Check(call_(pass_.compile, static_cast<uint64_t>(solver.id)));
+}
+
+bool Turn::Run(const Solver& solver) { return Check(RunConfigured(solver.id)); }
 
 // MIOpen's own clock, which its records use too.
 std::optional<double> Turn::Time(const Solver& solver) {

@@ -48,6 +48,10 @@ class Turn final : public Library {
   bool Replace(int64_t id);
   // Lets MIOpen search and run as it would have without firstpick, in memory that is borrowed for the call.
   bool RunLastResort(const void* alpha, const void* beta);
+  // Runs a solver by its id, the first time in its predicted configuration. If that fails, MIOpen's default serves.
+  int RunConfigured(int64_t id);
+  // Whether the solver has a configuration that its next run in immediate mode will now take.
+  bool AwaitRun(int64_t id);
   // PyTorch would take an error that HIP still remembers for its own.
   bool Check(int status) const;
 
@@ -59,6 +63,8 @@ class Turn final : public Library {
 
  private:
   bool QueryChecks(const Solver& solver);
+  PredictedConfig* UntriedConfig(int64_t id);
+  bool RunAsSolution(const PredictedConfig& config);
 
   Session& session_;
   const Api& api_;

@@ -13,6 +13,9 @@ inline constexpr std::array<std::string_view, 2> kPolicies = {"predict", "verify
 // 0 keeps the library from starting a calibration.
 inline constexpr const char* kCalibrateVariable = "FIRSTPICK_CALIBRATE";
 
+// 0 leaves MIOpen its default configurations.
+inline constexpr const char* kConfigsVariable = "FIRSTPICK_CONFIGS";
+
 inline constexpr const char* kReportVariable = "FIRSTPICK_REPORT";
 // Where the processes of a run gather their problems.
 inline std::string ReportLogOf(const std::string& page) { return page + ".problems"; }

@@ -162,7 +162,7 @@ class Rig:
         environment = {
             "PATH": os.environ["PATH"],
             "RIG_ARCH": device,
-            "RIG_UNITS": ",".join(str(UNITS[name]) for name in device.split(",")),
+            "RIG_UNITS": ",".join(str((UNITS | {"gfx90a": 104})[name]) for name in device.split(",")),
             "RIG_SHARE": f"{self.firstpick.parent.parent}:{self.scratch}",
             "RIG_HOME": str(home or self.new_home()),
             "RIG_COMPILE": "0",

@@ -1,0 +1,124 @@
+"""Tests predicted configurations on the rig, whose MIOpen checks each one that it loads. `tests/rig/check` runs it."""
+
+import os
+import random
+import re
+import subprocess
+import sys
+import unittest
+from dataclasses import replace
+from pathlib import Path
+
+from rig import Problem, Rig, Run
+
+RIG = Rig(*map(Path, sys.argv[1:4]))
+COUNT = int(os.environ.get("FIRSTPICK_TEST_CASES", "300"))
+SOLVERS = [107, 108, 110]  # the assembly solver of each direction
+LAYERS = [Problem(8, 96, 160, 28, 3, direction=direction, channels_last=True) for direction in range(3)]
+LIBRARY = ["--miopen-version", "3.4.0", "--without", "ck", "--without", "mlir", "--no-db"]
+USER_DB = "gfx942130.HIP.3_4_0_.udb.txt"
+ONLY_ASSEMBLY = {f"MIOPEN_DEBUG_CONV_{algorithm}": "0" for algorithm in ("GEMM", "DIRECT", "WINOGRAD")}
+
+
+def varied_problems(count: int) -> list[Problem]:
+    choose = random.Random(count).choice
+    channels = [1, 2, 3, 4, 6, 8, 17, 24, 32, 48, 64, 96, 100, 128, 192, 256, 510, 512, 1024, 2048]
+    problems: set[Problem] = set()
+    while len(problems) < count:
+        size, taps = choose([1, 2, 7, 14, 28, 56, 75]), choose([1, 1, 1, 2, 3, 3, 5, 7])
+        p = Problem(choose([1, 2, 3, 16, 64]), choose(channels), choose(channels), size, taps, choose([1, 1, 2, 3]))
+        p = replace(p, direction=choose([0, 1, 2]), type=choose(["FP16", "FP32", "BF16"]), pad=choose([-1, -1, 0]))
+        if size + 2 * p.padding() >= taps:
+            # MIOpen keys tensors that fit both layouts as channels first.
+            problems.add(replace(p, channels_last=choose([False, p.c > 1 and size > 1])))
+    return sorted(problems, key=Problem.line)
+
+
+def predicted(problems: list[Problem], device: str = "gfx942") -> list[str]:
+    lists = RIG.rank(problems, device, *LIBRARY, "--configs")
+    return [next(s.get("config", "") for s in solutions if s["id"] in SOLVERS) for solutions in lists]
+
+
+def describes(config: str, kernels: list[str]) -> bool:
+    """Whether one of the kernels has the configuration's tile, wave tile, gathering and splitting."""
+    f = config.split(",")
+    shape = f"_ex{f[4]}_bt{'x'.join(f[5:8])}_wt{'x'.join(f[8:11])}_"
+    return any(shape in name and ("_gkgs" in name) == (f[17] != "0") for name in kernels)
+
+
+def export(problems: list[Problem], home: Path, device: str = "gfx942") -> Path:
+    folder = home / ".config/miopen"
+    log = "".join(f"MIOpenDriver {problem.command()}\n" for problem in problems)
+    flags = ["--device", device, *LIBRARY, "--build", "3.4.0.", "--all", "--out", str(folder)]
+    subprocess.run([RIG.firstpick, "export", "-", *flags], input=log, text=True, check=True, capture_output=True)
+    return folder
+
+
+def run_assembly(problems: list[Problem], home: Path, device: str = "gfx942") -> list[tuple[list[Problem], Run]]:
+    passes = [[problem for problem in problems if problem.direction == direction] for direction in range(3)]
+    return [
+        (some, RIG.call(f"immediate solver={solver}", some, device, None, home, MIOPEN_LOG_LEVEL="4"))
+        for some, solver in zip(passes, SOLVERS, strict=True)
+    ]
+
+
+class Export(unittest.TestCase):
+    def test_the_library_accepts_and_runs_every_prediction(self) -> None:
+        for device in ("gfx942", "gfx90a"):
+            problems, home = varied_problems(COUNT), RIG.new_home()
+            export(problems, home, device)
+            for some, run in run_assembly(problems, home, device):
+                self.assertEqual(re.findall("Invalid config.*", run.errors), [])
+                for problem, config, answer in zip(some, predicted(some, device), run.answers(), strict=True):
+                    self.assertEqual(answer.status, 0, problem)
+                    self.assertTrue(not config or describes(config, answer.ran), (problem, config, answer))
+            self.assertLessEqual(predicted(problems, device).count(""), COUNT // 100)
+
+    def test_the_library_refuses_what_the_audit_flags(self) -> None:
+        problems, home = varied_problems(COUNT), RIG.new_home()
+        database = export(problems, home) / USER_DB
+        Path(f"{database}.predicted").unlink()
+        # Each problem gets the configuration of another in its direction.
+        records = sorted((line.split("=") for line in database.read_text().splitlines()), key=lambda r: r[0][-6:])
+        pairs = zip(records, records[1:] + records[:1], strict=True)
+        database.write_text("".join(f"{a[0]}={(b if a[0][-1] == b[0][-1] else a)[1]}\n" for a, b in pairs))
+        audit = subprocess.run([RIG.firstpick, "db", "audit", database, "--json"], capture_output=True, check=False)
+        refused = sum(run.errors.count("Invalid config") for _, run in run_assembly(problems, home))
+        self.assertGreater(refused, COUNT // 10)
+        self.assertEqual(audit.stdout.count(b'"invalid-config"'), refused)
+
+
+class Exec(unittest.TestCase):
+    def kernels(self, way: str, home: Path | None = None, *flags: str, **variables: str) -> list[list[str]]:
+        run = RIG.call(way, LAYERS, "gfx942", "predict", home, flags, **ONLY_ASSEMBLY, **variables)
+        self.assertEqual([answer.status for answer in run.answers()], [0, 0, 0], run.errors[-2000:])
+        return [answer.ran for answer in run.answers()]
+
+    def test_every_way_runs_the_prediction_and_writes_no_perf_db(self) -> None:
+        configs = predicted(LAYERS)
+        self.assertFalse(all(map(describes, configs, self.kernels("find", None, "--no-configs"))))
+        for way in ("find", "immediate", "find2", "saved"):
+            home = RIG.new_home()
+            for config, kernels in zip(configs, self.kernels(f"{way} repeat=2", home), strict=True):
+                names = [name for name in kernels if name.startswith("igemm")]
+                self.assertTrue(len(set(names)) == 1 and describes(config, names), (way, config, kernels))
+            self.assertEqual(list(home.rglob("*.udb.txt")), [])
+
+    def test_a_tuned_entry_wins(self) -> None:
+        home = RIG.new_home()
+        database = export([LAYERS[0]], home) / USER_DB
+        Path(f"{database}.predicted").unlink()
+        tuned = "fwd,nhwc,fp16,0,1,32,64,32,16,64,4,1,1,1,1,0,0,0,0,0,1,8,1,1,1,4,1,32,1,8,2,1,1,4,1,32,0"
+        database.write_text(f"{database.read_text().split(':')[0]}:{tuned}\n")
+        self.assertFalse(describes(predicted(LAYERS)[0], ["_ex1_bt32x64x32_wt16x64x4_"]))
+        self.assertTrue(describes(tuned, self.kernels("find", home)[0]))
+
+    def test_the_default_serves_where_the_predicted_kernel_does_not_load(self) -> None:
+        defaults, ours = self.kernels("find", None, "--no-configs"), self.kernels("find")
+        broken = ",".join({name for names in ours for name in names} - {name for names in defaults for name in names})
+        for way in ("find", "immediate", "find2"):
+            self.assertEqual(self.kernels(way, RIG_FAIL_LOAD=broken), defaults, way)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], *sys.argv[4:]], verbosity=2)
