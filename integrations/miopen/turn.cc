@@ -143,6 +143,8 @@ bool Turn::RunLastResort(const void* alpha, const void* beta) {
   if (!entry_->last_resort) {
     size_t workspace_bytes = 0, result_bytes = 0;
     call_(pass_.workspace, &workspace_bytes);
+    // That is for the solver which MIOpen would try first, and it may be the one that has failed.
+    workspace_bytes = std::max(workspace_bytes, static_cast<size_t>(plan().WorkspaceToFind(*this, Search::kNone)));
     api_.get_tensor_bytes(call_.result, &result_bytes);
     // A search overwrites the result, which beta may still need.
     const DeviceMemory workspace(api_, workspace_bytes), result(api_, result_bytes);

@@ -15,7 +15,8 @@ PROGRAM = ROOT / "cli/firstpick"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*[a-z]\b(?!_)")
-OTHER_PROGRAMS_FLAGS = {"--cflags", "--libs", "--config", "--env-file", "--update-golden", "--without-level-zero", "--full", "--benchmark"}
+SCRIPTS_FLAGS = {"--update-golden", "--without-level-zero", "--full", "--benchmark"}
+OTHER_PROGRAMS_FLAGS = SCRIPTS_FLAGS | {"--cflags", "--libs", "--config", "--env-file"}
 
 
 def blocks(page: Path, language: str) -> list[str]:
@@ -55,7 +56,8 @@ def furnish(folder: Path) -> None:
 
 def run(script: str, folder: Path) -> subprocess.CompletedProcess[str]:
     variables = {"PATH": f"{folder}:{os.environ['PATH']}", "HOME": str(folder), "MIOPEN_SYSTEM_DB_PATH": "/nonexistent"}
-    return subprocess.run(["bash", "-ec", script], cwd=folder, env=variables, capture_output=True, text=True, check=False)
+    command = ["bash", "-ec", script]
+    return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True, check=False)
 
 
 class Manual(unittest.TestCase):
