@@ -42,7 +42,7 @@ absl::StatusOr<Calibration> ParseAdjustment(std::string_view bytes, std::span<co
   return calibration;
 }
 
-absl::StatusOr<Calibration> Parse(std::string bytes, std::span<const Solver> solvers) {
+absl::StatusOr<Calibration> Parse(std::string_view bytes, std::span<const Solver> solvers) {
   if (bytes.starts_with(kAdjustmentMark)) return ParseAdjustment(bytes, solvers);
   FP_ASSIGN_OR_RETURN(std::vector<models::DeviceModel> read, models::ParseModels(bytes));
   if (read.size() != 1 || read.front().credit != models::CalibrationCredit(models::BuiltInChecksum())) {
@@ -86,8 +86,8 @@ std::string SerializeAdjustment(const models::Adjustment& adjustment, std::span<
 std::optional<Calibration> ReadCalibration(const std::string& path, std::span<const Solver> solvers,
                                            std::vector<std::string>& notes) {
   if (!PathExists(path)) return std::nullopt;
-  absl::StatusOr<std::string> bytes = ReadFile(path, kLargestFile);
-  absl::StatusOr<Calibration> read = bytes.ok() ? Parse(*std::move(bytes), solvers) : bytes.status();
+  const absl::StatusOr<std::string> bytes = ReadFile(path, kLargestFile);
+  absl::StatusOr<Calibration> read = bytes.ok() ? Parse(*bytes, solvers) : bytes.status();
   if (read.ok()) return *std::move(read);
   notes.push_back(absl::StrFormat("%s; run `firstpick calibrate` again. %s: %s", kCalibrationPassedOver, path,
                                   read.status().message()));

@@ -17,7 +17,7 @@ namespace {
 using workload::Comparison;
 using workload::DeviceTotal;
 
-constexpr size_t kProblemsShown = 5;
+constexpr size_t kDifferencesShown = 5;
 
 void AppendTotals(std::string& out, const Comparison& comparison) {
   Table table({"device", ">total", ">80% interval", ">ratio", "times are"});
@@ -36,16 +36,17 @@ void AppendDifferences(std::string& out, const Comparison& comparison, const Dev
                         FormatDifference(rest_ms));
   Table table({">difference", '>' + slower.device().ExactName(), '>' + fastest.device().ExactName(), "problem"});
   const std::vector<size_t> problems = comparison.ByDifference(slower);
-  for (const size_t i : std::span(problems).first(std::min(problems.size(), kProblemsShown))) {
+  for (const size_t i : std::span(problems).first(std::min(problems.size(), kDifferencesShown))) {
     const double there = comparison.TotalMs(slower, i);
     const double here = comparison.TotalMs(fastest, i);
     table.AddRow({FormatDifference(there - here), FormatDuration(there), FormatDuration(here),
                   DescribeLayer(comparison.log().problems[i])});
     rest_ms -= there - here;
   }
-  if (problems.size() > kProblemsShown) {
-    table.AddRow({FormatDifference(rest_ms), "", "",
-                  Counted(static_cast<int64_t>(problems.size() - kProblemsShown), "other problem", "other problems")});
+  if (problems.size() > kDifferencesShown) {
+    table.AddRow(
+        {FormatDifference(rest_ms), "", "",
+         Counted(static_cast<int64_t>(problems.size() - kDifferencesShown), "other problem", "other problems")});
   }
   table.AppendTo(out);
 }
@@ -111,7 +112,7 @@ std::string AsText(const Comparison& comparison) {
     for (const DeviceTotal& slower : std::span(comparison.devices).subspan(1))
       AppendDifferences(out, comparison, slower);
   }
-  AppendList(out, "What does not fit", ListMisfits(comparison, kProblemsShown));
+  AppendList(out, "What does not fit", ListMisfits(comparison, kDifferencesShown));
   return out;
 }
 

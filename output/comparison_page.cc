@@ -30,7 +30,7 @@ Html Box(const char* colour, double from, double to) {
       "i", "", {{"class", colour}, {"style", "left:" + FormatPercent(from) + ";width:" + FormatPercent(to - from)}});
 }
 
-Html Legend() {
+Html ComparisonLegend() {
   Html legend;
   for (const auto& [colour, text] : {std::pair{"measured", "measured"},
                                      {"estimated", "estimated"},
@@ -142,7 +142,7 @@ std::string AsPage(const Comparison& comparison) {
   };
   add_list("What does not fit", ListMisfits(comparison, kMostPlotted));
   if (comparison.compared > 0) {
-    body.Add("h2", "Total time") += Legend();
+    body.Add("h2", "Total time") += ComparisonLegend();
     body += TotalsPlot(comparison);
     body += TotalsTable(comparison);
     add_list("What the figures rest on", ListCaveats(comparison));

@@ -29,7 +29,7 @@ std::string DescribeGap(const DeviceTotal& faster, const DeviceTotal& slower) {
                          faster.high_ms < slower.low_ms ? "that is within the noise" : "the intervals overlap");
 }
 
-std::string Verdict(const Comparison& comparison) {
+std::string WhichIsFastest(const Comparison& comparison) {
   if (comparison.compared == 0) return "No problem fits every device, so there is nothing to compare.";
   const std::span<const DeviceTotal> devices = comparison.devices;
   const DeviceTotal& first = devices.front();
@@ -60,8 +60,8 @@ std::vector<std::string> Summarise(const Comparison& comparison) {
   for (const DeviceTotal& total : comparison.devices) {
     if (total.misfits > 0) misfits.push_back(NameOf(total) + " cannot run " + CountProblems(total.misfits));
   }
-  if (misfits.empty()) return {Verdict(comparison)};
-  return {Verdict(comparison),
+  if (misfits.empty()) return {WhichIsFastest(comparison)};
+  return {WhichIsFastest(comparison),
           absl::StrFormat("%s. The totals are of the %s of %s that every device can run.", Join(misfits, "; "),
                           GroupDigits(comparison.compared), CountProblems(std::ssize(comparison.log().problems)))};
 }

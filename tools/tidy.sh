@@ -23,7 +23,8 @@ tidy_group() {
   return "$status"
 }
 
-# Checks a folder's sources together, and its tests together. Each fuzz target defines the same function.
+# Checks a folder's sources together, and its tests together. Each fuzz target defines the same function, as does each
+# program.
 tidy_by_folder() {
   local -A groups=()
   local file group
@@ -33,6 +34,7 @@ tidy_by_folder() {
       *_test.cc) group="tests of ${file%/*}" ;;
       *) group=${file%/*} ;;
     esac
+    ! grep -q '^int main(' "$file" || group=$file
     groups[$group]+=$file$'\n'
   done
   export -f tidy_file tidy_group

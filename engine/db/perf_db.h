@@ -31,7 +31,7 @@ class PerfDb {
   };
 
   PerfDb() = default;
-  PerfDb(PerfDb&&) = default;
+  PerfDb(PerfDb&&) = default;  // NOLINT(performance-noexcept-move-constructor): moving a deque allocates
   PerfDb& operator=(PerfDb&&) = default;
 
   // Adds a file of either form, plain or compressed, to those added before. The contents tell the form. Entries

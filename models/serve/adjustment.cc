@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
+#include "models/serve/features.h"
 
 namespace firstpick::models {
 namespace {
@@ -30,10 +31,6 @@ uint8_t Steps(double size, double per_doubling) {
   return static_cast<uint8_t>(std::clamp(std::log2(size) * per_doubling, 0.0, 255.0));
 }
 uint8_t StepsIf(bool condition, uint8_t steps) { return condition ? steps : 0; }
-
-Convolution AsConvolution(const Gemm& gemm) {
-  return {.n = gemm.batch, .c = gemm.k, .k = gemm.m, .in = {.w = gemm.n}, .out = {.w = gemm.n}};
-}
 
 float Pull(const SolverAdjustment& solver, const Point& point) {
   float sum = 0;

@@ -6,11 +6,11 @@
 namespace firstpick::models {
 namespace {
 
-constexpr auto kFeatureNames = std::to_array<std::string_view>(
+constexpr auto kParameterFeatureNames = std::to_array<std::string_view>(
     {"parameter_1", "parameter_2", "parameter_3", "parameter_4", "parameter_5", "parameter_6", "parameter_7",
      "parameter_8", "tile_fill", "tile_area", "tile_aspect", "waves", "wave_fill", "double_wave_fill", "sum_per_block",
      "busiest_unit_over_roofline"});
-constexpr size_t kFirstFeature = kFeatureCount - kFeatureNames.size();
+constexpr size_t kFirstFeature = kFeatureCount - kParameterFeatureNames.size();
 
 // Each with the place of the term that it replaces.
 constexpr auto kTerms = std::to_array<std::pair<size_t, std::string_view>>({{3, "tile_work"},
@@ -20,7 +20,7 @@ constexpr auto kTerms = std::to_array<std::pair<size_t, std::string_view>>({{3, 
                                                                             {8, "serial_reduction"},
                                                                             {9, "launch_per_wave"},
                                                                             {13, "split_traffic"}});
-constexpr float kLargestTermMs = 1e25F;
+constexpr float kLargestCostMs = 1e25F;
 
 // std::ceil is a call unless the whole build assumes SSE4.
 float Ceil(float value) {
@@ -55,7 +55,7 @@ Description Configured(Description description, const Configuration& configurati
                                                   depth * 1e-5F,
                                                   whole_waves * 1e-3F,
                                                   split > 1 ? split * p.m * p.n * p.count * p.element_ms : 0};
-  for (size_t i = 0; i < terms.size(); ++i) description.terms[kTerms[i].first] = std::min(kLargestTermMs, terms[i]);
+  for (size_t i = 0; i < terms.size(); ++i) description.terms[kTerms[i].first] = std::min(kLargestCostMs, terms[i]);
 
   const float roofline_ms =
       p.count * (2 * p.m * p.n * p.k * p.operation_ms + (p.m + p.n) * p.k * p.element_ms) + 0.005F;
@@ -72,7 +72,7 @@ Description Configured(Description description, const Configuration& configurati
 }
 
 std::string_view ConfiguredFeatureName(size_t feature) {
-  return feature < kFirstFeature ? FeatureNames()[feature] : kFeatureNames[feature - kFirstFeature];
+  return feature < kFirstFeature ? FeatureNames()[feature] : kParameterFeatureNames[feature - kFirstFeature];
 }
 
 std::string_view ConfiguredTermName(size_t term) {

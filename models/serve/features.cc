@@ -37,12 +37,6 @@ uint8_t Fill(double size, double tile) { return Byte(255 * size / (Tiles(size, t
 int TwosIn(int64_t value) { return std::countr_zero(static_cast<uint64_t>(value)); }
 uint8_t Twos(int count) { return static_cast<uint8_t>(std::min(count, 10)); }
 
-Convolution AsConvolution(const Gemm& gemm) {
-  Convolution p{.n = gemm.batch, .c = gemm.k, .k = gemm.m, .in = {.w = gemm.n}, .out = {.w = gemm.n}};
-  p.x.type = p.w.type = p.y.type = gemm.type;
-  return p;
-}
-
 // The three sizes of the implicit GEMM: rows, columns and the reduction.
 template <typename Number>
 struct GemmView {
@@ -242,6 +236,12 @@ Description DescribeConvolution(const Convolution& p, const Problem& problem, co
 }
 
 }  // namespace
+
+Convolution AsConvolution(const Gemm& gemm) {
+  Convolution p{.n = gemm.batch, .c = gemm.k, .k = gemm.m, .in = {.w = gemm.n}, .out = {.w = gemm.n}};
+  p.x.type = p.w.type = p.y.type = gemm.type;
+  return p;
+}
 
 Description Describe(const Problem& problem, const Device& device) {
   if (const auto* const gemm = std::get_if<Gemm>(&problem)) {

@@ -37,7 +37,10 @@ struct Description {
   Product product = {};
 };
 
-// `problem` must be valid. A GEMM is seen as the 1x1 convolution that computes it.
+// The 1x1 convolution that computes it, which is how a model sees a GEMM.
+Convolution AsConvolution(const Gemm& gemm);
+
+// `problem` must be valid.
 Description Describe(const Problem& problem, const Device& device);
 
 // A model file lists these, and is refused if they differ. So that older files stay readable, a feature never

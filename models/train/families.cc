@@ -34,26 +34,26 @@ std::vector<Column> ColumnsOf(std::span<const uint32_t> family, std::span<const 
   return columns;
 }
 
-struct Sample {
+struct MemberTime {
   const Description* description;
   size_t member;
   float log_ms;
 };
 
-std::vector<Sample> SamplesOf(std::span<const uint32_t> family, std::span<const Example* const> examples) {
-  std::vector<Sample> all;
+std::vector<MemberTime> SamplesOf(std::span<const uint32_t> family, std::span<const Example* const> examples) {
+  std::vector<MemberTime> all;
   for (const Example* const example : examples) {
     for (const auto& [solver, log_ms] : example->timings) {
       const auto member = static_cast<size_t>(std::ranges::find(family, solver) - family.begin());
       if (member < family.size()) all.push_back({&example->description, member, log_ms});
     }
   }
-  std::vector<Sample> kept(std::min(all.size(), kMostSamplesForMeaning));
+  std::vector<MemberTime> kept(std::min(all.size(), kMostSamplesForMeaning));
   for (size_t i = 0; i < kept.size(); ++i) kept[i] = all[i * all.size() / kept.size()];
   return kept;
 }
 
-double ErrorOfCosts(std::span<const Sample> samples, std::span<const Configuration> configurations) {
+double ErrorOfCosts(std::span<const MemberTime> samples, std::span<const Configuration> configurations) {
   std::vector<Terms> terms(samples.size());
   std::vector<CostSample> costs;
   for (size_t i = 0; i < samples.size(); ++i) {
@@ -94,7 +94,7 @@ std::vector<Configuration> ConfigurationsOf(std::span<const uint32_t> family, st
       best[member].places[parameter] = static_cast<uint8_t>(place * UINT8_MAX / std::ssize(values));
     }
   }
-  const std::vector<Sample> samples = SamplesOf(family, examples);
+  const std::vector<MemberTime> samples = SamplesOf(family, examples);
   if (samples.empty()) return best;
   std::erase_if(columns, [](const Column& c) {
     return std::ranges::min(c).first < 1 || std::ranges::max(c).first > static_cast<int64_t>(kLargestConfiguredSize);

@@ -15,8 +15,8 @@ constexpr size_t kSplitLog2 = 1;
 constexpr Value kMostSplitLog2 = 30;
 
 // The problem's variables, and after them the configuration's fields.
-std::vector<std::optional<Value>> Known(const ParsedConfig& config, const Problem& problem, const Setting& setting,
-                                        Stage last_known) {
+std::vector<std::optional<Value>> KnownValues(const ParsedConfig& config, const Problem& problem,
+                                              const Setting& setting, Stage last_known) {
   std::array<Value, kVariableCount> values{};
   LoadVariables(problem, setting, values);
   std::vector<std::optional<Value>> known(kVariableCount);
@@ -204,7 +204,7 @@ std::optional<ParsedConfig> ConfigRules::Parse(std::string_view solver, std::str
 
 std::string_view ConfigRules::FailedClause(const ParsedConfig& config, const Problem& problem,
                                            const Setting& setting) const {
-  const std::vector<std::optional<Value>> known = Known(config, problem, setting, Stage::kDepth);
+  const std::vector<std::optional<Value>> known = KnownValues(config, problem, setting, Stage::kDepth);
   Specialiser folder(graph_, known);
   for (const auto& [name, condition] : forms_[config.form].required) {
     if (folder.Copy(condition) != kOne) return name;
@@ -218,7 +218,7 @@ ConfigFilter ConfigRules::MakeFilter(std::span<const ParsedConfig> configs, cons
   std::vector<SolverNodes> nodes;
   std::vector<uint32_t> class_of;
   for (const ParsedConfig& config : configs) {
-    const std::vector<std::optional<Value>> known = Known(config, Convolution(), setting, Stage::kSetting);
+    const std::vector<std::optional<Value>> known = KnownValues(config, Convolution(), setting, Stage::kSetting);
     Specialiser specialiser(graph_, known);
     // All write into one graph, so that the program computes an equal condition once.
     std::swap(shared, specialiser.graph());

@@ -8,7 +8,7 @@
 namespace firstpick::workflows {
 namespace {
 
-constexpr size_t kParts = 5;
+constexpr size_t kFolds = 5;
 
 }  // namespace
 
@@ -43,9 +43,9 @@ absl::StatusOr<std::optional<AdaptationCheck>> CheckAdjustment(std::span<const T
   for (const TrainingInput* const input : inputs) {
     for (size_t i = 0; i < input->file.records.size(); ++i) layers.insert(LayerHash(input->file.records[i].problem()));
   }
-  if (layers.size() < kParts) return std::nullopt;
-  std::array<std::set<uint64_t>, kParts> parts;
-  for (size_t dealt = 0; const uint64_t layer : layers) parts[dealt++ % kParts].insert(layer);
+  if (layers.size() < kFolds) return std::nullopt;
+  std::array<std::set<uint64_t>, kFolds> parts;
+  for (size_t dealt = 0; const uint64_t layer : layers) parts[dealt++ % kFolds].insert(layer);
 
   FP_ASSIGN_OR_RETURN(const Ranker unadjusted, Ranker::CreateWithModels(inputs.back()->file.options, bases));
   AdaptationCheck check;

@@ -133,8 +133,9 @@ absl::StatusOr<std::vector<FileScore::Group>> LearningCurve(const TrainingInput&
   std::vector<FileScore::Group> groups;
   const auto add = [&](size_t count, absl::StatusOr<Score> score) {
     const auto learned = static_cast<int64_t>(count);
-    if (score.ok()) groups.push_back({"after " + Counted(learned, "record", "records"), *std::move(score), learned});
-    return score.ok() ? absl::OkStatus() : score.status();
+    if (!score.ok()) return score.status();
+    groups.push_back({"after " + Counted(learned, "record", "records"), *std::move(score), learned});
+    return absl::OkStatus();
   };
   for (const size_t count : kFewRecords) {
     if (count <= curve.learnable()) FP_RETURN_IF_ERROR(add(count, curve.Adjusted(count)));
