@@ -22,6 +22,8 @@ constexpr std::chrono::seconds kLockPatience{5};
 
 std::string PairName(const Problem& problem, const Solver& solver) { return solver.name + ' ' + FormatKey(problem); }
 
+std::string SearchName(const Problem& problem, bool wide) { return (wide ? "wide " : "narrow ") + FormatKey(problem); }
+
 }  // namespace
 
 Memory::Memory(const Device& device, Options options) : options_(std::move(options)), device_(device.ExactName()) {
@@ -32,6 +34,28 @@ Memory::Memory(const Device& device, Options options) : options_(std::move(optio
   failure_list_ = stem + ".failed";
   if (absl::StatusOr<FindDb> earlier = FindDb::Load(database_); earlier.ok()) earlier_ = *std::move(earlier);
   LoadFailures();
+  search_list_ = stem + ".searched";
+  std::ifstream list(search_list_);
+  for (std::string line; std::getline(list, line);) searches_.insert(line);
+}
+
+// One short append, so processes need no lock.
+void Memory::Append(const std::string& list, const std::string& line) const {
+  if (list.empty()) return;
+  std::error_code ignored;
+  std::filesystem::create_directories(options_.folder, ignored);
+  std::ofstream(list, std::ios::app) << line + '\n';
+}
+
+bool Memory::WasSearched(const Problem& problem, bool wide) const {
+  const std::lock_guard lock(mutex_);
+  return searches_.contains(SearchName(problem, wide));
+}
+
+void Memory::KeepSearch(const Problem& problem, bool wide) {
+  const std::string name = SearchName(problem, wide);
+  const std::lock_guard lock(mutex_);
+  if (searches_.insert(name).second) Append(search_list_, name);
 }
 
 // Each line is "SECONDS SOLVER KEY".
@@ -92,11 +116,7 @@ void Memory::KeepFailure(const Problem& problem, const Solver& solver) {
   const std::string pair = PairName(problem, solver);
   const std::lock_guard lock(mutex_);
   failed_.insert(&solver);
-  if (!failures_.insert(pair).second || failure_list_.empty()) return;
-  std::error_code ignored;
-  std::filesystem::create_directories(options_.folder, ignored);
-  // One short append, so processes need no lock.
-  std::ofstream(failure_list_, std::ios::app) << absl::StrFormat("%d %s\n", time(nullptr), pair);
+  if (failures_.insert(pair).second) Append(failure_list_, absl::StrFormat("%d %s", time(nullptr), pair));
 }
 
 void Memory::KeepSuccess(const Solver& solver) {

@@ -1,4 +1,4 @@
-// What the picker has learned on one device and library: times, and solvers that failed. Both outlive the process.
+// What the picker has learned on one device and library: times, searches and failures. All outlive the process.
 #pragma once
 
 #include <functional>
@@ -37,6 +37,10 @@ class Memory {
   std::optional<double> Measured(const Problem& problem, const Solver& solver) const;
   void KeepMeasurements(const Problem& problem, const Ranking& timed);
 
+  // Whether any process has settled the problem in a search of that width, with or without timing anything.
+  bool WasSearched(const Problem& problem, bool wide) const;
+  void KeepSearch(const Problem& problem, bool wide);
+
   // A remembered failure that is met again makes its solver suspect, as it did at the time.
   Standing StandingOf(const Problem& problem, const Solver& solver);
   bool HasFailures() const;
@@ -48,16 +52,19 @@ class Memory {
 
  private:
   void LoadFailures();
+  void Append(const std::string& list, const std::string& line) const;
 
   Options options_;
   std::string device_;
   std::string database_;
   std::string failure_list_;
+  std::string search_list_;
   std::optional<FindDb> earlier_;
 
   mutable std::mutex mutex_;
   std::map<std::string, double> times_ms_;  // by "SOLVER KEY"
   std::set<std::string> failures_;          // the same
+  std::set<std::string> searches_;          // "narrow KEY" or "wide KEY"
   std::set<const Solver*> failed_;
   std::set<const Solver*> worked_;
 };

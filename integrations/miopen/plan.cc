@@ -61,6 +61,8 @@ size_t SlotOf(std::optional<Algorithm> algorithm) {
 
 Plan::Plan(const Problem& problem, const Ranking& ranking, const Device& device, Memory& memory, Library& library)
     : problem_(problem), device_(device), memory_(memory) {
+  if (memory.WasSearched(problem, false)) searched_before_ = Search::kNarrow;
+  if (memory.WasSearched(problem, true)) searched_before_ = Search::kWide;
   for (const Solution& solution : ranking) {
     Candidate candidate{solution};
     candidate.verdict = library.Ask(*solution.solver, candidate.solution.workspace_bytes);
@@ -94,12 +96,11 @@ Ranking Plan::Predicted(int64_t workspace_bytes) const {
 }
 
 // The pick and the rivals that are worth timing against it. Estimates move as more is learned, so a later run would
-// find new rivals; it takes only those that a wider search adds.
+// find new rivals; it looks for them only in a wider search.
 Ranking Plan::Contenders(Ranking list, Search search) const {
   if (list.empty()) return list;
   EraseIf(list, 1, [&](const Solution& rival) {
-    return search == Search::kNone || IsNaive(rival) || (rival.solver->needs_compile && search != Search::kWide) ||
-           (timed_before_ && !rival.solver->needs_compile && !memory_.Measured(problem_, *rival.solver)) ||
+    return search <= searched_before_ || IsNaive(rival) || (rival.solver->needs_compile && search != Search::kWide) ||
            memory_.StandingOf(problem_, *rival.solver) != Memory::Standing::kTrusted;
   });
   return IsMeasured(list.front().source) || IsConfident(list, device_) ? Ranking{list.front()} : Shortlist(list);
@@ -134,7 +135,10 @@ Ranking Plan::WithMeasurements(Ranking list) const {
     const bool is_pick = timed.empty() && rest.empty();
     const bool trusted = is_pick || memory_.StandingOf(problem_, *solution.solver) != Memory::Standing::kFailedHere;
     const std::optional<double> ms = trusted ? memory_.Measured(problem_, *solution.solver) : std::nullopt;
-    if (is_pick && !ms && !IsNaive(solution)) return list;
+    if (is_pick && !ms && !IsNaive(solution)) {
+      if (!timed_before_ || searched_before_ == Search::kNone) return list;
+      solution.time_ms = solution.time_high_ms;  // a newcomer must surely beat what an earlier search found
+    }
     if (ms) solution.time_ms = *ms, solution.source = Source::kUserDb;
     (ms || is_pick ? timed : rest).push_back(solution);
   }
@@ -213,6 +217,7 @@ Ranking Plan::Find(Library& library, int64_t workspace_bytes, Search search) {
     list = WithMeasurements(std::move(list));
     if (library.Compile(*list.front().solver)) {
       Choose(list.front(), list.front().solver->algorithm);
+      if (search != Search::kNone) memory_.KeepSearch(problem_, search == Search::kWide);
       return list;
     }
     Fail(list.front().solver->id);

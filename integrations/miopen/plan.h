@@ -82,7 +82,9 @@ class Plan {
   Memory& memory_;
   std::vector<Candidate> candidates_;
   bool has_record_ = false;
-  bool timed_before_ = false;  // by an earlier plan for the problem, of any process
+  // By an earlier plan for the problem, of any process.
+  bool timed_before_ = false;
+  Search searched_before_ = Search::kNone;
   bool asked_thoroughly_ = false;
   std::optional<Ranking> listed_;
   std::array<std::optional<Solution>, kAlgorithmNames.size() + 1> chosen_;  // by algorithm, then for any

@@ -72,7 +72,8 @@ class Picks(Case):
             expected = kernels_of(first_picks(LAYERS, device), LAYERS, device)
             for way in (f"{way} {option}" for way in WAYS for option in ("", "transposed=1", "dlsym=1")):
                 with self.subTest(device=device, way=way):
-                    run = RIG.call(way, LAYERS, device, "predict")
+                    # Stock MIOpen's kernels are those of the default configurations. configs_test.py has the others.
+                    run = RIG.call(way, LAYERS, device, "predict", FIRSTPICK_CONFIGS="0")
                     self.assertEqual(self.ran(run), expected)
                     self.assertFalse(any(answer.searched for answer in run.answers()))
                     self.assert_says(run, rf"^{len(LAYERS)} problems seen, \d+ searches avoided, 0 solvers timed$")
@@ -178,8 +179,11 @@ class Verify(Case):
         home = RIG.new_home()
         shares = [[replace(problem, n=n) for problem in LAYERS] for n in (1, 2, 3, 4)]
         with ThreadPoolExecutor(len(shares)) as pool:
-            for run in pool.map(lambda share: RIG.call("find", share, "gfx1100", "verify", home), shares):
-                self.assertNotIn(" 0 solvers timed", run.errors)
+            runs = list(pool.map(lambda share: RIG.call("find", share, "gfx1100", "verify", home), shares))
+        timed = sum(int(count) for run in runs for count in re.findall(r"(\d+) solvers timed", run.errors))
+        [kept] = home.glob(".cache/firstpick/measured/*.ufdb.txt")
+        self.assertGreater(timed, 20)
+        self.assertEqual(kept.read_text().count(":"), timed)
         again = RIG.call("find", sum(shares, []), "gfx1100", "verify", home)
         self.assert_says(again, " 0 solvers timed")
 

@@ -43,7 +43,7 @@ def added_nanoseconds(rig: Rig, device: str, way: str) -> tuple[float, float]:
     problem, home = [Problem(2, 64, 64, 56, 3)], rig.new_home()
     launched = rig.call(way, problem, device, "predict").answers()[0].ran
     # Stock MIOpen finds that solver to be the fastest, and keeps the record for immediate mode.
-    times = {"RIG_MS": ",".join(f"{kernel[:60]}=0.03" for kernel in launched)}
+    times = {"RIG_MS": ",".join(["naive=50", *(f"{kernel[:60]}=0.03" for kernel in launched)])}
     rig.call("find", problem, device, None, home, **times)
     assert rig.call(way, problem, device, None, home).answers()[0].ran == launched
 
