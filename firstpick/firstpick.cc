@@ -147,12 +147,13 @@ class Ranker::Assembler {
     std::optional<Calibration> calibration;
     if (uses_calibration_) calibration = ReadCalibration(path, rules.solvers(), notes());
     const bool adjusted = calibration && !calibration->model;
-    std::vector<const models::DeviceModel*> nearest =
-        models::NearestModels(models_, catalogue.model, device_, adjusted ? calibration->version : ranker_.version_);
+    // An adjustment is to the times and intervals of the version that it was learned under.
+    const Version version = adjusted ? calibration->version : ranker_.version_;
+    std::vector<const models::DeviceModel*> nearest = models::NearestModels(models_, catalogue.model, device_, version);
     if (calibration && calibration->model) nearest.insert(nearest.begin(), &*calibration->model);
     // The second part serves only GEMMs, whose solutions say for themselves what they borrow.
     if (IsAtFirstPart() && !adjusted) NoteModel(catalogue.name, nearest);
-    const models::Release release{catalogue.IsVersioned() ? catalogue.library : "", ranker_.version_};
+    const models::Release release{catalogue.IsVersioned() ? catalogue.library : "", version};
     auto model = nearest.empty() ? nullptr : models::BindModel(nearest, device_, release, rules.solvers());
     if (!adjusted) return model;
     return std::make_unique<models::AdjustedModel>(std::move(model), rules, std::move(calibration->adjustment),
