@@ -12,6 +12,12 @@ export TMPDIR=$PWD MIOPEN_SYSTEM_DB_PATH=$PWD/system
 db() { capture "$1" "$firstpick" db "${@:2}"; }
 lines() { printf '%s\n' "$@"; }
 holds() { lines "${@:2}" | diff - "$1" >&2 || fail "$1 differs"; }
+
+# An entry of the older form that ends in a space does not leave one at the end of a mended line.
+older=40-30-30-1x1-72-30-30-6-0x0-1x1-1x1-0-NCHW-FP16-F=miopenConvolutionFwdAlgoGEMM:GemmFwd1x1_0_1,0.0101,0,rocBlas,not
+lines "$older ;torn" >spaced.txt
+db 0 repair spaced.txt --out unspaced.txt
+holds unspaced.txt "$older"
 # The last audit's findings are exactly these, each as LINE:KIND.
 found() {
   grep -oE '"kind":"[a-z-]+","line":[0-9]+' out | sed -E 's/"kind":"(.*)","line":(.*)/\2:\1/' | sort -n >findings

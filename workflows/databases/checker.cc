@@ -29,6 +29,8 @@ void MendedLine::AppendTo(std::string& out) const {
     out.append(bytes).append("\n");
   } else if (!entries.empty()) {
     AppendEntries(out, problem, entries);
+    // An entry of the older form may end in white space, which a line must not.
+    out.erase(out.find_last_not_of(" \t\n\v\f\r") + 1) += '\n';
   }
 }
 
