@@ -9,8 +9,8 @@ namespace {
 
 constexpr size_t kBatch = 512;
 constexpr float kPeakRate = 0.004F;
-constexpr float kDecay = 0.2F;
-constexpr std::array<float, kLayers + 1> kDropped = {0.15F, 0.1F, 0.1F, 0};  // of each layer's inputs
+constexpr float kDecay = 0.25F;
+constexpr std::array<float, kLayers + 1> kDropped = {0.2F, 0.1F, 0.1F, 0};  // of each layer's inputs
 // A rival with a smaller chance than this is left alone, which saves most of the backward pass.
 constexpr float kLeastChance = 0.001F;
 
