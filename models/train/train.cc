@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "engine/base/parallel.h"
 #include "engine/base/status.h"
 #include "engine/io/file.h"
 #include "models/serve/bound_model.h"
@@ -19,7 +20,6 @@ namespace {
 
 constexpr size_t kLeastMeasurements = 3;
 constexpr uint64_t kCalibrationParts = 5;
-constexpr double kWorkOfLargeDraft = 0.3;
 
 using Examples = std::vector<const Example*>;
 
@@ -72,14 +72,15 @@ class Trainer {
     return fitted;
   }
 
-  // Trains a draft without one part of the layers, and keeps its errors on that part.
-  absl::Status TryDraft(const Examples& examples, uint64_t part, const BoostingSettings& settings) {
-    Examples seen;
-    Examples unseen;
-    for (const Example* const example : examples)
-      (CalibrationPart(*example) == part ? unseen : seen).push_back(example);
-    FP_ASSIGN_OR_RETURN(const Fitted draft, Fit(seen, settings));
-    for (const Example* const example : unseen) {
+  // A draft is trained without one part of the layers.
+  absl::StatusOr<Fitted> FitDraft(Examples examples, uint64_t part) const {
+    std::erase_if(examples, [&](const Example* example) { return CalibrationPart(*example) == part; });
+    return Fit(examples, {.draft = true, .report_progress = [](double) {}});
+  }
+
+  void KeepErrors(const Fitted& draft, const Examples& examples, uint64_t part) {
+    for (const Example* const example : examples) {
+      if (CalibrationPart(*example) != part) continue;
       for (const auto& [solver, log_ms] : example->timings) {
         if (!draft.models[solver]) continue;
         const float predicted = draft.models[solver]->Predict(example->description, evaluate_).total();
@@ -87,7 +88,6 @@ class Trainer {
         residuals_[forest_of_[solver]].push_back(all_residuals_.back());
       }
     }
-    return absl::OkStatus();
   }
 
   // Those that share their trees share their interval.
@@ -122,13 +122,14 @@ class Trainer {
       }
     }
     Fitted fitted{std::vector<std::optional<SolverModel>>(solvers_.size()), FitBaseOffsets(solvers_, errors)};
+    ForEachInParallel(solvers_.size(), [&](size_t i) {
+      if (measured[i].size() < kLeastMeasurements) return;
+      fitted.models[i] =
+          bases_[i] != nullptr ? AdaptCosts(measured[i], *bases_[i], fitted.offsets[i]) : FitCosts(measured[i]);
+    });
     for (size_t i = 0; i < solvers_.size(); ++i) {
       std::optional<SolverModel>& model = fitted.models[i];
-      if (measured[i].size() >= kLeastMeasurements) {
-        model = bases_[i] != nullptr ? AdaptCosts(measured[i], *bases_[i], fitted.offsets[i]) : FitCosts(measured[i]);
-      } else if (bases_[i] == nullptr) {
-        model = fitted.models[forest_of_[i]];
-      }
+      if (!model && bases_[i] == nullptr) model = fitted.models[forest_of_[i]];
       if (model) model->configuration = configurations_[i];
     }
     return fitted;
@@ -169,19 +170,16 @@ absl::StatusOr<DeviceModel> Train(const TrainingJob& job) {
   }
 
   // Of few examples, one fifth gives too few errors.
-  const bool large = all.size() >= kManyExamples;
-  const uint64_t drafts = !job.calibrate ? 0 : large ? 1 : kCalibrationParts;
-  const double draft_work = large ? kWorkOfLargeDraft : 1;
-  const double all_work = draft_work * static_cast<double>(drafts) + 1;
-  double work_done = 0;
-  const auto progress_over = [&](double work) {
-    return [&, work](double done) { job.report_progress((work_done + work * done) / all_work); };
-  };
+  const uint64_t drafts = !job.calibrate ? 0 : all.size() >= kManyExamples ? 1 : kCalibrationParts;
   Trainer trainer(job, all);
-  for (uint64_t part = 0; part < drafts; ++part, work_done += draft_work) {
-    FP_RETURN_IF_ERROR(trainer.TryDraft(all, part, {.draft = true, .report_progress = progress_over(draft_work)}));
-  }
-  FP_ASSIGN_OR_RETURN(Fitted fitted, trainer.Fit(all, {.draft = false, .report_progress = progress_over(1)}));
+  // The model itself, and then the drafts. XGBoost ties a booster to one thread, so a fit is not split further.
+  std::vector<absl::StatusOr<Fitted>> fits(1 + drafts);
+  ForEachInParallel(fits.size(), [&](size_t i) {
+    fits[i] = i == 0 ? trainer.Fit(all, {.report_progress = job.report_progress}) : trainer.FitDraft(all, i - 1);
+  });
+  for (const absl::StatusOr<Fitted>& fit : fits) FP_RETURN_IF_ERROR(fit.status());
+  for (uint64_t part = 0; part < drafts; ++part) trainer.KeepErrors(*fits[1 + part], all, part);
+  Fitted& fitted = *fits.front();
   if (std::ranges::none_of(fitted.models, &std::optional<SolverModel>::has_value)) {
     return BadInput("%s: too little to learn from: no solver that the rules admit has %d possible times",
                     job.sources.front().records->path(), kLeastMeasurements);

@@ -24,6 +24,7 @@ struct TrainingJob {
   // How far to take a solver's absence from a record that is not full for a loss; 0 ignores every absence.
   float omission_weight = 1;
   std::string credit;
+  // Called from one thread at a time, which may be another than the caller's.
   std::function<void(double)> report_progress = [](double) {};
   // More layers to leave out, by their LayerHash.
   std::function<bool(uint64_t)> leaves_out = {};

@@ -1,12 +1,10 @@
 #include "workflows/databases/audit.h"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <mutex>
-#include <thread>
 #include <tuple>
 
+#include "engine/base/parallel.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 
@@ -17,7 +15,6 @@ using enum FindingKind;
 
 constexpr double kSlowWinnerRatio = 3;
 constexpr size_t kRejectionsExplained = 1000;
-constexpr size_t kMostThreads = 8;
 constexpr size_t kLinesAtOnce = 1024;
 
 // The same for a finding in two versions of a file, whatever its line.
@@ -44,28 +41,21 @@ AuditReport::AuditReport(const AuditSubject& subject, const AuditReport* baselin
 
 void AuditReport::CheckLines(std::vector<Neighbours::Member>& members) {
   const size_t count = subject_.document->size();
-  std::atomic<size_t> next = 0;
   std::mutex flags_mutex;
-  const auto work = [&] {
+  ForEachInParallel((count + kLinesAtOnce - 1) / kLinesAtOnce, [&](size_t part) {
     Checker checker(*subject_.document, subject_.judge, subject_.kinds);
-    for (size_t begin = 0; (begin = next.fetch_add(kLinesAtOnce)) < count;) {
-      std::vector<Flag> flags;
-      for (auto index = static_cast<uint32_t>(begin); index < std::min(begin + kLinesAtOnce, count); ++index) {
-        uint16_t ordinal = 0;
-        for (const Finding& finding : checker.Check(index))
-          flags.push_back({finding.loss_ms, index, ordinal++, finding.kind});
-        if (members.empty() || checker.winner() == nullptr) continue;
-        members[index] = Neighbours::MemberOf(*checker.problem(), checker.winner()->time_ms);
-      }
-      const std::lock_guard lock(flags_mutex);
-      flags_.insert(flags_.end(), flags.begin(), flags.end());
+    std::vector<Flag> flags;
+    const size_t begin = part * kLinesAtOnce;
+    for (auto index = static_cast<uint32_t>(begin); index < std::min(begin + kLinesAtOnce, count); ++index) {
+      uint16_t ordinal = 0;
+      for (const Finding& finding : checker.Check(index))
+        flags.push_back({finding.loss_ms, index, ordinal++, finding.kind});
+      if (members.empty() || checker.winner() == nullptr) continue;
+      members[index] = Neighbours::MemberOf(*checker.problem(), checker.winner()->time_ms);
     }
-  };
-  const size_t threads = std::min({size_t{std::thread::hardware_concurrency()}, kMostThreads, count / kLinesAtOnce});
-  std::vector<std::future<void>> helpers;
-  for (size_t i = 1; i < threads; ++i) helpers.push_back(std::async(work));
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
+    const std::lock_guard lock(flags_mutex);
+    flags_.insert(flags_.end(), flags.begin(), flags.end());
+  });
 }
 
 std::optional<Finding> AuditReport::SlowWinner(size_t index) const {

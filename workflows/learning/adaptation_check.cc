@@ -32,8 +32,7 @@ std::optional<std::string> AdaptationCheck::Objection() const {
                          100 * old_error, 100 * new_error);
 }
 
-absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGroup& group, const Models& bases,
-                                                               const std::function<void(double)>& report_progress) {
+absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGroup& group, const Models& bases) {
   size_t records = 0;
   for (const TrainingInput* const input : group.inputs) records += input->file.records.size();
   const uint64_t turns = records < kRecordsForOnePart ? kParts : 1;
@@ -43,9 +42,7 @@ absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGro
     models::TrainingJob job = group.job;
     job.leaves_out = [part](uint64_t layer) { return PartOf(layer) == part; };
     job.calibrate = false;
-    job.report_progress = [&](double done) {
-      report_progress((static_cast<double>(part) + done) / static_cast<double>(turns));
-    };
+    job.report_progress = [](double) {};
     const absl::StatusOr<models::DeviceModel> trained = models::Train(job);
     if (absl::IsInvalidArgument(trained.status())) continue;  // the other parts hold too little
     FP_RETURN_IF_ERROR(trained.status());
@@ -62,7 +59,6 @@ absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGro
       check.after.Add(after);
     }
   }
-  report_progress(1);
   return check.after.admitted > 0 ? std::optional(std::move(check)) : std::nullopt;
 }
 

@@ -19,7 +19,6 @@ struct AdaptationCheck {
 
 // `group.job` must have its bases, which point into `bases`. Each fifth of the layers takes its turn, or only one if
 // there are many records. Nothing if the layers are too few to split.
-absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGroup& group, const Models& bases,
-                                                               const std::function<void(double)>& report_progress);
+absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGroup& group, const Models& bases);
 
 }  // namespace firstpick::workflows

@@ -1,5 +1,6 @@
 #include "workflows/learning/train.h"
 
+#include "engine/base/parallel.h"
 #include "engine/base/status.h"
 #include "engine/io/output_file.h"
 #include "models/serve/model_file.h"
@@ -26,13 +27,16 @@ absl::StatusOr<TrainedModel> TrainGroup(TrainingGroup& group, const Models& base
   models::TrainingJob& job = group.job;
   const std::string device = job.sources.front().device.Name();
   job.bases = models::NearestModels(bases, job.catalog, job.sources.front().device, job.version);
-  std::optional<AdaptationCheck> check;
-  if (!job.bases.empty()) {
-    FP_ASSIGN_OR_RETURN(check, CheckAdaptation(group, bases, std::bind_front(progress, "checking " + device)));
-    if (!check) notify(device + ": too few layers to check the adapted model on");
-  }
   job.report_progress = std::bind_front(progress, "training " + device);
-  FP_ASSIGN_OR_RETURN(const DeviceModel model, models::Train(job));
+  absl::StatusOr<models::DeviceModel> trained;
+  absl::StatusOr<std::optional<AdaptationCheck>> checked = std::nullopt;
+  ForEachInParallel(job.bases.empty() ? 1 : 2, [&](size_t task) {
+    if (task == 0) trained = models::Train(job);
+    if (task == 1) checked = CheckAdaptation(group, bases);
+  });
+  FP_ASSIGN_OR_RETURN(std::optional<AdaptationCheck> check, std::move(checked));
+  if (!job.bases.empty() && !check) notify(device + ": too few layers to check the adapted model on");
+  FP_ASSIGN_OR_RETURN(const DeviceModel model, std::move(trained));
   PutModel(output, model);
   TrainedModel summary = Summarise(model);
   summary.check = std::move(check);
