@@ -9,6 +9,7 @@
 #include "engine/db/entry.h"
 #include "engine/db/store.h"
 #include "engine/device/device_table.h"
+#include "engine/io/file.h"
 #include "engine/miopen/key.h"
 
 namespace firstpick::exec {
@@ -35,8 +36,19 @@ Memory::Memory(const Device& device, Options options) : options_(std::move(optio
   if (absl::StatusOr<FindDb> earlier = FindDb::Load(database_); earlier.ok()) earlier_ = *std::move(earlier);
   LoadFailures();
   search_list_ = stem + ".searched";
+  LoadSearches();
+}
+
+// A line that another process adds while the list is cut is lost, which costs one more search.
+void Memory::LoadSearches() {
+  std::vector<std::string> lines;
   std::ifstream list(search_list_);
-  for (std::string line; std::getline(list, line);) searches_.insert(line);
+  for (std::string line; std::getline(list, line);) lines.push_back(line);
+  if (lines.size() > kMostSearches) {
+    lines.erase(lines.begin(), lines.end() - kMostSearches / 2);
+    WriteFileAtomically(search_list_, Join(lines, "\n") + '\n').IgnoreError();
+  }
+  searches_.insert(lines.begin(), lines.end());
 }
 
 // One short append, so processes need no lock.

@@ -23,6 +23,9 @@ class Memory {
     kFailedHere,  // on this problem, in any process of the last day
   };
 
+  // Every start reads the list of searches, so a longer one is cut to its latest lines.
+  static constexpr size_t kMostSearches = 40'000;
+
   struct Options {
     std::string folder;   // if empty, nothing outlives the process
     std::string version;  // "3_4_0"
@@ -52,6 +55,7 @@ class Memory {
 
  private:
   void LoadFailures();
+  void LoadSearches();
   void Append(const std::string& list, const std::string& line) const;
 
   Options options_;

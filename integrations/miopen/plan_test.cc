@@ -227,6 +227,23 @@ TEST_F(PlanTest, ListsAtMostTenAndKeepsTheNaiveSolver) {
   EXPECT_EQ(plan.List(*this).back().solver->name, kNaive);
 }
 
+TEST_F(PlanTest, ALongListOfSearchesIsCutToTheLatest) {
+  memory_->KeepSearch(ProblemOf(1), false);
+  const std::filesystem::path list = std::filesystem::directory_iterator(folder_)->path();
+  {
+    std::ofstream out(list, std::ios::app);
+    for (size_t i = 0; i < Memory::kMostSearches; ++i) out << i << '\n';
+  }
+  memory_->KeepSearch(ProblemOf(2), false);
+  const uintmax_t bytes = std::filesystem::file_size(list);
+  for (int start = 0; start < 2; ++start) {
+    StartProcess();
+    EXPECT_FALSE(memory_->WasSearched(ProblemOf(1), false));
+    EXPECT_TRUE(memory_->WasSearched(ProblemOf(2), false));
+  }
+  EXPECT_LT(std::filesystem::file_size(list), bytes * 6 / 10);
+}
+
 TEST_F(PlanTest, ThreadsThatKeepTimesLoseNone) {
   Have({{"A"}});
   std::vector<std::thread> threads;
