@@ -50,9 +50,10 @@ class TableReader {
 
   absl::Status Add(const Line& line) {
     if (line.too_long) return BadInput("the line is longer than 1 MiB");
-    if (header_.empty()) return ReadHeader(line.text);
     // A tab at either end of the line bounds an empty cell.
-    FP_ASSIGN_OR_RETURN(Cells cells, SplitCells(WithoutByteOrderMark(line.bytes), separator_));
+    const std::string_view text = WithoutByteOrderMark(line.bytes);
+    if (header_.empty()) return ReadHeader(text);
+    FP_ASSIGN_OR_RETURN(Cells cells, SplitCells(text, separator_));
     if (std::ranges::all_of(cells, &std::string::empty) || Lowered(cells) == header_) return absl::OkStatus();
     if (cells.size() != header_.size())
       return BadInput("%d cells, where the header has %d", cells.size(), header_.size());
@@ -101,7 +102,7 @@ class TableReader {
   }
 
   absl::Status ReadHeader(std::string_view text) {
-    if (text.starts_with("sep=")) return absl::OkStatus();  // a spreadsheet's hint
+    if (Trim(text).starts_with("sep=")) return absl::OkStatus();  // a spreadsheet's hint
     separator_ = std::ranges::max({',', ';', '\t'}, {}, [&](char c) { return std::ranges::count(text, c); });
     FP_ASSIGN_OR_RETURN(const Cells cells, SplitCells(text, separator_));
     header_ = Lowered(cells);

@@ -58,6 +58,9 @@ head -n 401 all.csv >plain.csv
   printf ';2;gemm-8x8x8-1-NN-FP16;16;;16;1\r\n'
 } >saved.csv
 [[ $(score saved.csv) == "$(score plain.csv)" ]] || fail "a spreadsheet's file scores differently"
+# As pandas saves it with tabs: its index comes first, and has no name.
+awk -F, -v OFS='\t' '{ $1 = (NR > 1 ? NR : "") OFS $1; print }' plain.csv >indexed.tsv
+[[ $(score indexed.tsv) == "$(score plain.csv)" ]] || fail "a file with an index scores differently"
 
 refused() {
   printf '%s\n' "${@:2}" >bad.csv
