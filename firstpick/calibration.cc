@@ -1,33 +1,29 @@
 #include "firstpick/calibration.h"
 
-#include <zlib.h>
-
 #include "absl/strings/str_format.h"
 #include "engine/base/bytes.h"
 #include "engine/base/status.h"
 #include "engine/io/file.h"
 #include "models/serve/built_in.h"
 #include "models/serve/calibration.h"
+#include "models/serve/model_file.h"
 
 namespace firstpick {
 namespace {
 
 // The number goes up with any change to the file or to the meaning of a point, which makes older files outdated.
-constexpr std::string_view kAdjustmentMark = "FPADJUST1\n";
-constexpr size_t kLargestFile = size_t{256} << 20;
+constexpr std::string_view kAdjustmentMark = "FPADJUST2\n";
+constexpr std::string_view kAnyAdjustmentMark = "FPADJUST";
 constexpr const char* kOutdated = "it was not made from this release's models";
 
-uint32_t Checksum(std::string_view bytes) {
-  return static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
-
 absl::StatusOr<Calibration> ParseAdjustment(std::string_view bytes, std::span<const Solver> solvers) {
+  if (!bytes.starts_with(kAdjustmentMark)) return BadInput("%s", kOutdated);
   ByteReader sealed(bytes.substr(kAdjustmentMark.size()));
   const std::string_view body = sealed.GetString();
-  if (sealed.Get<uint32_t>() != Checksum(body) || !sealed.ok()) return BadInput("it is damaged or cut short");
+  if (sealed.Get<uint32_t>() != models::Checksum(body) || !sealed.ok()) return BadInput("it is damaged or cut short");
   ByteReader in(body);
   if (in.Get<uint64_t>() != models::BuiltInChecksum()) return BadInput("%s", kOutdated);
-  Calibration calibration{std::nullopt, {}, {in.Get<int32_t>(), in.Get<int32_t>()}};
+  Calibration calibration{std::nullopt, {}, {in.Get<int32_t>(), in.Get<int32_t>()}, in.Get<int64_t>()};
   calibration.adjustment.offset = in.Get<float>();
   calibration.adjustment.solvers.resize(solvers.size());
   while (in.ok() && !in.at_end()) {
@@ -43,7 +39,7 @@ absl::StatusOr<Calibration> ParseAdjustment(std::string_view bytes, std::span<co
 }
 
 absl::StatusOr<Calibration> Parse(std::string_view bytes, std::span<const Solver> solvers) {
-  if (bytes.starts_with(kAdjustmentMark)) return ParseAdjustment(bytes, solvers);
+  if (bytes.starts_with(kAnyAdjustmentMark)) return ParseAdjustment(bytes, solvers);
   FP_ASSIGN_OR_RETURN(std::vector<models::DeviceModel> read, models::ParseModels(bytes));
   if (read.size() != 1 || read.front().credit != models::CalibrationCredit(models::BuiltInChecksum())) {
     return BadInput("%s", kOutdated);
@@ -59,12 +55,13 @@ std::string CalibrationPath(const Environment& environment, std::string_view mod
   return absl::StrFormat("%s/calibration/%s-%s%s", folder, architecture, model, kCalibrationSuffix);
 }
 
-std::string SerializeAdjustment(const models::Adjustment& adjustment, std::span<const Solver> solvers,
-                                Version version) {
+std::string SerializeAdjustment(const Calibration& calibration, std::span<const Solver> solvers) {
+  const auto& [model, adjustment, version, units] = calibration;
   ByteWriter body;
   body.Put(models::BuiltInChecksum());
   body.Put<int32_t>(version.major_number);
   body.Put<int32_t>(version.minor_number);
+  body.Put(units);
   body.Put(adjustment.offset);
   for (size_t i = 0; i < solvers.size(); ++i) {
     const auto& [points, weights, narrowing] = adjustment.solvers[i];
@@ -79,14 +76,14 @@ std::string SerializeAdjustment(const models::Adjustment& adjustment, std::span<
   ByteWriter sealed;
   sealed.PutRaw(kAdjustmentMark);
   sealed.PutString(body.bytes());
-  sealed.Put(Checksum(body.bytes()));
+  sealed.Put(models::Checksum(body.bytes()));
   return sealed.bytes();
 }
 
 std::optional<Calibration> ReadCalibration(const std::string& path, std::span<const Solver> solvers,
                                            std::vector<std::string>& notes) {
   if (!PathExists(path)) return std::nullopt;
-  const absl::StatusOr<std::string> bytes = ReadFile(path, kLargestFile);
+  const absl::StatusOr<std::string> bytes = ReadFile(path, models::kLargestModelFile);
   absl::StatusOr<Calibration> read = bytes.ok() ? Parse(*bytes, solvers) : bytes.status();
   if (read.ok()) return *std::move(read);
   notes.push_back(absl::StrFormat("%s; run `firstpick calibrate` again. %s: %s", kCalibrationPassedOver, path,

@@ -17,7 +17,9 @@ namespace firstpick {
 struct Calibration {
   std::optional<models::DeviceModel> model;
   models::Adjustment adjustment;
-  Version version;  // chooses the models that the adjustment is to
+  // These choose the models that the adjustment is to.
+  Version version;
+  int64_t units = 0;
 };
 
 inline constexpr std::string_view kCalibrationSuffix = ".calibration";
@@ -28,7 +30,7 @@ inline constexpr std::string_view kCalibrationPassedOver = "the calibration is p
 std::string CalibrationPath(const Environment& environment, std::string_view model, std::string_view architecture);
 
 // The file of an adjustment. That of a model is a model file.
-std::string SerializeAdjustment(const models::Adjustment& adjustment, std::span<const Solver> solvers, Version version);
+std::string SerializeAdjustment(const Calibration& calibration, std::span<const Solver> solvers);
 
 // Nothing if there is no file. One that is damaged or outdated is passed over with a note.
 std::optional<Calibration> ReadCalibration(const std::string& path, std::span<const Solver> solvers,

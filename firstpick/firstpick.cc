@@ -136,16 +136,28 @@ class Ranker::Assembler {
       if (std::ranges::count(catalogues_served, info.name) > 0) layers.databases.push_back(database);
     }
     if (options_.use_model && model != false) layers.model = BindNearestModel(info, *layers.rules);
-    if (wrap_ && IsAtFirstPart()) layers.model = wrap_(std::move(layers.model), *layers.rules);
+    if (wrap_ && IsAtFirstPart()) layers.model = wrap_(std::move(layers.model), device_, *layers.rules);
     return Part{info, std::make_shared<const RankEngine>(std::move(layers), options_.cache_entries),
                 deterministic == true, estimates == false};
   }
 
+  std::optional<Calibration> CalibrationFor(const CatalogueInfo& catalogue, const Rules& rules) {
+    if (!uses_calibration_) return std::nullopt;
+    std::optional<Calibration> calibration =
+        ReadCalibration(CalibrationPath(environment_, catalogue.model, device_.architecture), rules.solvers(), notes());
+    if (!calibration || calibration->model || calibration->units == device_.units) return calibration;
+    // An adjustment moves a time in proportion to its interval, and those of an architecture's own model differ by
+    // part.
+    const bool has_own_model = std::ranges::any_of(models_, [&](const models::DeviceModel& model) {
+      return model.catalog == catalogue.model && model.architecture == device_.architecture;
+    });
+    if (has_own_model) return std::nullopt;
+    return calibration;
+  }
+
   // Null if the catalogue has no model.
   std::unique_ptr<const TimeModel> BindNearestModel(const CatalogueInfo& catalogue, const Rules& rules) {
-    const std::string path = CalibrationPath(environment_, catalogue.model, device_.architecture);
-    std::optional<Calibration> calibration;
-    if (uses_calibration_) calibration = ReadCalibration(path, rules.solvers(), notes());
+    std::optional<Calibration> calibration = CalibrationFor(catalogue, rules);
     const bool adjusted = calibration && !calibration->model;
     // An adjustment is to the times and intervals of the version that it was learned under.
     const Version version = adjusted ? calibration->version : ranker_.version_;
@@ -154,9 +166,9 @@ class Ranker::Assembler {
     // The second part serves only GEMMs, whose solutions say for themselves what they borrow.
     if (IsAtFirstPart() && !adjusted) NoteModel(catalogue.name, nearest);
     const models::Release release{catalogue.IsVersioned() ? catalogue.library : "", version};
-    auto model = nearest.empty() ? nullptr : models::BindModel(nearest, device_, release, rules.solvers());
+    auto model = nearest.empty() ? nullptr : models::BindModel(nearest, device_, release, rules.solvers(), &rules);
     if (!adjusted) return model;
-    return std::make_unique<models::AdjustedModel>(std::move(model), rules, std::move(calibration->adjustment),
+    return std::make_unique<models::AdjustedModel>(std::move(model), device_, rules, std::move(calibration->adjustment),
                                                    "calibrated on this machine");
   }
 

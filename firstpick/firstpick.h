@@ -62,7 +62,8 @@ class Ranker {
   friend class Learner;
   class Assembler;
   // Replaces the model of the catalogue for convolutions, which may be null.
-  using ModelWrapper = std::function<std::unique_ptr<const TimeModel>(std::unique_ptr<const TimeModel>, const Rules&)>;
+  using ModelWrapper =
+      std::function<std::unique_ptr<const TimeModel>(std::unique_ptr<const TimeModel>, const Device&, const Rules&)>;
 
   // What serves one operation.
   struct Part {

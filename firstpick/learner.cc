@@ -10,8 +10,9 @@ absl::StatusOr<Learner> Learner::Create(Options options, const std::vector<model
                                         size_t most_per_algorithm) {
   options.cache_entries = 0;  // a cached ranking would not learn
   models::AdjustedModel* adjusted = nullptr;
-  const auto adjust = [&](std::unique_ptr<const TimeModel> base, const Rules& rules) {
-    auto model = std::make_unique<models::AdjustedModel>(std::move(base), rules, models::Adjustment(), "adjusted");
+  const auto adjust = [&](std::unique_ptr<const TimeModel> base, const Device& device, const Rules& rules) {
+    auto model =
+        std::make_unique<models::AdjustedModel>(std::move(base), device, rules, models::Adjustment(), "adjusted");
     adjusted = model.get();
     return model;
   };
@@ -25,7 +26,7 @@ Learner::Learner(Ranker ranker, models::AdjustedModel& model, size_t most_per_al
 std::pair<models::Trial, double> Learner::TrialAndEstimate(const Problem& problem, const Solver& solver) const {
   const auto index = static_cast<uint32_t>(&solver - engine().solvers().data());
   const Prediction prediction = model_->Unadjusted(problem, index);
-  return {{models::PointOf(problem), index, solver.algorithm, models::AmplitudeOf(prediction)}, prediction.time_ms};
+  return {models::Trials(problem, engine().device(), engine().rules()).Of(index, prediction), prediction.time_ms};
 }
 
 void Learner::Add(const Problem& stated, std::span<const Timing> timings) {

@@ -94,7 +94,8 @@ TEST_F(Learning, AKeptAdjustmentGivesTheSameTimesUnlessItIsDamaged) {
   const Options options{.device = "gfx1100",
                         .use_databases = false,
                         .environment = Environment().WithDefault("FIRSTPICK_CACHE", cache.path())};
-  std::string bytes = SerializeAdjustment(learner_.adjustment(), learner_.engine().solvers(), options.miopen_version);
+  std::string bytes =
+      SerializeAdjustment({{}, learner_.adjustment(), options.miopen_version}, learner_.engine().solvers());
   const auto gemm_ms = [](const Ranker& ranker) { return Named(ranker, Layer(96, 24), kGemm).time_ms; };
   cache.Write("calibration/gfx1100-miopen.calibration", bytes);
   EXPECT_DOUBLE_EQ(gemm_ms(Unwrap(Ranker::Create(options))), gemm_ms(learner_.ranker()));
@@ -106,6 +107,24 @@ TEST_F(Learning, AKeptAdjustmentGivesTheSameTimesUnlessItIsDamaged) {
     EXPECT_THAT(ranker.notes(), ::testing::Contains(HasSubstr("the calibration is passed over")));
     EXPECT_DOUBLE_EQ(gemm_ms(ranker), gemm_ms(unlearned_));
   }
+}
+
+TEST(Adjustment, HoldsForOtherPartsOnlyWhereTheModelIsBorrowed) {
+  const ScratchFolder cache;
+  const auto factor = [&](const std::string& architecture, int64_t learned_units, int units) {
+    Options options{.device = absl::StrFormat("%s:%d", architecture, units), .use_databases = false};
+    const Ranker plain = Unwrap(Ranker::Create(options));
+    const std::span<const Solver> solvers = plain.engine(Operation::kConvolution).solvers();
+    const models::Adjustment doubling{std::log(2.0F), std::vector<models::SolverAdjustment>(solvers.size())};
+    cache.Write("calibration/" + architecture + "-miopen.calibration",
+                SerializeAdjustment({{}, doubling, options.miopen_version, learned_units}, solvers));
+    options.environment = Environment().WithDefault("FIRSTPICK_CACHE", cache.path());
+    return Named(Unwrap(Ranker::Create(options)), Layer(64, 56), "GemmFwdRest").time_ms /
+           Named(plain, Layer(64, 56), "GemmFwdRest").time_ms;
+  };
+  EXPECT_NEAR(factor("gfx1030", 36, 36), 2, 1e-5);
+  EXPECT_NEAR(factor("gfx1030", 36, 30), 1, 1e-5);
+  EXPECT_NEAR(factor("gfx1100", 48, 42), 2, 1e-5);
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ void WriteScoreFields(JsonWriter& json, const Score& score) {
   json.Field("unlisted_in_full", score.UnlistedInFull());
   json.Field("pick_confidence", score.MeanConfidence());
   json.Field("near_best", score.NearBest());
+  json.Field("near_best_at_90", score.NearBestAt90());
   json.Field("shortlist_size", score.ShortlistSize());
   json.Field("shortlist_regret", score.ShortlistRegret());
 }
@@ -56,14 +57,14 @@ std::string FormatShare(std::optional<double> share) { return FormatPercent(shar
 std::string ScoresAsTables(std::span<const FileScore> files) {
   Table picks({"file", "device", "MIOpen", ">records", ">regret", ">least", ">top-1", ">over 2x", ">unlisted",
                ">recall", ">workspace", ">time error", ">coverage"});
-  Table doubts({"file", ">confidence", ">near best", ">shortlist", ">its regret"});
+  Table doubts({"file", ">confidence", ">near best", ">at 90%", ">shortlist", ">its regret"});
   const auto add = [&](std::string_view name, std::string_view device, std::string_view version, const Score& s) {
     picks.AddRow({name, device, version, GroupDigits(s.records), FormatRegret(s.Regret()),
                   FormatRegret(s.LeastRegret()), FormatShare(s.Top1()), FormatShare(s.OverTwice()),
                   FormatShare(s.Unlisted()), FormatShare(s.Recall()), FormatShare(s.Workspace()),
                   FormatShare(s.TimeError()), FormatShare(s.Coverage())});
     const std::optional<double> size = s.ShortlistSize();
-    doubts.AddRow({name, FormatShare(s.MeanConfidence()), FormatShare(s.NearBest()),
+    doubts.AddRow({name, FormatShare(s.MeanConfidence()), FormatShare(s.NearBest()), FormatShare(s.NearBestAt90()),
                    size ? absl::StrFormat("%.2f", *size) : "-", FormatRegret(s.ShortlistRegret())});
   };
   for (const FileScore& file : files) {

@@ -12,6 +12,8 @@ namespace {
 
 constexpr int64_t kWorkspaceSlack = 1024;
 constexpr size_t kAgreementSample = 20'000;
+constexpr double kLeastClaimOf90 = 0.85;
+constexpr double kMostClaimOf90 = 0.95;
 
 std::optional<double> Share(int64_t part, int64_t whole) {
   return whole > 0 ? std::optional(static_cast<double>(part) / static_cast<double>(whole)) : std::nullopt;
@@ -80,8 +82,12 @@ class Scorer {
                       : recorded_.OccursLike(IndexOf(solution), problem);
     });
     ++score.claims;
-    score.claimed_confidence += PickConfidence(tried);
+    const double claim = PickConfidence(tried);
+    score.claimed_confidence += claim;
     score.near_best += ratio <= kNearBest ? 1 : 0;
+    if (claim < kLeastClaimOf90 || claim > kMostClaimOf90) return;
+    ++score.claims_of_90;
+    score.near_best_at_90 += ratio <= kNearBest ? 1 : 0;
   }
 
   Score score;
@@ -117,7 +123,8 @@ void Score::Add(const Score& other) {
   for (const auto count :
        {&Score::records, &Score::unlisted, &Score::contested, &Score::best_picks, &Score::over_twice, &Score::entries,
         &Score::admitted, &Score::right_workspace, &Score::covered, &Score::full_records, &Score::unlisted_in_full,
-        &Score::claims, &Score::near_best, &Score::shortlisted, &Score::partial_records}) {
+        &Score::claims, &Score::near_best, &Score::shortlisted, &Score::partial_records, &Score::claims_of_90,
+        &Score::near_best_at_90}) {
     this->*count += other.*count;
   }
   for (const auto sum :
@@ -138,6 +145,7 @@ std::optional<double> Score::Recall() const { return Share(admitted, entries); }
 std::optional<double> Score::Workspace() const { return Share(right_workspace, admitted); }
 std::optional<double> Score::Coverage() const { return Share(covered, admitted); }
 std::optional<double> Score::NearBest() const { return Share(near_best, claims); }
+std::optional<double> Score::NearBestAt90() const { return Share(near_best_at_90, claims_of_90); }
 std::optional<double> Score::ShortlistSize() const { return Share(shortlisted, records); }
 std::optional<double> Score::ShortlistRegret() const { return GeometricMean(shortlist_log_regret, contested); }
 

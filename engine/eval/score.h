@@ -35,6 +35,8 @@ struct Score {
   // What PickConfidence claimed on average, and how often it came true; where a contested record has the first pick.
   std::optional<double> MeanConfidence() const;
   std::optional<double> NearBest() const;
+  // How often it came true where it claimed about 90%.
+  std::optional<double> NearBestAt90() const;
   // The mean length of the shortlist, and the regret of the best of it.
   std::optional<double> ShortlistSize() const;
   std::optional<double> ShortlistRegret() const;
@@ -60,6 +62,8 @@ struct Score {
   int64_t shortlisted = 0;
   double shortlist_log_regret = 0;
   int64_t partial_records = 0;  // from a shortlist: they say nothing of an unlisted pick
+  int64_t claims_of_90 = 0;
+  int64_t near_best_at_90 = 0;
 };
 
 // `ranker` should have no databases. With a holdout, only its layers are scored.

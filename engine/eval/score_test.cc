@@ -56,6 +56,18 @@ TEST(Score, CountsTheShortlistAndTheConfidence) {
   EXPECT_DOUBLE_EQ(score.MeanConfidence().value(), PickConfidence(Unwrap(engine.Rank(FakeProblem()))));
 }
 
+TEST(Score, CountsApartThePicksThatClaimAbout90Percent) {
+  const Database data =
+      FakeDatabase(Source::kUserDb, FakeRecord({"A:1,0", "B:2,0"}, 1) + FakeRecord({"A:4,0", "B:2,0"}, 2) +
+                                        FakeRecord({"A:3,0", "B:6,0"}, 3) + FakeRecord({"A:4,0", "B:8,0"}, 4));
+  const auto at_90 = [&](double rival_ms) {
+    return ScoreRanker(RankEngine(FakeLayers({{"A", 1, 1}, {"B", 1, rival_ms}}), 0), *data.records).NearBestAt90();
+  };
+  EXPECT_EQ(at_90(2.5), 0.75);
+  EXPECT_EQ(at_90(1.2), std::nullopt);
+  EXPECT_EQ(at_90(10), std::nullopt);
+}
+
 TEST(Score, CountsUnlistedPicksOfFullRecordsApart) {
   const RankEngine engine(FakeLayers({{"A", 1}, {"B", 2}, {"C", 3}, {"D", 4}, {"E", 5}}), 0);
   const Database data =

@@ -10,7 +10,13 @@ namespace {
 // The logarithm of a rival's time over the pick's is taken to be logistic, since errors have long tails. This scale,
 // per joint width, keeps the 80% points where the intervals have them.
 constexpr double kScalePerWidth = 0.455;
+// Two borrowed times are mostly wrong together, so this much of their doubt bears on their order.
+constexpr double kShareOfBorrowedDoubt = 0.7;
+// Up to this width the doubt is the solvers' own, as on another part of one architecture, and all of it counts.
+constexpr double kWidthOfOwnDoubt = 0.4;
 constexpr double kGainWorthTiming = 0.02;
+// Under wide doubt nearly every rival promises that much, so it must also have about one chance in seven to win.
+constexpr double kGainPerScale = 0.15;
 
 // How a rival stands against the pick, in logarithms.
 struct Contest {
@@ -18,24 +24,33 @@ struct Contest {
   double scale = 0;  // of the doubt about that; 0 between two measurements
 };
 
+bool IsBorrowedEstimate(const Solution& s) { return s.source == Source::kModel && !s.borrowed_from.empty(); }
+
 // Takes a list's rivals in order.
 class Contests {
  public:
   explicit Contests(const Solution& pick)
-      : pick_ms_(pick.time_ms), pick_side_(std::log(pick.time_high_ms / pick.time_ms)), slowest_ms_(pick.time_ms) {}
+      : pick_ms_(pick.time_ms),
+        pick_side_(std::log(pick.time_high_ms / pick.time_ms)),
+        pick_is_borrowed_(IsBorrowedEstimate(pick)),
+        slowest_ms_(pick.time_ms) {}
 
   Contest Next(const Solution& rival) {
     // That a record omits a solver tells against it, so one that is held back counts as a tie with those before it.
     slowest_ms_ = std::max(slowest_ms_, rival.time_ms);
     const double rival_ms = rival.held_behind != nullptr ? slowest_ms_ : rival.time_ms;
     const double rival_side = std::log(rival_ms / rival.time_low_ms);
-    return {std::log(rival_ms / pick_ms_),
-            kScalePerWidth * std::sqrt(pick_side_ * pick_side_ + rival_side * rival_side)};
+    double width = std::sqrt(pick_side_ * pick_side_ + rival_side * rival_side);
+    if (pick_is_borrowed_ && IsBorrowedEstimate(rival)) {
+      width = std::max(kShareOfBorrowedDoubt * width, std::min(width, kWidthOfOwnDoubt));
+    }
+    return {std::log(rival_ms / pick_ms_), kScalePerWidth * width};
   }
 
  private:
   double pick_ms_;
   double pick_side_;
+  bool pick_is_borrowed_;
   double slowest_ms_;
 };
 
@@ -72,11 +87,17 @@ Ranking Shortlist(const Ranking& ranking) {
   for (const Solution& rival : Rivals(ranking)) {
     const auto [lead, scale] = contests.Next(rival);
     const double gain = scale > 0 ? scale * std::log1p(std::exp(-(lead + gained) / scale)) : 0;
-    if (gain < kGainWorthTiming) continue;
+    if (gain < std::max(kGainWorthTiming, kGainPerScale * scale)) continue;
     shortlist.push_back(rival);
     gained += gain;
   }
   return shortlist;
+}
+
+Ranking ToVerify(const Ranking& ranking, const Device& device) {
+  if (ranking.empty()) return {};
+  if (IsMeasured(ranking.front().source) || IsConfident(ranking, device)) return {ranking.front()};
+  return Shortlist(ranking);
 }
 
 }  // namespace firstpick

@@ -1,4 +1,4 @@
-// How sure a ranking is, and which of its solvers are worth timing. Both follow from the solutions' intervals alone.
+// How sure a ranking is, and which of its solvers are worth timing. Both follow from the solutions' intervals.
 // Give them the whole list that the limits allow: cutting it short does not make its pick any surer.
 #pragma once
 
@@ -18,7 +18,12 @@ double PickConfidence(const Ranking& ranking);
 // or it rests on this architecture's data, and neither its interval nor a rival's reaches the other's time.
 bool IsConfident(std::span<const Solution> solutions, const Device& device);
 
-// The first solution, and each other one whose timing is expected to shorten the best time found by 2% or more.
+// The first solution, and each other one whose timing is expected to shorten the best time found by 2% or more, and
+// that has about one chance in seven to do so at all.
 Ranking Shortlist(const Ranking& ranking);
+
+// What a waiting program times, if there are two or more: the pick alone if it is measured or confident, else the
+// shortlist.
+Ranking ToVerify(const Ranking& ranking, const Device& device);
 
 }  // namespace firstpick

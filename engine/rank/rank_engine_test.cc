@@ -197,6 +197,20 @@ TEST(Confidence, GrowsWithTheLeadAndIsWholeOnlyWithoutDoubt) {
   EXPECT_EQ(PickConfidence({}), 0);
 }
 
+TEST(Confidence, TwoBorrowedTimesAreWrongTogether) {
+  Ranking ranking = {{nullptr, 10, 5, 20, 0, Source::kModel}, {nullptr, 20, 10, 40, 0, Source::kModel}};
+  const double apart = PickConfidence(ranking);
+  ranking[0].borrowed_from = "gfx906:60";
+  EXPECT_EQ(PickConfidence(ranking), apart);
+  ranking[1].borrowed_from = "gfx906:60";
+  EXPECT_GT(PickConfidence(ranking), apart + 0.05);
+
+  Ranking narrow = {{nullptr, 10, 9, 11, 0, Source::kModel}, {nullptr, 11, 10, 12, 0, Source::kModel}};
+  const double own = PickConfidence(narrow);
+  narrow[0].borrowed_from = narrow[1].borrowed_from = "gfx90a:104";
+  EXPECT_EQ(PickConfidence(narrow), own);
+}
+
 TEST(Confidence, FollowsTheLimitsButNotTheLengthOfTheList) {
   const RankEngine engine = Engine({{"A", 1, 10}, {"B", 1, 11}});
   EXPECT_EQ(Unwrap(engine.Explain(FakeProblem(), {.max_solutions = 1})).pick_confidence, ConfidenceOf(engine));
@@ -210,7 +224,8 @@ TEST(Shortlist, KeepsTheRivalsThatCouldWin) {
     return joined;
   };
   EXPECT_EQ(names(Engine({{"A", 1, 10}, {"B", 1, 15}, {"C", 1, 100}})), "AB");
-  EXPECT_EQ(names(Engine({{"A", 1, 10}, {"B", 1, 45}, {"C", 50}})), "AC");  // a rule's estimate is less sure
+  EXPECT_EQ(names(Engine({{"A", 1, 10}, {"B", 1, 25}, {"C", 26}})), "AC");  // a rule's estimate is less sure
+  EXPECT_EQ(names(Engine({{"A", 1, 10}, {"C", 40}})), "A");                 // it promises 5%, but would seldom win
   EXPECT_EQ(names(Engine({{"A"}, {"B"}, {"C", 1, 12}}, {User({"A:10,0", "B:10.1,0"})})), "AC");
   EXPECT_EQ(names(Engine({{.name = "A", .applies = false}})), "");
 }

@@ -103,7 +103,7 @@ Ranking Plan::Contenders(Ranking list, Search search) const {
     return search <= searched_before_ || IsNaive(rival) || (rival.solver->needs_compile && search != Search::kWide) ||
            memory_.StandingOf(problem_, *rival.solver) != Memory::Standing::kTrusted;
   });
-  return IsMeasured(list.front().source) || IsConfident(list, device_) ? Ranking{list.front()} : Shortlist(list);
+  return ToVerify(list, device_);
 }
 
 Ranking Plan::Confirmed(Library& library, int64_t workspace_bytes, Search search) {

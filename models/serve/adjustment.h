@@ -2,8 +2,6 @@
 // over predicted time. adjustment_fit.h learns it, and docs/model-card.md describes the method.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -12,22 +10,9 @@
 
 #include "engine/device/device.h"
 #include "engine/rank/time_model.h"
+#include "models/serve/trial.h"
 
 namespace firstpick::models {
-
-// A problem's sizes and flags, scaled so that the errors of two problems are alike as far as their points are near.
-using Point = std::array<uint8_t, 16>;
-
-Point PointOf(const Problem& problem);
-// From 1 for equal points towards 0.
-float Nearness(const Point& a, const Point& b);
-
-// The shares of a solver's error that it has in common with its algorithm's other solvers, and that are its own.
-inline constexpr float kSharedError = 0.7F;
-inline constexpr float kOwnError = 0.3F;
-
-// The standard deviation of the error that can be learned, by the prediction's interval.
-float AmplitudeOf(const Prediction& prediction);
 
 struct SolverAdjustment {
   std::vector<Point> points;  // of its measurements
@@ -43,7 +28,8 @@ struct Adjustment {
 class AdjustedModel final : public TimeModel {
  public:
   // `base` may be null. `rules` must outlive this. `origin` says in Provenance where the adjustment is from.
-  AdjustedModel(std::unique_ptr<const TimeModel> base, const Rules& rules, Adjustment adjustment, std::string origin);
+  AdjustedModel(std::unique_ptr<const TimeModel> base, Device device, const Rules& rules, Adjustment adjustment,
+                std::string origin);
 
   void Predict(const Problem& problem, std::span<const Candidate> candidates,
                std::span<Prediction> predictions) const override;
@@ -59,8 +45,10 @@ class AdjustedModel final : public TimeModel {
 
  private:
   Prediction ByRule(const Problem& problem, uint32_t solver) const;
+  float ShiftOf(const Trial& trial) const;
 
   std::unique_ptr<const TimeModel> base_;
+  Device device_;
   const Rules& rules_;
   std::span<const Solver> solvers_;
   Adjustment adjustment_;

@@ -1,13 +1,14 @@
 #include "models/serve/adjustment_fit.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace firstpick::models {
 namespace {
 
 // The variance of what no neighbour tells of a logarithmic time: the clock's, and a share of the error's.
-constexpr float kClockNoise = 0.03F;
-constexpr float kShareOfNoise = 0.25F;
+constexpr float kClockNoise = 0.024F;
+constexpr float kShareOfNoise = 0.19F;
 // That of the offset, before any measurement.
 constexpr float kOffsetDoubt = 0.3F;
 constexpr float kLargestError = 6;
@@ -33,8 +34,7 @@ float Dot(std::span<const float> a, std::span<const float> b) {
 }
 
 float Covariance(const Trial& a, const Trial& b) {
-  return a.amplitude * b.amplitude * Nearness(a.point, b.point) *
-         (kSharedError + (a.solver == b.solver ? kOwnError : 0));
+  return a.amplitude * b.amplitude * Kinship(a.solver, b.solver) * Likeness(a.point, b.point);
 }
 
 }  // namespace

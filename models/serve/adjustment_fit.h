@@ -12,14 +12,6 @@
 
 namespace firstpick::models {
 
-// A solver on a problem, as the model beneath the adjustment sees it.
-struct Trial {
-  Point point{};
-  uint32_t solver = 0;
-  Algorithm algorithm = Algorithm::kDirect;
-  float amplitude = 0;
-};
-
 class AdjustmentFit {
  public:
   // Measurements beyond `most_per_algorithm` are ignored, which bounds time and memory.

@@ -18,9 +18,10 @@ constexpr float kOtherVersion = 0.15F;
 constexpr float kPerStepBeyondData = 0.005F;
 constexpr int kMostStepsBeyondData = 160;
 
-// A model from another architecture is averaged with a few others, since the quirks of any one carry over poorly.
-constexpr size_t kMostSecondOpinions = 2;
-constexpr float kShareOfSecondOpinions = 0.3F;
+// The quirks of any one architecture carry over poorly. So its model goes this far towards that of the next, and then
+// towards the rule's estimate, which has no device's quirks.
+constexpr float kShareOfSecondOpinion = 0.3F;
+constexpr float kShareOfRule = 0.25F;
 
 // About twice the size, in one dimension.
 constexpr int kStepsWellBeyondData = 16;
@@ -34,7 +35,8 @@ struct BoundSolver {
   std::string borrowed_from;
   std::string provenance;
   float doubt_squared = 0;
-  std::vector<SolverModel> second_opinions = {};
+  std::optional<SolverModel> second_opinion = std::nullopt;
+  bool heeds_rule = false;
 };
 
 float Bounded(float log_time) { return log_time > -kLargestLog ? std::min(log_time, kLargestLog) : -kLargestLog; }
@@ -43,7 +45,7 @@ float Bounded(float log_time) { return log_time > -kLargestLog ? std::min(log_ti
 // others. Of other kernels there is only one device's data.
 float OtherArchitecture(const Device& device, const Release& release) {
   if (release.library.empty()) return 0.7F;
-  return device.Has(Feature::kMfma) ? 0.55F : 1.25F;
+  return device.Has(Feature::kMfma) ? 0.55F : 1;
 }
 
 BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, const Release& release) {
@@ -72,15 +74,13 @@ BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, c
   return bound;
 }
 
-void AddSecondOpinions(std::span<const DeviceModel* const> nearest, const Solver& solver, BoundSolver& bound) {
-  std::vector<std::string> heard = {bound.model.learned_on};
-  for (size_t i = 0; i < nearest.size() && bound.second_opinions.size() < kMostSecondOpinions; ++i) {
+void AddSecondOpinion(std::span<const DeviceModel* const> nearest, const Solver& solver, BoundSolver& bound) {
+  for (size_t i = 0; i < nearest.size(); ++i) {
     const SolverModel* const other = FindSolverModel(nearest.subspan(i, 1), solver).solver;
-    if (other == nullptr || std::ranges::count(heard, other->learned_on) > 0) continue;
-    absl::StrAppendFormat(&bound.provenance, "%s %s", heard.size() == 1 ? "; averaged with" : " and",
-                          other->learned_on);
-    heard.push_back(other->learned_on);
-    bound.second_opinions.push_back(*other);
+    if (other == nullptr || other->learned_on == bound.model.learned_on) continue;
+    absl::StrAppendFormat(&bound.provenance, "; averaged with %s", other->learned_on);
+    bound.second_opinion = *other;
+    return;
   }
 }
 
@@ -93,17 +93,38 @@ void Tidy(Drivers& drivers) {
                            [](const Drivers::Part& factor) { return std::max(factor.value, 1 / factor.value); });
 }
 
+// In logarithms of time.
+struct Opinions {
+  float Total() const { return first + pull_of_second + pull_of_rule; }
+
+  float first = 0;
+  float pull_of_second = 0;
+  float pull_of_rule = 0;
+};
+
 class BoundModel final : public TimeModel {
  public:
-  BoundModel(Device device, std::vector<std::optional<BoundSolver>> solvers, ForestEvaluator evaluate)
-      : device_(std::move(device)), solvers_(std::move(solvers)), evaluate_(evaluate) {}
+  BoundModel(Device device, std::vector<std::optional<BoundSolver>> solvers, const Rules* rules,
+             ForestEvaluator evaluate)
+      : device_(std::move(device)), solvers_(std::move(solvers)), rules_(rules), evaluate_(evaluate) {}
 
   void Predict(const Problem& problem, std::span<const Candidate> candidates,
                std::span<Prediction> predictions) const override {
     const Description description = Describe(problem, device_);
+    // The configurations of a solver come in a row, and share these trees.
+    const TreeBlock* spread = nullptr;
+    float scale = 1;
     for (size_t i = 0; i < candidates.size(); ++i) {
-      const std::optional<BoundSolver>& bound = solvers_[candidates[i].solver];
-      predictions[i] = bound ? PredictOne(*bound, description) : Prediction{};
+      const uint32_t solver = candidates[i].solver;
+      const std::optional<BoundSolver>& bound = solvers_[solver];
+      predictions[i] = {};
+      if (!bound) continue;
+      if (const auto blocks = bound->model.spread.blocks; blocks.empty() || blocks.data() != spread) {
+        spread = blocks.empty() ? nullptr : blocks.data();
+        scale = blocks.empty() ? 1 : std::exp(Bounded(evaluate_(blocks, description.features)));
+      }
+      predictions[i] =
+          WithInterval(*bound, description, OpinionsOf(*bound, solver, problem, description).Total(), scale);
     }
   }
 
@@ -128,8 +149,9 @@ class BoundModel final : public TimeModel {
       drivers.factors.push_back({std::string(configured ? ConfiguredFeatureName(i) : FeatureNames()[i]),
                                  std::exp(Bounded(parts.log_factors[i]))});
     }
-    const float pull = PullOfSecondOpinions(*bound, description, LogTimeOf(bound->model, description));
-    drivers.factors.push_back({std::string("other_architectures"), std::exp(pull)});
+    const Opinions opinions = OpinionsOf(*bound, solver, problem, description);
+    drivers.factors.push_back({std::string("other_architectures"), std::exp(opinions.pull_of_second)});
+    drivers.factors.push_back({std::string("rule"), std::exp(opinions.pull_of_rule)});
     Tidy(drivers);
     return drivers;
   }
@@ -143,19 +165,23 @@ class BoundModel final : public TimeModel {
     return Bounded(model.Predict(description, evaluate_).total());
   }
 
-  float PullOfSecondOpinions(const BoundSolver& bound, const Description& description, float first_opinion) const {
-    if (bound.second_opinions.empty()) return 0;
-    float sum = 0;
-    for (const SolverModel& other : bound.second_opinions) sum += LogTimeOf(other, description) - first_opinion;
-    return kShareOfSecondOpinions * sum / static_cast<float>(bound.second_opinions.size());
+  Opinions OpinionsOf(const BoundSolver& bound, uint32_t solver, const Problem& problem,
+                      const Description& description) const {
+    Opinions opinions{LogTimeOf(bound.model, description)};
+    if (bound.second_opinion) {
+      opinions.pull_of_second =
+          kShareOfSecondOpinion * (LogTimeOf(*bound.second_opinion, description) - opinions.first);
+    }
+    if (bound.heeds_rule) {
+      const float by_rule = Bounded(std::log(static_cast<float>(rules_->EstimateMs(problem, solver))));
+      opinions.pull_of_rule = kShareOfRule * (by_rule - opinions.Total());
+    }
+    return opinions;
   }
 
-  Prediction PredictOne(const BoundSolver& bound, const Description& description) const {
+  static Prediction WithInterval(const BoundSolver& bound, const Description& description, float log_time,
+                                 float scale) {
     const SolverModel& model = bound.model;
-    const float first_opinion = LogTimeOf(model, description);
-    const float log_time = first_opinion + PullOfSecondOpinions(bound, description, first_opinion);
-    const float scale =
-        model.spread.blocks.empty() ? 1 : std::exp(Bounded(evaluate_(model.spread.blocks, description.features)));
     const int distance = StepsBeyondData(bound, description);
     const float beyond = kPerStepBeyondData * static_cast<float>(std::min(distance, kMostStepsBeyondData));
     const auto side = [&](float calibrated) {
@@ -168,6 +194,7 @@ class BoundModel final : public TimeModel {
 
   Device device_;
   std::vector<std::optional<BoundSolver>> solvers_;
+  const Rules* rules_;
   ForestEvaluator evaluate_;
 };
 
@@ -186,7 +213,7 @@ Lent FindSolverModel(std::span<const DeviceModel* const> nearest, const Solver& 
 }
 
 std::unique_ptr<const TimeModel> BindModel(std::span<const DeviceModel* const> nearest, const Device& device,
-                                           const Release& release, std::span<const Solver> solvers,
+                                           const Release& release, std::span<const Solver> solvers, const Rules* rules,
                                            ForestEvaluator evaluate) {
   std::vector<std::optional<BoundSolver>> bound(solvers.size());
   for (size_t i = 0; i < solvers.size(); ++i) {
@@ -194,9 +221,12 @@ std::unique_ptr<const TimeModel> BindModel(std::span<const DeviceModel* const> n
     if (lent.solver == nullptr) continue;
     if (!solvers[i].borrows_model && lent.solver->learned_on != device.architecture) continue;
     BoundSolver& one = bound[i].emplace(Bind(lent, solvers[i], device, release));
-    if (lent.device->architecture != device.architecture) AddSecondOpinions(nearest, solvers[i], one);
+    if (lent.device->architecture == device.architecture) continue;
+    AddSecondOpinion(nearest, solvers[i], one);
+    // Only a library's solvers have data from enough devices to show that this helps.
+    one.heeds_rule = rules != nullptr && !release.library.empty();
   }
-  return std::make_unique<const BoundModel>(device, std::move(bound), evaluate);
+  return std::make_unique<const BoundModel>(device, std::move(bound), rules, evaluate);
 }
 
 }  // namespace firstpick::models

@@ -25,9 +25,10 @@ struct Release {
   Version version;
 };
 
-// `nearest` is as NearestModels gives it, and need not outlive the result.
+// `nearest` is as NearestModels gives it, and need not outlive the result. `rules` must, if given: they are the
+// solvers' own, and their estimates temper the models that come from other architectures.
 std::unique_ptr<const TimeModel> BindModel(std::span<const DeviceModel* const> nearest, const Device& device,
                                            const Release& release, std::span<const Solver> solvers,
-                                           ForestEvaluator evaluate = FastestEvaluator());
+                                           const Rules* rules = nullptr, ForestEvaluator evaluate = FastestEvaluator());
 
 }  // namespace firstpick::models

@@ -39,17 +39,23 @@ FP_AVX2 __m256i Load(const std::array<uint8_t, kTreesPerBlock>& bytes) {
   return _mm256_load_si256(reinterpret_cast<const __m256i*>(bytes.data()));
 }
 
+// With AVX-512 the bitwise form is one instruction, where a blend takes three steps on Intel's processors.
+template <bool kBitwise>
+FP_AVX2 __m256i Turn(__m256i left, __m256i right, __m256i went_right) {
+  return kBitwise ? (left & ~went_right) | (right & went_right) : _mm256_blendv_epi8(left, right, went_right);
+}
+
 // Each tree's split, among the 2^kLevels that start at `first` and lie kStep apart, after the turns that the tree has
 // taken. The latest turn decides last, so that the other blends need not wait for it.
-template <size_t kLevels, size_t kStep = 1>
+template <bool kBitwise, size_t kLevels, size_t kStep = 1>
 FP_AVX2 Splits Reached(const TreeBlock::Split* first, const __m256i* went_right) {
   if constexpr (kLevels == 0) {
     return {Load(first->feature), Load(first->threshold)};
   } else {
-    const Splits left = Reached<kLevels - 1, 2 * kStep>(first, went_right);
-    const Splits right = Reached<kLevels - 1, 2 * kStep>(first + kStep, went_right);
-    return {_mm256_blendv_epi8(left.feature, right.feature, went_right[kLevels - 1]),
-            _mm256_blendv_epi8(left.threshold, right.threshold, went_right[kLevels - 1])};
+    const Splits left = Reached<kBitwise, kLevels - 1, 2 * kStep>(first, went_right);
+    const Splits right = Reached<kBitwise, kLevels - 1, 2 * kStep>(first + kStep, went_right);
+    return {Turn<kBitwise>(left.feature, right.feature, went_right[kLevels - 1]),
+            Turn<kBitwise>(left.threshold, right.threshold, went_right[kLevels - 1])};
   }
 }
 
@@ -68,21 +74,22 @@ FP_AVX2 __m256i LookUp(const FeatureTable& table, __m256i feature) {
   return _mm256_blendv_epi8(_mm256_blendv_epi8(low, high, bit5), _mm256_shuffle_epi8(table.parts[4], within), bit6);
 }
 
-template <size_t kLevel>
+template <bool kBitwise, size_t kLevel>
 FP_AVX2 __m256i Descend(const TreeBlock& block, const FeatureTable& table, __m256i* went_right, __m256i path) {
   if constexpr (kLevel == kTreeDepth) {
     return path;
   } else {
-    const Splits splits = Reached<kLevel>(&block.splits[(size_t{1} << kLevel) - 1], went_right);
+    const Splits splits = Reached<kBitwise, kLevel>(&block.splits[(size_t{1} << kLevel) - 1], went_right);
     const __m256i value = LookUp(table, splits.feature);
     went_right[kLevel] = _mm256_cmpeq_epi8(_mm256_max_epu8(value, splits.threshold), value);
     // A true comparison is -1, so this appends the turn to the path as a bit.
-    return Descend<kLevel + 1>(block, table, went_right,
-                               _mm256_sub_epi8(_mm256_add_epi8(path, path), went_right[kLevel]));
+    return Descend<kBitwise, kLevel + 1>(block, table, went_right,
+                                         _mm256_sub_epi8(_mm256_add_epi8(path, path), went_right[kLevel]));
   }
 }
 
-[[gnu::target("avx2")]] float EvaluateWithAvx2(std::span<const TreeBlock> forest, const Features& features) {
+template <bool kBitwise>
+FP_AVX2 float Evaluate(std::span<const TreeBlock> forest, const Features& features) {
   FeatureTable table;
   for (size_t i = 0; i < kFeatureCount / 16; ++i) {
     table.parts[i] = _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(&features[16 * i])));
@@ -95,12 +102,20 @@ FP_AVX2 __m256i Descend(const TreeBlock& block, const FeatureTable& table, __m25
     for (size_t i = 0; i < count; ++i) {
       __m256i went_right[kTreeDepth];
       _mm256_store_si256(reinterpret_cast<__m256i*>(reached[i].data()),
-                         Descend<0>(forest[i], table, went_right, _mm256_setzero_si256()));
+                         Descend<kBitwise, 0>(forest[i], table, went_right, _mm256_setzero_si256()));
     }
     for (size_t i = 0; i < count; ++i) sums.Add(forest[i], reached[i]);
     forest = forest.subspan(count);
   }
   return sums.Total();
+}
+
+[[gnu::target("avx2")]] float EvaluateWithAvx2(std::span<const TreeBlock> forest, const Features& features) {
+  return Evaluate<false>(forest, features);
+}
+
+[[gnu::target("avx512vl")]] float EvaluateWithAvx512(std::span<const TreeBlock> forest, const Features& features) {
+  return Evaluate<true>(forest, features);
 }
 #endif
 
@@ -123,11 +138,13 @@ float EvaluatePortably(std::span<const TreeBlock> forest, const Features& featur
   return sums.Total();
 }
 
-ForestEvaluator FastestEvaluator() {
+std::vector<ForestEvaluator> SupportedEvaluators() {
+  std::vector<ForestEvaluator> evaluators = {EvaluatePortably};
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2")) return EvaluateWithAvx2;
+  if (__builtin_cpu_supports("avx2")) evaluators.push_back(EvaluateWithAvx2);
+  if (__builtin_cpu_supports("avx512vl")) evaluators.push_back(EvaluateWithAvx512);
 #endif
-  return EvaluatePortably;
+  return evaluators;
 }
 
 }  // namespace firstpick::models

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace firstpick::models {
 
@@ -36,12 +37,13 @@ struct alignas(64) TreeBlock {
   std::array<std::array<float, kLeavesPerTree>, kTreesPerBlock> leaves;
 };
 
-// The sum of the leaves that the features reach. Both evaluators add in the same order, and so give the same bits.
+// The sum of the leaves that the features reach. All evaluators add in the same order, and so give the same bits.
 using ForestEvaluator = float (*)(std::span<const TreeBlock> forest, const Features& features);
 
 float EvaluatePortably(std::span<const TreeBlock> forest, const Features& features);
 
-// The AVX2 evaluator where this processor has it, else the portable one.
-ForestEvaluator FastestEvaluator();
+// Those that this processor can run, the slowest first.
+std::vector<ForestEvaluator> SupportedEvaluators();
+inline ForestEvaluator FastestEvaluator() { return SupportedEvaluators().back(); }
 
 }  // namespace firstpick::models

@@ -16,16 +16,11 @@ namespace firstpick::models {
 namespace {
 
 constexpr std::string_view kMagic = "FPMODEL\n";
-constexpr size_t kMaxFileBytes = size_t{256} << 20;
 constexpr size_t kFeaturesBeforeFormat3 = 64;
 constexpr int kMostBases = 64;
 // Far beyond any trained weight, and such that a cost neither overflows a float nor vanishes.
 constexpr float kLargestWeight = 1e12F;
 constexpr float kLeastLaunchWeight = 1e-35F;
-
-uint32_t Checksum(std::string_view bytes) {
-  return static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
 
 // In formats 1 and 2, feature numbers count modulo their number.
 void WrapOldFeatures(TreeBlock& block) {
@@ -284,13 +279,17 @@ std::string SerializeModels(std::span<const DeviceModel> models) { return Writer
 absl::StatusOr<std::vector<DeviceModel>> ParseModels(std::string_view bytes) { return Reader(bytes).Read(false); }
 
 absl::StatusOr<std::vector<DeviceModel>> ReadModelFile(const std::string& path) {
-  FP_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxFileBytes));
+  FP_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kLargestModelFile));
   absl::StatusOr<std::vector<DeviceModel>> models = ParseModels(bytes);
   if (!models.ok()) return WithContext(path, models.status());
   return models;
 }
 
 absl::StatusOr<std::vector<DeviceModel>> ViewEmbeddedModels(std::string_view bytes) { return Reader(bytes).Read(true); }
+
+uint32_t Checksum(std::string_view bytes) {
+  return static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
 
 uint32_t StoredChecksum(std::string_view bytes) {
   return ByteReader(bytes.substr(bytes.size() - std::min(bytes.size(), sizeof(uint32_t)))).Get<uint32_t>();

@@ -10,6 +10,7 @@
 #include "engine/device/device_table.h"
 #include "engine/io/file.h"
 #include "engine/miopen/driver_command.h"
+#include "engine/rank/fakes.h"
 #include "models/serve/bound_model.h"
 #include "models/serve/built_in.h"
 
@@ -77,8 +78,7 @@ TEST(Forest, BothEvaluatorsTakeEachByteForTheSameFeature) {
     blocks[0].splits[0].feature[0] = static_cast<uint8_t>(byte);
     Features features{};
     features.at(byte < kFeatureCount ? byte : FeatureOf(static_cast<uint8_t>(byte))) = 1;
-    EXPECT_EQ(EvaluatePortably(blocks, features), 1) << byte;
-    EXPECT_EQ(FastestEvaluator()(blocks, features), 1) << byte;
+    for (const ForestEvaluator evaluate : SupportedEvaluators()) EXPECT_EQ(evaluate(blocks, features), 1) << byte;
   }
 }
 
@@ -160,7 +160,7 @@ TEST(Model, IntervalsWidenWithDoubt) {
   EXPECT_EQ(borrowed_from, "gfx942:304");
 }
 
-TEST(Model, ABorrowedOneIsAveragedWithOtherArchitectures) {
+TEST(Model, ABorrowedOneIsAveragedWithTheNextArchitecture) {
   std::vector<DeviceModel> models;
   for (const auto& [architecture, launches] : {std::pair("gfx906", 1.0F), {"gfx908", 2.0F}, {"gfx1030", 8.0F}}) {
     models.push_back(ModelOf(architecture, {3, 5}, Constant(launches)));
@@ -176,8 +176,23 @@ TEST(Model, ABorrowedOneIsAveragedWithOtherArchitectures) {
     EXPECT_THAT(bound->Provenance(0), ::testing::EndsWith(provenance));
     return prediction[0].time_ms;
   };
-  EXPECT_NEAR(time_ms("gfx803", "averaged with gfx908 and gfx1030"), 0.005 * std::pow(4, 0.3), 1e-7);
+  EXPECT_NEAR(time_ms("gfx803", "averaged with gfx908"), 0.005 * std::pow(2, 0.3), 1e-7);
   EXPECT_NEAR(time_ms("gfx906", "MIOpen 3.5"), 0.005, 1e-7);
+}
+
+TEST(Model, ABorrowedOneGoesAQuarterOfTheWayToTheRule) {
+  const DeviceModel model = ModelOf("gfx942", {3, 5});
+  const Layers layers = FakeLayers({{.name = "S", .rule_ms = 16 * 0.005}});
+  const auto time_ms = [&](const char* device, const char* library) {
+    const Rules* const rules = layers.rules.get();
+    const auto bound = BindModel(std::array{&model}, DeviceNamed(device), {library, {3, 5}}, rules->solvers(), rules);
+    std::array<Prediction, 1> prediction;
+    bound->Predict(FakeProblem(), std::array{Candidate{}}, prediction);
+    return prediction[0].time_ms;
+  };
+  EXPECT_NEAR(time_ms("gfx1100", "MIOpen"), 2 * 0.005, 1e-7);
+  EXPECT_NEAR(time_ms("gfx942:80", "MIOpen"), 0.005, 1e-7);
+  EXPECT_NEAR(time_ms("gfx1100", ""), 0.005, 1e-7);
 }
 
 TEST(Model, DriversNameTheTermAndTheFeatureAtWork) {

@@ -77,7 +77,8 @@ SolverModel AdaptCosts(std::span<const Measured> measured, const SolverModel& ba
   model.base = std::make_shared<const SolverModel>(base);
   model.most_faded = kMostFaded;
   std::vector<LogTime> inherited;
-  for (const Measured& one : measured) inherited.push_back(base.Predict(one.example->description, FastestEvaluator()));
+  const ForestEvaluator evaluate = FastestEvaluator();
+  for (const Measured& one : measured) inherited.push_back(base.Predict(one.example->description, evaluate));
 
   std::array<Terms, kTypeClasses> priors{};
   for (size_t type = 0; type < kTypeClasses; ++type) {

@@ -29,7 +29,7 @@ void ExpectEqualToXgboost(const Booster& booster, std::span<const TreeBlock> for
   for (const Features& row : rows) {
     const float portable = EvaluatePortably(forest, row);
     ASSERT_NEAR(portable, Unwrap(booster.Predict(row)), 1e-5);  // it adds in another order
-    ASSERT_EQ(FastestEvaluator()(forest, row), portable);
+    for (const ForestEvaluator evaluate : SupportedEvaluators()) ASSERT_EQ(evaluate(forest, row), portable);
   }
 }
 

@@ -26,7 +26,7 @@ void CheckPredictions(std::span<const models::DeviceModel> models, std::string a
   const Rules& rules = ranker.engine(Operation::kConvolution).rules();
   const std::unique_ptr<const TimeModel> model =
       models::BindModel(models::NearestModels(models, "miopen", device, ranker.miopen_version()), device,
-                        {"MIOpen", ranker.miopen_version()}, rules.solvers());
+                        {"MIOpen", ranker.miopen_version()}, rules.solvers(), &rules);
   for (const char* const text : {"convbfp16 -n 8 -c 64 -k 64 -F 1", "conv -_ 3 -n 4000000000 -F 1"}) {
     const Problem problem = Must(ParseProblems(text)).front();
     Candidates admitted;

@@ -76,7 +76,8 @@ absl::StatusOr<std::string> LearnAdjustment(const TrainingGroup& group, const Mo
   summary.version = group.job.version;
   for (const TrainingInput* const input : group.inputs) summary.records += std::ssize(input->file.records);
   summary.solvers = std::ranges::count_if(learner.adjustment().solvers, [](auto& s) { return !s.points.empty(); });
-  return SerializeAdjustment(learner.adjustment(), learner.engine().solvers(), group.job.version);
+  return SerializeAdjustment({std::nullopt, learner.adjustment(), group.job.version, learner.engine().device().units},
+                             learner.engine().solvers());
 }
 
 absl::StatusOr<std::string> LearnTrees(TrainingGroup& group, const Models& bases, TrainedModel& summary,

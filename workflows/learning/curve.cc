@@ -83,7 +83,7 @@ class Curve {
       ranking.erase(std::remove_if(ranking.begin(), ranking.end(),
                                    [&](const Solution& s) { return !recorded.OccursLike(index_of(s), problem); }),
                     ranking.end());
-      Ranking timed = IsConfident(ranking, input_.file.device) ? Ranking() : Shortlist(ranking);
+      Ranking timed = ToVerify(ranking, input_.file.device);
       if (timed.size() < 2) timed.clear();
 
       std::vector<Learner::Timing> timings;
