@@ -1,4 +1,4 @@
-// Usage: NAME_fuzz FILE...
+// Usage: NAME_fuzz COPIES FILE...
 // Stands in for libFuzzer in an ordinary build: checks each file, and a fixed series of damaged copies of it.
 
 #include <cstdio>
@@ -6,13 +6,13 @@
 #include <span>
 
 #include "absl/strings/str_format.h"
+#include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace firstpick::fuzz {
 namespace {
 
-constexpr int kCopies = 200;
 constexpr size_t kMaxSeedBytes = size_t{16} << 20;
 
 // Changes a byte, drops a piece or repeats one.
@@ -34,13 +34,13 @@ std::string Damaged(std::string text, std::mt19937_64& random) {
   }
 }
 
-void Replay(std::span<char* const> paths) {
+void Replay(int copies, std::span<char* const> paths) {
   for (const char* const path : paths) {
     absl::FPrintF(stderr, "%s\n", path);
     const std::string seed = Must(ReadFile(path, kMaxSeedBytes));
     Require(Check(seed) || BaseName(path).starts_with("refused"), "a seed is taken, unless it is named otherwise");
     std::mt19937_64 random(seed.size());
-    for (int i = 0; i < kCopies; ++i) Check(Damaged(seed, random));
+    for (int i = 0; i < copies; ++i) Check(Damaged(seed, random));
   }
 }
 
@@ -48,6 +48,7 @@ void Replay(std::span<char* const> paths) {
 }  // namespace firstpick::fuzz
 
 int main(int argc, char** argv) {
-  firstpick::fuzz::Require(argc > 1, "there are files to check");
-  firstpick::fuzz::Replay({argv + 1, argv + argc});
+  const int copies = argc > 2 ? firstpick::ParseNumber<int>(argv[1]).value_or(0) : 0;
+  firstpick::fuzz::Require(copies > 0, "there are copies and files to check");
+  firstpick::fuzz::Replay(copies, {argv + 2, argv + argc});
 }
