@@ -11,13 +11,14 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-constexpr std::string_view kAssembly = "ConvAsmImplicitGemmGTCDynamicFwdXdlopsNHWC";
+constexpr std::string_view kTunedSolver = "ConvAsmImplicitGemmGTCDynamicFwdXdlopsNHWC";
 constexpr std::string_view kCk = "ConvHipImplicitGemmGroupFwdXdlops";
 constexpr std::string_view kKey = "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F";
 constexpr std::string_view kPerfKey = "2x64x56x56x1x3x3x1x64x8x1x1x0x1x1x0x1x1x0x0x1xNCHWxFP16xF";
 
 // Each solver's configuration, as "SOURCE TEXT".
-std::map<std::string_view, std::string> Pick(const Options& options, std::string_view key, const Limits& limits = {}) {
+std::map<std::string_view, std::string> PickedConfigs(const Options& options, std::string_view key,
+                                                      const Limits& limits = {}) {
   static std::vector<Ranker> kept;  // the names point into them
   const Ranker& ranker = kept.emplace_back(Unwrap(Ranker::Create(options)));
   const ConfigPicker picker = Unwrap(ConfigPicker::Create(ranker, options));
@@ -34,40 +35,41 @@ std::map<std::string_view, std::string> Pick(const Options& options, std::string
 
 TEST(Configs, TheUsersComesFirstThenTheSystemsThenTheModels) {
   const ScratchFolder folder;
-  const std::string start = std::string(kPerfKey) + "=" + std::string(kAssembly);
+  const std::string start = std::string(kPerfKey) + "=" + std::string(kTunedSolver);
   folder.Write("gfx942130.db.txt", start + ":shipped;ConvBinWinogradRxSf3x2:17\n");
   const std::string user = folder.Write("gfx942130.HIP.3_6_0_a.udb.txt", start + ":tuned\n");
   folder.Write("gfx90a68.db.txt", std::string(kPerfKey) + "=" + std::string(kCk) + ":another device's\n");
   Options options{.device = "gfx942:304", .databases = {folder.path()}};
-  auto picked = Pick(options, kKey);
-  EXPECT_EQ(picked[kAssembly], "user-db tuned");
+  auto picked = PickedConfigs(options, kKey);
+  EXPECT_EQ(picked[kTunedSolver], "user-db tuned");
   EXPECT_EQ(picked["ConvBinWinogradRxSf3x2"], "system-db 17");
   EXPECT_THAT(picked[kCk], StartsWith("model DeviceGroupedConvFwd"));
 
   // An exported prediction is not a tuned entry.
   folder.Write("gfx942130.HIP.3_6_0_a.udb.txt.predicted", "firstpick-predictions 1\n" + start + ":tuned\n");
-  EXPECT_EQ(Pick(options, kKey)[kAssembly], "system-db shipped");
+  EXPECT_EQ(PickedConfigs(options, kKey)[kTunedSolver], "system-db shipped");
   options.databases = {user};
-  EXPECT_THAT(Pick(options, kKey)[kAssembly], StartsWith("model fwd,nhwc,fp16,"));
+  EXPECT_THAT(PickedConfigs(options, kKey)[kTunedSolver], StartsWith("model fwd,nhwc,fp16,"));
   options.use_model = false;
-  EXPECT_TRUE(Pick(options, kKey).empty());
+  EXPECT_TRUE(PickedConfigs(options, kKey).empty());
 }
 
 TEST(Configs, APredictionIsSpelledForItsVersionOrLeftOut) {
   const std::string_view key = "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-W";
   const std::string_view solver = "ConvHipImplicitGemmGroupWrwXdlops";
-  EXPECT_THAT(Pick({.device = "gfx942"}, key)[solver], testing::ContainsRegex(">\\+[0-9]+$"));
-  EXPECT_THAT(Pick({.device = "gfx942"}, key, {.deterministic = true})[solver], testing::EndsWith(">+1"));
-  const auto older = Pick({.device = "gfx942", .miopen_version = {3, 2}}, key);
+  EXPECT_THAT(PickedConfigs({.device = "gfx942"}, key)[solver], testing::ContainsRegex(">\\+[0-9]+$"));
+  EXPECT_THAT(PickedConfigs({.device = "gfx942"}, key, {.deterministic = true})[solver], testing::EndsWith(">+1"));
+  const auto older = PickedConfigs({.device = "gfx942", .miopen_version = {3, 2}}, key);
   EXPECT_FALSE(older.contains(solver));
   EXPECT_TRUE(older.contains("ConvAsmImplicitGemmGTCDynamicWrwXdlopsNHWC"));
-  EXPECT_TRUE(Pick({.device = "gfx1100"}, key).empty());
+  EXPECT_TRUE(PickedConfigs({.device = "gfx1100"}, key).empty());
 }
 
 TEST(Configs, TheTileFollowsTheProblem) {
   const auto rules = Unwrap(BuiltInConfigRules(Unwrap(DeviceTable::BuiltIn())));
   const auto area = [&](std::string_view key) {
-    const auto config = rules->Parse(kAssembly, Pick({.device = "gfx942"}, key)[kAssembly].substr(strlen("model ")));
+    const auto config =
+        rules->Parse(kTunedSolver, PickedConfigs({.device = "gfx942"}, key)[kTunedSolver].substr(strlen("model ")));
     return config ? rules->Field(*config, "tile_m") * rules->Field(*config, "tile_n") : 0;
   };
   EXPECT_GE(area("512-128-128-3x3-512-128-128-16-1x1-1x1-1x1-0-NCHW-FP16-F"), 128 * 128);
@@ -88,13 +90,13 @@ TEST(ConfigRules, ParseFieldsAndNameTheFailedClause) {
     return std::string(start) + ",128,64,32,32,32,8,1,1,1,2,0,0," + std::to_string(split) +
            ",0,0,1,8,2,1,1,4,1,64,1,8,1,1,1,4,1,64,7";
   };
-  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,1", 1) + "[1]", kKey), "");
-  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,1", 2), kKey), "channels_fill_steps");
-  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,0", 0), kKey), "gathers_unless_plain");
-  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,bf16,0,1", 0), kKey), "same_type");
-  EXPECT_EQ(clause(kAssembly, assembly("bwd,nhwc,fp16,0,1", 0), kKey), "unknown");
-  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,1", 99), kKey), "unknown");
-  EXPECT_EQ(clause(kAssembly, assembly("fwd,nhwc,fp16,0,1", 0) + ",", kKey), "unknown");
+  EXPECT_EQ(clause(kTunedSolver, assembly("fwd,nhwc,fp16,0,1", 1) + "[1]", kKey), "");
+  EXPECT_EQ(clause(kTunedSolver, assembly("fwd,nhwc,fp16,0,1", 2), kKey), "channels_fill_steps");
+  EXPECT_EQ(clause(kTunedSolver, assembly("fwd,nhwc,fp16,0,0", 0), kKey), "gathers_unless_plain");
+  EXPECT_EQ(clause(kTunedSolver, assembly("fwd,nhwc,bf16,0,1", 0), kKey), "same_type");
+  EXPECT_EQ(clause(kTunedSolver, assembly("bwd,nhwc,fp16,0,1", 0), kKey), "unknown");
+  EXPECT_EQ(clause(kTunedSolver, assembly("fwd,nhwc,fp16,0,1", 99), kKey), "unknown");
+  EXPECT_EQ(clause(kTunedSolver, assembly("fwd,nhwc,fp16,0,1", 0) + ",", kKey), "unknown");
 
   const std::string_view solver = "ConvHipImplicitGemmGroupWrwXdlops";
   const std::string kernel =

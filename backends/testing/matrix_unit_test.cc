@@ -53,34 +53,35 @@ void ExpectExactProduct(const std::string& unit, const fp_solver& solver, const 
   }
 }
 
-fp_solver Solver(const char* name, const char* config = "", int64_t workspace_bytes = 0) {
+fp_solver NamedSolver(const char* name, const char* config = "", int64_t workspace_bytes = 0) {
   return {sizeof(fp_solver), "native", name, 0, workspace_bytes, config};
 }
 
 class MatrixUnitTest : public testing::TestWithParam<std::string> {};
 
 TEST_P(MatrixUnitTest, MultipliesWholeTiles) {
-  ExpectExactProduct(GetParam(), Solver("GemmPipelined", "32,128,0"), {37, 128, 40});
-  ExpectExactProduct(GetParam(), Solver("GemmPipelined", "64,64,0"), {72, 67, 72, true, true});
-  ExpectExactProduct(GetParam(), Solver("GemmPipelined", "128,128,0"), {128, 128, 40, false, true});
-  ExpectExactProduct(GetParam(), Solver("GemmMatrix"), {127, 65, 33});
+  ExpectExactProduct(GetParam(), NamedSolver("GemmPipelined", "32,128,0"), {37, 128, 40});
+  ExpectExactProduct(GetParam(), NamedSolver("GemmPipelined", "64,64,0"), {72, 67, 72, true, true});
+  ExpectExactProduct(GetParam(), NamedSolver("GemmPipelined", "128,128,0"), {128, 128, 40, false, true});
+  ExpectExactProduct(GetParam(), NamedSolver("GemmMatrix"), {127, 65, 33});
 }
 
 // Of 6 tiles, 4 are whole, and the 6 steps of the others go to 3 blocks, one of which reaches into both.
 TEST_P(MatrixUnitTest, SharesTheLastRoundAmongBlocks) {
-  ExpectExactProduct(GetParam(), Solver("GemmPipelined", "64,64,1", int64_t{4} * 8 * 64 * 64), {136, 72, 136, true});
+  ExpectExactProduct(GetParam(), NamedSolver("GemmPipelined", "64,64,1", int64_t{4} * 8 * 64 * 64),
+                     {136, 72, 136, true});
 }
 
 INSTANTIATE_TEST_SUITE_P(EachMaker, MatrixUnitTest, testing::Values("MMA", "MFMA", "WMMA_11", "WMMA_12", "DPAS"));
 
 TEST(BlockLoadTest, FeedsIntelsInstruction) {
-  ExpectExactProduct("DPAS", Solver("GemmDpas"), {130, 136, 32});
-  ExpectExactProduct("DPAS", Solver("GemmDpas"), {9, 24, 64});
+  ExpectExactProduct("DPAS", NamedSolver("GemmDpas"), {130, 136, 32});
+  ExpectExactProduct("DPAS", NamedSolver("GemmDpas"), {9, 24, 64});
 }
 
 TEST(PlanTest, RefusesAConfigurationThatTheFamilyLacks) {
   for (const char* config : {"", "64,64", "64,32,0", "64,64,0 64,64,1"}) {
-    EXPECT_THAT([&] { ExpectExactProduct("MMA", Solver("GemmPipelined", config), {8, 8, 8}); },
+    EXPECT_THAT([&] { ExpectExactProduct("MMA", NamedSolver("GemmPipelined", config), {8, 8, 8}); },
                 testing::ThrowsMessage<std::exception>(testing::HasSubstr("GemmPipelined has no configuration")));
   }
 }

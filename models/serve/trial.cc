@@ -65,7 +65,7 @@ constexpr auto kNearness = [] {
   return table;
 }();
 
-uint8_t Byte(double steps) { return static_cast<uint8_t>(std::clamp(steps + 0.5, 0.0, 255.0)); }
+uint8_t RoundedByte(double steps) { return static_cast<uint8_t>(std::clamp(steps + 0.5, 0.0, 255.0)); }
 uint8_t StepsIf(bool condition, uint8_t steps) { return condition ? steps : 0; }
 
 std::array<uint8_t, 6> FlagsOf(const Problem& problem) {
@@ -90,7 +90,7 @@ Trials::Trials(const Problem& problem, const Device& device, const Rules& rules)
   const auto* name = FeatureNames().begin();
   for (const auto& [feature, steps] : kScales) {
     name = std::find(name, FeatureNames().end(), feature);
-    *next++ = Byte(steps * static_cast<float>(features.at(static_cast<size_t>(name - FeatureNames().begin()))));
+    *next++ = RoundedByte(steps * static_cast<float>(features.at(static_cast<size_t>(name - FeatureNames().begin()))));
   }
 }
 
@@ -98,7 +98,7 @@ Trial Trials::Of(uint32_t solver, const Prediction& prediction) const {
   Trial trial{point_, solver, rules_.solvers()[solver].algorithm,
               static_cast<float>(std::log(prediction.high_ms / prediction.low_ms) / (2 * kSideInDeviations))};
   const auto steps = [&](double unit_ms, float per_e) {
-    return Byte(kMiddle + per_e * std::log(prediction.time_ms / unit_ms));
+    return RoundedByte(kMiddle + per_e * std::log(prediction.time_ms / unit_ms));
   };
   trial.point[kOverRule] = steps(rules_.EstimateMs(problem_, solver), kStepsOverRule);
   trial.point[kOverRoofline] = steps(roofline_ms_, kStepsOverRoofline);

@@ -27,13 +27,13 @@ double NoiseOf(std::vector<double> ratios) {
 }
 
 // What speaks for one verdict.
-struct Side {
+struct Evidence {
   int64_t beyond_noise = 0;
   int64_t extreme = 0;
   std::vector<std::string> reasons = {};
 };
 
-void WeighTimes(Side& side, const Side& other, std::string_view word, double max_ratio) {
+void WeighTimes(Evidence& side, const Evidence& other, std::string_view word, double max_ratio) {
   if (side.extreme > 0) {
     side.reasons.push_back(
         absl::StrFormat("%s over %.3g times %s", Counted(side.extreme, "problem is", "problems are"), max_ratio, word));
@@ -62,8 +62,8 @@ Gate JudgeChange(const DbDiff& diff, const GateOptions& options) {
   const double notable = std::max(kNotableRatio, std::exp(kRecordDeviations * gate.noise));
   const double extreme = std::max(options.max_slowdown, std::exp(kRecordDeviations * gate.noise));
 
-  Side worse;
-  Side better;
+  Evidence worse;
+  Evidence better;
   double weights = 0, squared_weights = 0, weighted = 0;
   for (const Change& change : diff.changes) {
     const int64_t calls = calls_of(change.key);
@@ -73,7 +73,7 @@ Gate JudgeChange(const DbDiff& diff, const GateOptions& options) {
     weights += weight;
     squared_weights += weight * weight;
     weighted += weight * (options.workload ? ratio : std::log(ratio));
-    Side& side = ratio > 1 ? worse : better;
+    Evidence& side = ratio > 1 ? worse : better;
     side.beyond_noise += std::max(ratio, 1 / ratio) > notable ? 1 : 0;
     side.extreme += std::max(ratio, 1 / ratio) > extreme ? 1 : 0;
     if (!change.old_winner_listed && ratio >= 1) gate.lost_winners.push_back(change.key);
