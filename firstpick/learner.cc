@@ -23,10 +23,11 @@ absl::StatusOr<Learner> Learner::Create(Options options, const std::vector<model
 Learner::Learner(Ranker ranker, models::AdjustedModel& model, size_t most_per_algorithm)
     : ranker_(std::move(ranker)), model_(&model), fit_(engine().solvers().size(), most_per_algorithm) {}
 
-std::pair<models::Trial, double> Learner::TrialAndEstimate(const Problem& problem, const Solver& solver) const {
+std::pair<models::Trial, double> Learner::TrialAndEstimate(const Problem& problem, const models::Trials& trials,
+                                                           const Solver& solver) const {
   const auto index = static_cast<uint32_t>(&solver - engine().solvers().data());
   const Prediction prediction = model_->Unadjusted(problem, index);
-  return {models::Trials(problem, engine().device(), engine().rules()).Of(index, prediction), prediction.time_ms};
+  return {trials.Of(index, prediction), prediction.time_ms};
 }
 
 void Learner::Add(const Problem& stated, std::span<const Timing> timings) {
@@ -35,11 +36,12 @@ void Learner::Add(const Problem& stated, std::span<const Timing> timings) {
   if (IsMixedGemm(problem)) return;
   Candidates admitted;
   engine().rules().Admit(problem, admitted);
+  const models::Trials trials(problem, engine().device(), engine().rules());
   for (const auto& [solver, time_ms] : timings) {
     const auto is_it = [&, solver = solver](const Candidate& c) { return &engine().solvers()[c.solver] == solver; };
     if (std::ranges::none_of(admitted, is_it) || !IsPossibleTime(time_ms, *solver, problem, engine().device()))
       continue;
-    const auto [trial, estimate_ms] = TrialAndEstimate(problem, *solver);
+    const auto [trial, estimate_ms] = TrialAndEstimate(problem, trials, *solver);
     fit_.Add(trial, static_cast<float>(std::log(time_ms / estimate_ms)));
   }
 }
@@ -64,8 +66,10 @@ void Learner::Learn(const FindDb& records, std::span<const size_t> indices, cons
   fit_.WriteTo(model_->adjustment());
 }
 
-double Learner::Doubt(const Problem& problem, const Solver& solver) const {
-  return fit_.Doubt(TrialAndEstimate(Canonical(problem), solver).first);
+double Learner::Doubt(const Problem& stated, const Solver& solver) const {
+  const Problem problem = Canonical(stated);
+  const models::Trials trials(problem, engine().device(), engine().rules());
+  return fit_.Doubt(TrialAndEstimate(problem, trials, solver).first);
 }
 
 }  // namespace firstpick

@@ -28,7 +28,7 @@ class Learner {
   void Learn(const FindDb& records, std::span<const size_t> indices, const Device& measured_on);
 
   // How much timing this solver would teach.
-  double Doubt(const Problem& problem, const Solver& solver) const;
+  double Doubt(const Problem& stated, const Solver& solver) const;
 
   const Ranker& ranker() const { return ranker_; }
   const RankEngine& engine() const { return ranker_.engine(Operation::kConvolution); }
@@ -37,7 +37,8 @@ class Learner {
  private:
   Learner(Ranker ranker, models::AdjustedModel& model, size_t most_per_algorithm);
 
-  std::pair<models::Trial, double> TrialAndEstimate(const Problem& problem, const Solver& solver) const;
+  std::pair<models::Trial, double> TrialAndEstimate(const Problem& problem, const models::Trials& trials,
+                                                    const Solver& solver) const;
   void Add(const Problem& stated, std::span<const Timing> timings);
 
   Ranker ranker_;
