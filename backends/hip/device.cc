@@ -17,15 +17,15 @@ namespace {
 
 using plugin::Failure;
 using Enqueue = std::function<void(const fp_buffers&)>;
+using MakeWay = std::function<void(size_t runs, void* stream)>;
 
 constexpr size_t kNativeBatch = 10;  // runs between two events
 
-Enqueue EnqueueNative(const Runtime& runtime, KernelStore& store, kernels::Plan plan) {
+Enqueue EnqueueNative(const Runtime& runtime, KernelStore& store, const std::optional<HopperLauncher>& hopper,
+                      kernels::Plan plan) {
   std::vector<void*> functions;
   functions.reserve(plan.launches.size());
   for (const kernels::Launch& launch : plan.launches) functions.push_back(store.FunctionOf(launch));
-  std::optional<HopperLauncher> hopper;
-  if (runtime.description().architecture == "sm90") hopper.emplace(runtime);
   return [&runtime, hopper, plan = std::move(plan), functions](const fp_buffers& buffers) mutable {
     plan.Check(buffers);
     for (size_t i = 0; i < functions.size(); ++i) {
@@ -48,8 +48,11 @@ Enqueue EnqueueNative(const Runtime& runtime, KernelStore& store, kernels::Plan 
 
 class HipPlan : public plugin::Plan {
  public:
-  HipPlan(const Runtime& runtime, Enqueue enqueue, size_t longest_batch = 1)
-      : runtime_(runtime), enqueue_(std::move(enqueue)), longest_batch_(longest_batch) {}
+  HipPlan(const Runtime& runtime, Enqueue enqueue, size_t longest_batch = 1, MakeWay make_way = {})
+      : runtime_(runtime),
+        enqueue_(std::move(enqueue)),
+        longest_batch_(longest_batch),
+        make_way_(std::move(make_way)) {}
 
   void Run(const fp_buffers& buffers) override {
     const Runtime::Scope scope(runtime_);
@@ -71,6 +74,7 @@ class HipPlan : public plugin::Plan {
       runtime_.Check(calls.event_create(&event, 0), "make an event");
       events.emplace_back(event, calls.event_destroy);
     }
+    if (make_way_ && batch > 1) make_way_(milliseconds.size(), buffers.stream);
     for (size_t i = 0; i < events.size(); ++i) {
       for (size_t left = i > 0 ? runs_in(i - 1).size() : 0; left > 0; --left) enqueue_(buffers);
       runtime_.Check(calls.event_record(events[i].get(), buffers.stream), "record an event");
@@ -87,6 +91,7 @@ class HipPlan : public plugin::Plan {
   const Runtime& runtime_;
   Enqueue enqueue_;
   size_t longest_batch_;
+  MakeWay make_way_;
 };
 
 // Its own stream is the null stream.
@@ -135,10 +140,7 @@ class HipDevice : public plugin::Device {
   std::unique_ptr<plugin::Plan> Prepare(const fp_problem& problem, const fp_solver& solver) override {
     Require(solver.catalogue);
     const Runtime::Scope scope(*runtime_);
-    if (std::string_view(solver.catalogue) == "native") {
-      return std::make_unique<HipPlan>(*runtime_, EnqueueNative(*runtime_, store_, kernels::MakePlan(problem, solver)),
-                                       kNativeBatch);
-    }
+    if (std::string_view(solver.catalogue) == "native") return PrepareNative(kernels::MakePlan(problem, solver));
     return std::make_unique<HipPlan>(*runtime_, miopen_->Prepare(problem, solver));
   }
 
@@ -160,6 +162,18 @@ class HipDevice : public plugin::Device {
 
  private:
   const Calls& calls() const { return runtime_->calls(); }
+
+  std::unique_ptr<plugin::Plan> PrepareNative(kernels::Plan plan) {
+    std::optional<HopperLauncher> hopper;
+    MakeWay make_way;
+    if (description().architecture == "sm90") {
+      make_way = [launcher = hopper.emplace(*runtime_), launches = plan.launches.size()](size_t runs, void* stream) {
+        launcher.MakeWayFor(runs * launches, stream);
+      };
+    }
+    return std::make_unique<HipPlan>(*runtime_, EnqueueNative(*runtime_, store_, hopper, std::move(plan)), kNativeBatch,
+                                     std::move(make_way));
+  }
 
   std::unique_ptr<Runtime> runtime_;
   KernelStore store_;

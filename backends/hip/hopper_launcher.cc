@@ -1,6 +1,8 @@
 #include "backends/hip/hopper_launcher.h"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 namespace firstpick::hip {
 namespace {
@@ -26,6 +28,7 @@ constexpr int kClusterSize = 4, kStartsEarly = 6;
 HopperLauncher::HopperLauncher(const Runtime& runtime) : runtime_(runtime) {
   const SharedLibrary driver = LoadNvidiaDriver();
   driver.Bind(launch_, "cuLaunchKernelEx");
+  driver.Bind(call_on_host_, "cuLaunchHostFunc");
   driver.Bind(encode_tiled_, "cuTensorMapEncodeTiled");
   driver.Bind(encode_unfolding_, "cuTensorMapEncodeIm2col");
 }
@@ -49,6 +52,16 @@ void HopperLauncher::Launch(void* function, kernels::Launch& launch, std::array<
   std::array<void*, 5> arguments = {static_cast<void*>(&addresses[0]), static_cast<void*>(&addresses[1]),
                                     static_cast<void*>(&addresses[2]), launch.arguments.data(), maps.data()};
   runtime_.Check(launch_(&config, function, arguments.data(), nullptr), "launch a kernel");
+}
+
+void HopperLauncher::MakeWayFor(size_t launches, void* stream) const {
+  constexpr size_t kMostQueued = 1000;
+  const auto stall = [](void* count) {
+    std::this_thread::sleep_for(std::chrono::microseconds(8) * reinterpret_cast<uintptr_t>(count));
+  };
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the argument is a number
+  runtime_.Check(call_on_host_(stream, stall, reinterpret_cast<void*>(std::min(launches, kMostQueued))),
+                 "stall a stream");
 }
 
 void HopperLauncher::Encode(const kernels::TensorMap& map, void* operand, EncodedMap& encoded) const {

@@ -16,6 +16,9 @@ class HopperLauncher {
   explicit HopperLauncher(const Runtime& runtime);
 
   void Launch(void* function, kernels::Launch& launch, std::array<void*, 3> addresses, void* stream) const;
+  // Stalls the stream for as long as it takes to queue that many launches. A launch takes the host longer than a short
+  // kernel takes the GPU, so without this the time between two events would be the host's.
+  void MakeWayFor(size_t launches, void* stream) const;
 
  private:
   struct alignas(64) EncodedMap {
@@ -26,6 +29,7 @@ class HopperLauncher {
 
   const Runtime& runtime_;
   int (*launch_)(const void* config, void* function, void** arguments, void** extra) = nullptr;
+  int (*call_on_host_)(void* stream, void (*function)(void*), void* argument) = nullptr;
   int (*encode_tiled_)(EncodedMap* map, int type, uint32_t rank, void* address, const uint64_t* sizes,
                        const uint64_t* strides, const uint32_t* box, const uint32_t* steps, int interleave, int swizzle,
                        int promotion, int fill) = nullptr;

@@ -184,6 +184,18 @@ Product GemmProduct(const fp_problem& p) {
 
 void Gemm(Job& job) { Multiply(job, GemmProduct(job.problem)); }
 
+// As the transpose of B times that of A. Hopper's instruction has 64 rows but any multiple of 8 columns, so in this
+// form a tile can fit a few rows closely.
+void SwappedGemm(Job& job) {
+  const fp_problem& p = job.problem;
+  if (p.gemm_m > job.parameters.at(0) || p.transpose_a != 0) {
+    throw plugin::Failure(FP_REFUSED, "this kernel takes one tile of untransposed rows");
+  }
+  job.plan.AddProduct(Hopper(job.parameters.at(1), job.parameters.at(0)), PlainTypeOf(p),
+                      ProductOf({p.gemm_n, p.gemm_m, p.gemm_k, p.gemm_batch, p.transpose_b != 0, true, false}),
+                      {job.operands.b, job.operands.a, job.operands.c});
+}
+
 // Around the route of any GEMM solver.
 void Mixed(Job& job) {
   MixedGemm mixed(job.problem, job.plan, job.operands);
@@ -201,6 +213,7 @@ void Mixed(Job& job) {
 constexpr std::string_view kPipelinedConfigurations =
     "32,128,0 32,128,1 64,64,0 64,64,1 128,64,0 128,64,1 128,128,0 128,128,1";
 constexpr std::string_view kHopperConfigurations = "64,64 64,128 64,256 128,192 256,64 256,128";
+constexpr std::string_view kFewRowsConfigurations = "96,64 96,128 160,64 160,128 192,64 192,128";
 
 // rules/native has a rule for each.
 constexpr auto kConvolutionRecipes = std::to_array<Recipe>({
@@ -244,6 +257,7 @@ constexpr auto kGemmRecipes = std::to_array<Recipe>({
     {"GemmWgmma<128x256>", Gemm, Hopper(128, 256)},
     {"GemmWgmma<128x128>", Gemm, Hopper(128, 128)},
     {"GemmWgmma<128x64>", Gemm, Hopper(128, 64)},
+    {"GemmWgmmaFewRows", SwappedGemm, {}, 0, kFewRowsConfigurations},
     {"GemmWgmmaSplitK", Gemm, Hopper(128, 64), 132},
 });
 

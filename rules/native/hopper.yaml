@@ -89,3 +89,23 @@ solvers:
       - {name: "GemmWgmma<128x128>", id: 1131, with: {tile_m: 128, tile_n: 128}}
       - {name: "GemmWgmma<128x64>", id: 1132, with: {tile_m: 128, tile_n: 64}}
       - {name: GemmWgmmaSplitK, id: 1133, with: {tile_m: 128, tile_n: 64, blocks: 132}}
+
+  # For the counts of rows that the tiles above fit badly.
+  - name: GemmWgmmaFewRows
+    id: 1135
+    algorithm: GEMM
+    operation: gemm
+    with: {blocks: 0}
+    architectures: [sm90]
+    needs_compile: false
+    parameters: {tile_m: [96, 160, 192], tile_n: [64, 128]}
+    require:
+      - sixteen_bit: sixteen_bit_gemm
+      - runs_of_eight
+      - untransposed_rows: not trans_a
+      - rows_fill_one_tile: round_up(gemm_m, 32) == tile_m
+      - gemm_fits_32_bits
+      - result_fits_type
+      - gemm_short_sums
+    workspace: gemm_copies
+    estimate: gemm_ms(hopper_share * plain.matrix_flops)

@@ -74,3 +74,20 @@
     - {clause: gemm_fits_grid, change: -m 1 -n 8 -k 8 -b 16777216}
     - {clause: gemm_splits_or_whole, solver: GemmWgmmaSplitK, change: -k 256}
     - {clause: gemm_short_sums, change: -k 2097152}
+
+- solver: "GemmWgmmaFewRows[160,64]"
+  device: h100
+  version: "3.5"
+  base: gemmfp16 -m 150 -n 32 -k 1024
+  accept:
+    - {workspace: 0}
+    - {solver: "GemmWgmmaFewRows[96,128]", change: -m 96, workspace: 0}
+  reject:
+    - {clause: sixteen_bit, command: gemm}
+    - {clause: runs_of_eight, change: -n 30}
+    - {clause: untransposed_rows, change: -m 160 -u 1}
+    - {clause: rows_fill_one_tile, change: -m 161}
+    - {clause: rows_fill_one_tile, change: -m 128}
+    - {clause: gemm_fits_32_bits, change: -n 4194304}
+    - {clause: result_fits_type, problem: gemm-160x32x1024-1-NN-FP16_cFP32}
+    - {clause: gemm_short_sums, change: -k 2097152}

@@ -69,7 +69,7 @@
 
 #endif
 
-// Every kernel starts with this. On Hopper it is launched while the one before it still runs, and here waits for it.
+// Every kernel does this before it touches global memory. On Hopper it is launched while the one before it still runs, and here waits for it.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
 #define FOLLOW() asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory")
 #else

@@ -21,8 +21,16 @@ FUNCTION int RankInCluster() {
   return rank;
 }
 
-// Threads that have ended count as having arrived.
+// Threads that have ended count as having arrived. Only after the first kind are the others' writes sure to be seen.
 FUNCTION void MeetCluster() { ASM("barrier.cluster.arrive; barrier.cluster.wait;" ::); }
+FUNCTION void AwaitCluster() { ASM("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::); }
+
+// Writes four sums to the shared memory of a block of the cluster.
+FUNCTION void SendFour(unsigned address, int rank, const float* sums) {
+  ASM("{.reg .b32 to; mapa.shared::cluster.u32 to, %0, %1; st.shared::cluster.v4.f32 [to], {%2, %3, %4, %5};}" ::"r"(address),
+      "r"(rank), "f"(sums[0]), "f"(sums[1]), "f"(sums[2]), "f"(sums[3]));
+}
+
 FUNCTION void Meet(int name, int threads) { ASM("bar.sync %0, %1;" ::"r"(name), "r"(threads)); }
 FUNCTION void Pass(int name, int threads) { ASM("bar.arrive %0, %1;" ::"r"(name), "r"(threads)); }
 
@@ -86,12 +94,16 @@ FUNCTION void StoreBox(unsigned from, const TensorMap* map, Corner corner) {
 #define PAIR_TYPE "bf16x2"
 #endif
 
+FUNCTION unsigned RoundPair(float first, float second) {
+  unsigned pair;
+  asm("cvt.rn." PAIR_TYPE ".f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second));
+  return pair;
+}
+
 // Rounds a warp's 16 by 16 sums, and stores them as four 8 by 8 matrices. Each thread says where one row goes.
 FUNCTION void StoreSixteen(unsigned row, const float* sums, int transposed) {
   unsigned pairs[4];
-  UNROLL for (int i = 0; i < 4; ++i) {
-    asm("cvt.rn." PAIR_TYPE ".f32 %0, %2, %1;" : "=r"(pairs[i]) : "f"(sums[2 * i]), "f"(sums[2 * i + 1]));
-  }
+  UNROLL for (int i = 0; i < 4; ++i) pairs[i] = RoundPair(sums[2 * i], sums[2 * i + 1]);
 #define STORE(order)                                                                                       \
   ASM("stmatrix.sync.aligned.m8n8.x4" order ".shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(pairs[0]), \
       "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3]))
@@ -129,8 +141,12 @@ FUNCTION void MultiplySixteen(float* sums, unsigned a_tile, unsigned b_tile, int
   unsigned long a = Descriptor(a_tile, A_ALONG_K, sixteen), b = Descriptor(b_tile, B_ALONG_K, sixteen);
 #if TILE_N == 64
   WGMMA(NAMES_TO_29 ",%30,%31,%32,%33", SUMS_32(0));
+#elif TILE_N == 96
+  WGMMA(NAMES_TO_29 TEN(3) TEN(4), SUMS_32(0), SUMS_16(32));
 #elif TILE_N == 128
   WGMMA(NAMES_TO_59 ",%60,%61,%62,%63,%64,%65", SUMS_32(0), SUMS_32(32));
+#elif TILE_N == 160
+  WGMMA(NAMES_TO_59 TEN(6) TEN(7) ",%80,%81", SUMS_32(0), SUMS_32(32), SUMS_16(64));
 #elif TILE_N == 192
   WGMMA(NAMES_TO_89 ",%90,%91,%92,%93,%94,%95,%96,%97", SUMS_32(0), SUMS_32(32), SUMS_32(64));
 #else

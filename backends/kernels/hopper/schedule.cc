@@ -154,10 +154,13 @@ bool MapOutput(const Product& p, HopperLaunch& launch) {
 
 // A few tiles would leave most units idle, so each goes to a cluster, unless adding up costs more than that saves.
 int64_t SharersOf(const Product& p, int64_t tiles) {
-  constexpr int64_t kUnitsInLargeClusters = 112, kLargestCluster = 8, kStepsOfAddingUp = 12;
+  // How many clusters of 2, 3 and so on run at once. It differs a little from card to card, and these are the least
+  // seen.
+  constexpr std::array<int64_t, 7> kClusters = {66, 37, 28, 22, 17, 15, 14};
+  constexpr int64_t kStepsOfAddingUp = 12;
   const int64_t steps = CeilDiv(p.k.length, kStep);
-  const int64_t room = std::max(std::min<int64_t>(kUnits / tiles, 2), kUnitsInLargeClusters / tiles);
-  const int64_t sharers = std::clamp<int64_t>(std::min(room, steps / 4), 1, kLargestCluster);
+  const int64_t room = 1 + std::ranges::count_if(kClusters, [tiles](int64_t clusters) { return tiles <= clusters; });
+  const int64_t sharers = std::clamp<int64_t>(steps / 4, 1, room);
   return p.partial || steps - steps / sharers < kStepsOfAddingUp ? 1 : sharers;
 }
 

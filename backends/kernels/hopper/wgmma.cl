@@ -1,7 +1,8 @@
 // A Product on Hopper's warpgroup matrix instructions, for 16-bit types. Blocks stay, and go from tile to tile. One
 // warpgroup fills a ring of stages in shared memory, and two teams, each a warpgroup, multiply and write the result.
 //
-//   TILE_M, TILE_N, STAGES
+//   TILE_M, TILE_N        multiples of 64, but TILE_N may be 96 or 160 if it covers all of n, and B runs along k
+//   STAGES
 //   TURNS                 the teams take whole tiles in turn, so that one writes while the other multiplies;
 //                         otherwise each has half of every tile
 //   A_ALONG_K, B_ALONG_K  whether the operand's aligned runs of 8 elements go along k or along its other index
@@ -191,8 +192,8 @@ FUNCTION void WriteRuns(Element* c, Square square, int along_n) {
   }
 }
 
-FUNCTION void WriteSquare(const Schedule* s, const Maps* maps, Element* c, const float* sums, int m, int n, int batch,
-                          char* staged) {
+FUNCTION void WriteSquare(const Schedule* s, const Maps* maps, Element* c, const float* sums, int width, int m, int n,
+                          int batch, char* staged) {
   SHARED int offsets[2][TEAM];
   const Product* p = &s->product;
   const int team = THREAD / TEAM - 1, thread = THREAD % TEAM, along_n = p->c_along_n;
@@ -201,7 +202,7 @@ FUNCTION void WriteSquare(const Schedule* s, const Maps* maps, Element* c, const
   UNROLL for (int i = 0; i < 4; ++i) {
     const int rows = thread / 32 * 2 + thread / 8 % 2, columns = 2 * i + thread / 16 % 2;  // in eights
     const int at = along_n ? Swizzled(8 * rows + thread % 8, columns) : Swizzled(8 * columns + thread % 8, rows);
-    StoreSixteen(SharedAddress(staged) + at, sums + 8 * i, !along_n);
+    if (16 * i < width) StoreSixteen(SharedAddress(staged) + at, sums + 8 * i, !along_n);
   }
   if (s->maps_c) {
     Publish();
@@ -239,32 +240,47 @@ FUNCTION void WritePartials(const Product* p, float* partials, const float* sums
   }
 }
 
-// Each block leaves its sums in its stages, and then adds up and writes its share of the cluster's.
+// A thread's sums are dealt out, four at a time, to its counterparts in the cluster, which add them up and write them.
+// They are sent, not fetched, so that no thread waits for a round trip.
 FUNCTION void AddAcrossCluster(const Schedule* s, Element* c, float (*sums)[SUMS], const Tile* tile, int first_slab,
-                               float4* stages) {
+                               const float4* stages) {
+  constexpr int kFours = SUMS / 4, kThreads = TURNS ? TEAM : 2 * TEAM;
   const Product* p = &s->product;
-  float4* mine = stages + first_slab * SUMS / 4 * TEAM + THREAD % TEAM;
-  if (!TURNS) Meet(BOTH_TEAMS, 2 * TEAM);
-  UNROLL for (int i = 0; i < TEAM_SLABS * SUMS; i += 4) {
-    const float* four = &sums[i / SUMS][i % SUMS];
-    mine[i / 4 * TEAM] = {four[0], four[1], four[2], four[3]};
+  const int sharers = s->sharers, rank = RankInCluster(), columns = p->n.length - tile->n - ColumnOfSum(0);
+  const float4* inbox = stages + THREAD - TEAM;
+  int rows[TEAM_SLABS][2];
+  UNROLL for (int i = 0; i < 2 * TEAM_SLABS; ++i) {
+    rows[i / 2][i % 2] = LocateRow(p, tile->m + 64 * (first_slab + i / 2) + RowOfSum(2 * i)).second;
+  }
+  AwaitCluster();  // until no block reads its stages
+  int owner = 0, slot = rank;
+  UNROLL for (int i = 0; i < TEAM_SLABS * kFours; ++i) {
+    if ((rows[i / kFours][0] & rows[i / kFours][1]) >= 0 && i % kFours * 8 < columns) {
+      SendFour(SharedAddress(inbox + slot * kThreads), owner, &sums[i / kFours][i % kFours * 4]);
+    }
+    if (++owner == sharers) owner = 0, slot += sharers;
   }
   MeetCluster();
-  c += tile->batch * p->batch_stride[2] + p->origin[2];
-  for (int slab = 0; slab < TEAM_SLABS; ++slab) {
-    const int m = tile->m + 64 * (first_slab + slab);
-    const int rows[2] = {LocateRow(p, m + RowOfSum(0)).second, LocateRow(p, m + RowOfSum(2)).second};
-    if ((rows[0] & rows[1]) < 0) continue;
-    UNROLL_BY_4 for (int i = 4 * RankInCluster(); i < SUMS; i += 4 * s->sharers) {
-      float total[4] = {};
-      UNROLL for (int rank = 0; rank < 8; ++rank) {
-        if (rank >= s->sharers) continue;
-        const float4 part = *(const float4*)__cluster_map_shared_rank(mine + (slab * SUMS + i) / 4 * TEAM, rank);
-        total[0] += part.x, total[1] += part.y, total[2] += part.z, total[3] += part.w;
-      }
-      UNROLL for (int j = 0; j < 4; ++j) {
-        const int n = tile->n + ColumnOfSum(i) + j % 2;
-        if (rows[j / 2] >= 0 && n < p->n.length) c[rows[j / 2] + n * p->n.stride[1][0]] = Narrow(total[j]);
+
+  const int stride = p->n.stride[1][0], in_pairs = p->c_along_n && p->c_run > 1;
+  c += tile->batch * p->batch_stride[2] + p->origin[2] + (long)(tile->n + ColumnOfSum(0)) * stride;
+  for (int i = rank; i < TEAM_SLABS * kFours; i += sharers) {
+    const int first = i < kFours, column = (first ? i : i - kFours) * 8;
+    const int upper = first ? rows[0][0] : rows[TEAM_SLABS - 1][0], lower = first ? rows[0][1] : rows[TEAM_SLABS - 1][1];
+    if ((upper & lower) < 0 || column >= columns) continue;
+    float total[4] = {};
+    UNROLL for (int sender = 0; sender < 8; ++sender) {
+      const float4 part = sender < sharers ? inbox[(i - rank + sender) * kThreads] : float4{0, 0, 0, 0};
+      total[0] += part.x, total[1] += part.y, total[2] += part.z, total[3] += part.w;
+    }
+    UNROLL for (int j = 0; j < 4; j += 2) {
+      if ((j == 0 ? upper : lower) < 0) continue;
+      Element* to = c + ((j == 0 ? upper : lower) + column * stride);
+      if (in_pairs) {
+        *(unsigned*)to = RoundPair(total[j], total[j + 1]);
+      } else {
+        to[0] = Narrow(total[j]);
+        if (column + 1 < columns) to[stride] = Narrow(total[j + 1]);
       }
     }
   }
@@ -286,7 +302,7 @@ FUNCTION void RunTeam(const Schedule* s, const Maps* maps, Element* c, int team,
     float sums[TEAM_SLABS][SUMS] = {};
     if (TURNS) Meet(TURN_OF_TEAM + team, 2 * TEAM);
     Multiply(sums, steps, first_slab, ring);
-    if (s->sharers > 1) return AddAcrossCluster(s, c, sums, &tile, first_slab, (float4*)memory);
+    if (s->sharers > 1) return AddAcrossCluster(s, c, sums, &tile, first_slab, (const float4*)memory);
     UNROLL for (int slab = 0; slab < TEAM_SLABS; ++slab) {
       const int m = tile.m + 64 * (first_slab + slab);
       if (s->product.partial) {
@@ -296,7 +312,7 @@ FUNCTION void RunTeam(const Schedule* s, const Maps* maps, Element* c, int team,
       UNROLL for (int n = 0; n < TILE_N; n += 64) {
         if (m >= s->product.m.length || tile.n + n >= s->product.n.length) continue;
         char* staged = memory + STAGES * STAGE_BYTES + (2 * team + squares++ % 2) * SLAB_BYTES;
-        WriteSquare(s, maps, c, sums[slab] + n / 2, m, tile.n + n, tile.batch, staged);
+        WriteSquare(s, maps, c, sums[slab] + n / 2, TILE_N - n, m, tile.n + n, tile.batch, staged);
       }
     }
   }
@@ -319,15 +335,14 @@ extern "C" __global__ __launch_bounds__(3 * TEAM, 1) void Wgmma(const Element* a
     ASM("prefetch.tensormap [%0];" ::"l"(&maps.a + THREAD % 32));
   }
   BARRIER();
-  FOLLOW();
 
   if (warp >= 4) {
+    FOLLOW();
     RunTeam(&s, &maps, c, warp / 4 - 1, memory, &ring);
-    // No block may end while another can still reach into its shared memory.
-    if (s.sharers > 1 && (!TURNS || warp < 8)) MeetCluster();
   } else if (!MAPPED || (warp < 2 && Elected())) {
     FOR_EACH_ITEM(item, &s) {
       const Tile tile = TileAt(&s.product, item, TILE_M, TILE_N);
+      if (item < BLOCKS) FOLLOW();
 #if MAPPED
       if (warp == 0) {
         FetchA(&s, &maps, &tile, &ring);
