@@ -20,6 +20,11 @@ constexpr float kOmittedWithin = 1.5F;  // an omitted solver that starts further
 
 // More would lower the regret a little, and raise the time error by pushing close times apart.
 constexpr float kOrderWeight = 2;
+// With more timings than this, the pairs would together push the best one's time out of its interval. MIOpen's records
+// never have so many.
+constexpr size_t kCrowdedBeyond = 10;
+constexpr float kCrowdedOrderWeight = 0.5F;
+constexpr float kCrowdedWeightOfBest = 2;
 // A pair that stays badly out of order is mostly noise, and is given up by this much in the end. Any sooner, and the
 // trees would give up on pairs that the costs alone got wrong.
 constexpr float kMostGivenUp = 0.8F;
@@ -93,19 +98,23 @@ class JointBooster {
   void AddExample(const Example& example, const StartingPoint& start) {
     ++examples_;
     const float best_log_ms = example.timings.front().log_ms;
+    const bool crowded = example.timings.size() > kCrowdedBeyond;
+    const float order_weight = example.weight * (crowded ? kCrowdedOrderWeight : kOrderWeight);
     std::optional<Row> best;
     for (const Timing& timing : example.timings) {
       const std::optional<Start> from = start(timing.solver, example.description);
       if (!from) continue;
-      const Row row = AddRow(timing.solver, *from, timing.log_ms, example.weight, false);
+      const bool is_best = &timing == &example.timings.front();
+      const float weight = example.weight * (crowded && is_best ? kCrowdedWeightOfBest : 1);
+      const Row row = AddRow(timing.solver, *from, timing.log_ms, weight, false);
       const float behind = timing.log_ms - best_log_ms;
       ++lanes_[row.solver].measurements;
       lanes_[row.solver].contenders += behind < kContendingWithin ? 1 : 0;
       if (best) {
-        pairs_.push_back({*best, row, example.weight * kOrderWeight * std::min(behind, kLargestOrderCost),
+        pairs_.push_back({*best, row, order_weight * std::min(behind, kLargestOrderCost),
                           1 - Ramp(behind, kNoiseUpTo, kNoNoiseFrom)});
       }
-      if (&timing == &example.timings.front()) best = row;
+      if (is_best) best = row;
     }
     for (const uint32_t solver : example.omitted) {
       const std::optional<Start> from = start(solver, example.description);
