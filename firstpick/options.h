@@ -34,7 +34,7 @@ struct Options {
   // Set it to Environment::OfThisProcess() to honour MIOpen's variables.
   std::optional<Environment> environment = std::nullopt;
 
-  // Rankings to keep, at about 1 KiB each; 0 turns the cache off.
+  // Rankings to keep, at about 1 KiB for each ten solutions; 0 turns the cache off.
   size_t cache_entries = 8192;
 
   // The patch level of `miopen_version`, and what the library was built without.

@@ -1,7 +1,9 @@
 #include "engine/rank/merge.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 namespace firstpick {
@@ -14,11 +16,39 @@ bool ReducesArithmetic(const Solver& solver) {
   return solver.algorithm == Algorithm::kWinograd || solver.algorithm == Algorithm::kFft;
 }
 
-void SortByTime(std::span<Solution> solutions) {
+void SortByComparing(std::span<Solution> solutions) {
   std::sort(solutions.begin(), solutions.end(), [](const Solution& a, const Solution& b) {
     return std::tie(a.time_ms, a.workspace_bytes, a.solver->name, a.solver->config) <
            std::tie(b.time_ms, b.workspace_bytes, b.solver->name, b.solver->config);
   });
+}
+
+// A long list is first dealt into buckets of similar times, which spares most of the comparisons. The bits of a
+// positive double grow as its logarithm does.
+void SortByTime(Ranking& ranking) {
+  constexpr size_t kShortestDealt = 48;
+  constexpr size_t kBuckets = 1024;
+  if (ranking.size() < kShortestDealt) return SortByComparing({ranking.data(), ranking.size()});
+  const auto bits = [](const Solution& solution) { return std::bit_cast<uint64_t>(solution.time_ms); };
+  uint64_t least = UINT64_MAX;
+  uint64_t most = 0;
+  for (const Solution& solution : ranking) {
+    least = std::min(least, bits(solution));
+    most = std::max(most, bits(solution));
+  }
+  const auto shift = std::bit_width((most - least) / kBuckets);
+  const auto bucket = [&](const Solution& solution) { return (bits(solution) - least) >> shift; };
+  std::array<uint32_t, kBuckets> places{};
+  for (const Solution& solution : ranking) ++places[bucket(solution)];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+  Ranking dealt = ranking;
+  for (const Solution& solution : ranking) dealt[places[bucket(solution)]++] = solution;
+  for (size_t start = 0; start < dealt.size();) {
+    const size_t end = places[bucket(dealt[start])];
+    if (end > start + 1) SortByComparing({&dealt[start], end - start});
+    start = end;
+  }
+  ranking = std::move(dealt);
 }
 
 // Only a model's estimate can, when even the top of its interval is below the measurement.
@@ -89,13 +119,14 @@ void Merger::Merge(const Problem& stated, Ranking& ranking, std::span<SolverTrac
   const Problem problem = Canonical(stated);
   Candidates unmeasured;
   layers_.rules->Admit(problem, unmeasured);
+  ranking.reserve(unmeasured.size());
   if (!traces.empty()) TraceEstimates(problem, unmeasured, traces);
   for (size_t database = 0; database < indices_.size(); ++database) {
     TakeMeasurements(database, problem, unmeasured, ranking, traces);
   }
   const size_t measured = ranking.size();
   if (!unmeasured.empty()) AddEstimates(problem, unmeasured, ranking);
-  SortByTime({ranking.data(), ranking.size()});
+  SortByTime(ranking);
   if (!ranking.empty() && ranking.front().source == Source::kRule) {
     HoldGuessesBack({ranking.data(), ranking.size()}, layers_.device.architecture);
   }
@@ -141,6 +172,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
     layers_.model->Predict(problem, {unmeasured.data(), unmeasured.size()}, {predictions.data(), predictions.size()});
   const double least_ms = LeastEstimateMs(problem, layers_.device, false);
   const ProblemReach reach(layers_.reach, problem, layers_.device);
+  const bool mixed = IsMixedGemm(problem);
 
   for (size_t i = 0; i < unmeasured.size(); ++i) {
     const Candidate& candidate = unmeasured[i];
@@ -151,7 +183,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
     if (source == Source::kRule) {
       guess = RulesGuess(layers_.rules->EstimateMs(problem, candidate.solver));
     } else {
-      if (IsMixedGemm(problem)) AddCostOfMixing(std::get<Gemm>(problem), candidate.solver, *layers_.rules, guess);
+      if (mixed) AddCostOfMixing(std::get<Gemm>(problem), candidate.solver, *layers_.rules, guess);
       guess = reach.Bound(guess, solver.algorithm);
     }
     const double floor =

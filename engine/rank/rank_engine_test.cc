@@ -50,6 +50,19 @@ TEST(Merge, EachSolverTakesItsMostTrustedTime) {
   EXPECT_EQ(TraceOf(engine, "A").measurements.at(1).use, Measurement::Use::kOverridden);
 }
 
+TEST(Merge, ALongListIsInOrderOfTimeThenNameHoweverItsTimesCrowd) {
+  for (const double step : {1.0, 1.000001, 1.01, 1.5}) {
+    std::vector<FakeSolver> solvers;
+    for (int i = 0; i < 300; ++i)
+      solvers.push_back({absl::StrFormat("S%03d", i * 7 % 300), std::pow(step, i * 37 % 101)});
+    const RankEngine engine = Engine(solvers);
+    const Ranking ranking = Unwrap(engine.Rank(FakeProblem()));
+    std::ranges::sort(solvers, {}, [](const FakeSolver& s) { return std::tie(s.rule_ms, s.name); });
+    ASSERT_EQ(ranking.size(), solvers.size());
+    for (size_t i = 0; i < solvers.size(); ++i) ASSERT_EQ(ranking[i].solver->name, solvers[i].name) << step;
+  }
+}
+
 TEST(Merge, RulesVetoARecord) {
   const RankEngine engine = Engine({{.name = "A", .applies = false}, {"B"}}, {User({"A:1,0", "B:2,0"})});
   EXPECT_THAT(List(engine), ElementsAre("B 2 user-db"));

@@ -8,6 +8,7 @@
 #include "engine/base/text.h"
 #include "models/serve/attribution.h"
 #include "models/serve/calibration.h"
+#include "models/serve/family.h"
 
 namespace firstpick::models {
 namespace {
@@ -30,6 +31,9 @@ constexpr int kStepsWellBeyondData = 16;
 constexpr float kLargestLog = 70;
 constexpr float kWidestSide = 8;
 
+// Fewer configurations than this are predicted sooner one by one.
+constexpr size_t kFewestTogether = 32;
+
 struct BoundSolver {
   SolverModel model;
   std::string borrowed_from;
@@ -38,6 +42,30 @@ struct BoundSolver {
   std::optional<SolverModel> second_opinion = std::nullopt;
   bool heeds_rule = false;
 };
+
+// Solvers that follow each other in the list.
+struct BoundFamily {
+  size_t start, end;
+  Family members;
+};
+
+std::vector<BoundFamily> BindFamilies(std::span<const std::optional<BoundSolver>> solvers) {
+  const auto joins = [](const std::optional<BoundSolver>& s, const std::optional<BoundSolver>& first) {
+    return s && first && !s->second_opinion && !s->heeds_rule && s->doubt_squared == first->doubt_squared &&
+           s->borrowed_from == first->borrowed_from && DifferOnlyInConfiguration(s->model, first->model);
+  };
+  std::vector<BoundFamily> families;
+  for (size_t start = 0; start < solvers.size();) {
+    std::vector<const SolverModel*> members;
+    for (const std::optional<BoundSolver>& solver : solvers.subspan(start)) {
+      if (members.size() == kMostRows || !solver || !joins(solver, solvers[start])) break;
+      members.push_back(&solver->model);
+    }
+    if (members.size() >= kFewestTogether) families.push_back({start, start + members.size(), Family(members)});
+    start += std::max<size_t>(members.size(), 1);
+  }
+  return families;
+}
 
 float Bounded(float log_time) { return log_time > -kLargestLog ? std::min(log_time, kLargestLog) : -kLargestLog; }
 
@@ -102,11 +130,21 @@ struct Opinions {
   float pull_of_rule = 0;
 };
 
+// Of an interval, in logarithms of time.
+struct Sides {
+  float low = 0;
+  float high = 0;
+};
+
 class BoundModel final : public TimeModel {
  public:
   BoundModel(Device device, std::vector<std::optional<BoundSolver>> solvers, const Rules* rules,
              ForestEvaluator evaluate)
-      : device_(std::move(device)), solvers_(std::move(solvers)), rules_(rules), evaluate_(evaluate) {}
+      : device_(std::move(device)),
+        solvers_(std::move(solvers)),
+        families_(BindFamilies(solvers_)),
+        rules_(rules),
+        evaluate_(evaluate) {}
 
   void Predict(const Problem& problem, std::span<const Candidate> candidates,
                std::span<Prediction> predictions) const override {
@@ -123,8 +161,16 @@ class BoundModel final : public TimeModel {
         spread = blocks.empty() ? nullptr : blocks.data();
         scale = blocks.empty() ? 1 : std::exp(Bounded(evaluate_(blocks, description.features)));
       }
-      predictions[i] =
-          WithInterval(*bound, description, OpinionsOf(*bound, solver, problem, description).Total(), scale);
+      const Sides sides = SidesOf(*bound, description, scale);
+      if (const size_t count =
+              PredictTogether(*bound, description, sides, candidates.subspan(i), predictions.subspan(i));
+          count > 0) {
+        i += count - 1;
+        continue;
+      }
+      const float log_time = OpinionsOf(*bound, solver, problem, description).Total();
+      predictions[i] = {std::exp(log_time), std::exp(log_time - sides.low), std::exp(log_time + sides.high),
+                        bound->borrowed_from};
     }
   }
 
@@ -179,21 +225,37 @@ class BoundModel final : public TimeModel {
     return opinions;
   }
 
-  static Prediction WithInterval(const BoundSolver& bound, const Description& description, float log_time,
-                                 float scale) {
-    const SolverModel& model = bound.model;
+  static Sides SidesOf(const BoundSolver& bound, const Description& description, float scale) {
     const int distance = StepsBeyondData(bound, description);
     const float beyond = kPerStepBeyondData * static_cast<float>(std::min(distance, kMostStepsBeyondData));
     const auto side = [&](float calibrated) {
       const float own = std::min(std::abs(calibrated) * scale, kWidestSide);
       return std::min(std::sqrt(own * own + bound.doubt_squared + beyond * beyond), kWidestSide);
     };
-    return {std::exp(log_time), std::exp(log_time - side(model.low)), std::exp(log_time + side(model.high)),
-            bound.borrowed_from};
+    return {side(bound.model.low), side(bound.model.high)};
+  }
+
+  // Predicts the leading candidates, of which `first` is the first, if enough are of one family. Gives their count.
+  size_t PredictTogether(const BoundSolver& first, const Description& description, Sides sides,
+                         std::span<const Candidate> candidates, std::span<Prediction> predictions) const {
+    const auto family = std::ranges::upper_bound(families_, size_t{candidates.front().solver}, {}, &BoundFamily::end);
+    if (family == families_.end()) return 0;
+    const auto is_member = [&](const Candidate& c) { return family->start <= c.solver && c.solver < family->end; };
+    const auto count = static_cast<size_t>(std::ranges::find_if_not(candidates, is_member) - candidates.begin());
+    if (count < kFewestTogether) return 0;
+    const ByRow<float> log_times = family->members.LogTimes(description);
+    const double low = std::exp(-sides.low);
+    const double high = std::exp(sides.high);
+    for (size_t i = 0; i < count; ++i) {
+      const double time = std::exp(Bounded(log_times[candidates[i].solver - family->start]));
+      predictions[i] = {time, time * low, time * high, first.borrowed_from};
+    }
+    return count;
   }
 
   Device device_;
   std::vector<std::optional<BoundSolver>> solvers_;
+  std::vector<BoundFamily> families_;
   const Rules* rules_;
   ForestEvaluator evaluate_;
 };

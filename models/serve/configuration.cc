@@ -1,7 +1,9 @@
 #include "models/serve/configuration.h"
 
 #include <algorithm>
-#include <bit>
+
+#include "engine/base/widest_vectors.h"
+#include "models/serve/rough_math.h"
 
 namespace firstpick::models {
 namespace {
@@ -10,7 +12,7 @@ constexpr auto kParameterFeatureNames = std::to_array<std::string_view>(
     {"parameter_1", "parameter_2", "parameter_3", "parameter_4", "parameter_5", "parameter_6", "parameter_7",
      "parameter_8", "tile_fill", "tile_area", "tile_aspect", "waves", "wave_fill", "double_wave_fill", "sum_per_block",
      "busiest_unit_over_roofline"});
-constexpr size_t kFirstFeature = kFeatureCount - kParameterFeatureNames.size();
+static_assert(kSharedFeatures + kParameterFeatureNames.size() == kFeatureCount);
 
 // Each with the place of the term that it replaces.
 constexpr auto kTerms = std::to_array<std::pair<size_t, std::string_view>>({{3, "tile_work"},
@@ -22,25 +24,18 @@ constexpr auto kTerms = std::to_array<std::pair<size_t, std::string_view>>({{3, 
                                                                             {13, "split_traffic"}});
 constexpr float kLargestCostMs = 1e25F;
 
-// std::ceil is a call unless the whole build assumes SSE4.
-float Ceil(float value) {
-  const auto whole = static_cast<float>(static_cast<int32_t>(std::min(value, 0x1p30F)));
-  return std::max(value, whole < value ? whole + 1 : whole);
-}
-
 // `steps` to the octave, counted from 2^`from`.
 uint8_t Log(float value, float steps, float from) {
-  const float log = static_cast<float>(std::bit_cast<int32_t>(value)) * 0x1p-23F - 127;
-  return static_cast<uint8_t>(std::clamp((log - from) * steps, 0.0F, 255.0F));
+  return static_cast<uint8_t>(Clamp((RoughLog2(value) - from) * steps, 0, 255));
 }
 
 uint8_t Share(float part, float whole) { return static_cast<uint8_t>(255 * (part / whole)); }
 
-}  // namespace
+using TileFeatures = std::array<uint8_t, kParameterFeatureNames.size() - kMostParameters>;
 
-Description Configured(Description description, const Configuration& configuration) {
-  const Product& p = description.product;
-  const auto& [places, tile_m, tile_n, split] = configuration;
+// Replaces the terms that assume a tile. It has no loop or branch left once it is inlined.
+[[gnu::always_inline]] inline TileFeatures ApplyTile(const Product& p, float tile_m, float tile_n, float split,
+                                                     Terms& all_terms) {
   const float tiles = Ceil(p.m / tile_m) * Ceil(p.n / tile_n) * p.count;
   const float area = tile_m * tile_n;
   const float depth = p.k / split;
@@ -55,24 +50,65 @@ Description Configured(Description description, const Configuration& configurati
                                                   depth * 1e-5F,
                                                   whole_waves * 1e-3F,
                                                   split > 1 ? split * p.m * p.n * p.count * p.element_ms : 0};
-  for (size_t i = 0; i < terms.size(); ++i) description.terms[kTerms[i].first] = std::min(kLargestCostMs, terms[i]);
+#pragma GCC unroll 7
+  for (size_t i = 0; i < terms.size(); ++i) all_terms[kTerms[i].first] = std::fmin(kLargestCostMs, terms[i]);
 
   const float roofline_ms =
       p.count * (2 * p.m * p.n * p.k * p.operation_ms + (p.m + p.n) * p.k * p.element_ms) + 0.005F;
-  const std::array features = {Log(p.m * p.n * p.count / (tiles * area), 42, -6),
-                               Log(area, 12, 0),
-                               Log(tile_m / tile_n, 16, -8),
-                               Log(waves, 12, -8),
-                               Share(waves, whole_waves),
-                               Share(waves / 2, Ceil(waves / 2)),
-                               Log(depth, 12, 0),
-                               Log(whole_waves * work_ms / roofline_ms, 16, -8)};
-  std::ranges::copy(features, std::ranges::copy(places, description.features.begin() + kFirstFeature).out);
+  return {Log(p.m * p.n * p.count / (tiles * area), 42, -6),
+          Log(area, 12, 0),
+          Log(tile_m / tile_n, 16, -8),
+          Log(waves, 12, -8),
+          Share(waves, whole_waves),
+          Share(waves / 2, Ceil(waves / 2)),
+          Log(depth, 12, 0),
+          Log(whole_waves * work_ms / roofline_ms, 16, -8)};
+}
+
+}  // namespace
+
+Description Configured(Description description, const Configuration& configuration) {
+  const auto& [places, tile_m, tile_n, split] = configuration;
+  std::ranges::copy(ApplyTile(description.product, tile_m, tile_n, split, description.terms),
+                    std::ranges::copy(places, description.features.begin() + kSharedFeatures).out);
   return description;
 }
 
+void ConfigurationRows::Add(const Configuration& configuration) {
+  const size_t row = features_.count++;
+  for (size_t i = 0; i < kMostParameters; ++i) features_.columns[i][row] = configuration.places[i];
+  tile_m_[row] = configuration.tile_m;
+  tile_n_[row] = configuration.tile_n;
+  split_[row] = configuration.split;
+}
+
+ConfigurationRows::Described ConfigurationRows::Configure(const Description& description, const Terms& weights) const {
+  return WithWidestVectors([&](auto /*width*/) {
+    // The compiler uses vectors only if it knows that no store changes an input, and each step has one width.
+    const Product product = description.product;
+    const Terms own_weights = weights;
+    Terms terms = description.terms;
+    std::array<ByRow<int32_t>, TileFeatures().size()> wide;
+    ByRow<float> cost_ms{};
+    for (size_t row = 0; row < features_.count; ++row) {
+      const TileFeatures own = ApplyTile(product, tile_m_[row], tile_n_[row], split_[row], terms);
+#pragma GCC unroll 8
+      for (size_t i = 0; i < own.size(); ++i) wide[i][row] = own[i];
+      cost_ms[row] = WeightedSum(own_weights, terms);
+    }
+    Described described{features_, cost_ms};
+    described.features.shared = description.features;
+    for (size_t i = 0; i < wide.size(); ++i) {
+      std::ranges::transform(std::span(wide[i]).first(features_.count),
+                             described.features.columns[kMostParameters + i].begin(),
+                             [](int32_t value) { return static_cast<uint8_t>(value); });
+    }
+    return described;
+  });
+}
+
 std::string_view ConfiguredFeatureName(size_t feature) {
-  return feature < kFirstFeature ? FeatureNames()[feature] : kParameterFeatureNames[feature - kFirstFeature];
+  return feature < kSharedFeatures ? FeatureNames()[feature] : kParameterFeatureNames[feature - kSharedFeatures];
 }
 
 std::string_view ConfiguredTermName(size_t term) {

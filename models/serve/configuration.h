@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "models/serve/features.h"
+#include "models/serve/forest_rows.h"
 
 namespace firstpick::models {
 
@@ -22,6 +23,23 @@ struct Configuration {
 
 // Replaces the last features, and the cost terms that assume a tile, by those of the configuration.
 Description Configured(Description description, const Configuration& configuration);
+
+// Up to kMostRows configurations, side by side.
+class ConfigurationRows {
+ public:
+  struct Described {
+    FeatureRows features;
+    ByRow<float> cost_ms;
+  };
+
+  void Add(const Configuration& configuration);
+  // What Configured gives for each, with its cost terms weighed and added up.
+  Described Configure(const Description& description, const Terms& weights) const;
+
+ private:
+  FeatureRows features_;
+  ByRow<float> tile_m_{}, tile_n_{}, split_{};
+};
 
 // The names of a configured description's parts.
 std::string_view ConfiguredFeatureName(size_t feature);

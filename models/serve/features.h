@@ -24,6 +24,13 @@ inline constexpr size_t kLaunchPerImageTerm = 1;
 
 using Terms = std::array<float, kTermCount>;
 
+[[gnu::always_inline]] inline float WeightedSum(const Terms& weights, const Terms& terms) {
+  std::array<float, 4> sums{};  // one vector register
+#pragma GCC unroll 16
+  for (size_t i = 0; i < kTermCount; ++i) sums[i % sums.size()] += weights[i] * terms[i];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 // The problem as `count` products of an m-by-k and a k-by-n matrix, with the device's peaks.
 struct Product {
   float m, n, k, count;

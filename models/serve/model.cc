@@ -29,13 +29,7 @@ int Domain::DistanceTo(const Features& features) const {
   return distance;
 }
 
-float TypeModel::CostMs(const Terms& terms) const {
-  std::array<float, 4> sums{};  // one vector register
-  for (size_t i = 0; i < kTermCount; i += sums.size()) {
-    for (size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += weights[i + lane] * terms[i + lane];
-  }
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
+float TypeModel::CostMs(const Terms& terms) const { return WeightedSum(weights, terms); }
 
 LogTime SolverModel::Predict(const Description& description, ForestEvaluator evaluate) const {
   if (!configuration) return PredictConfigured(description, evaluate);

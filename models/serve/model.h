@@ -32,6 +32,7 @@ struct Domain {
   // How far outside the features lie, in their own steps: 16 is about a factor of two. Huge if it is empty.
   int DistanceTo(const Features& features) const;
   bool empty() const { return least.front() > most.front(); }
+  bool operator==(const Domain&) const = default;
 
   std::array<uint8_t, kSizeFeatureCount> least = [] {
     std::array<uint8_t, kSizeFeatureCount> all{};
@@ -44,6 +45,7 @@ struct Domain {
 // What a solver's model holds for each type class.
 struct TypeModel {
   float CostMs(const Terms& terms) const;
+  bool operator==(const TypeModel&) const = default;
 
   Terms weights{};
   Domain domain;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <random>
 #include <set>
 
 #include "engine/base/testing.h"
@@ -13,6 +14,7 @@
 #include "engine/rank/fakes.h"
 #include "models/serve/bound_model.h"
 #include "models/serve/built_in.h"
+#include "models/serve/forest_rows.h"
 
 namespace firstpick::models {
 namespace {
@@ -87,6 +89,38 @@ TEST(Forest, EveryBlockCounts) {
   for (int count = 1; count <= 20; ++count) {
     blocks.emplace_back().leaves.back().back() = static_cast<float>(count);
     EXPECT_EQ(2 * FastestEvaluator()(blocks, {}), static_cast<float>(count * (count + 1)));
+  }
+}
+
+std::vector<TreeBlock> RandomBlocks(size_t count, std::mt19937& random) {
+  std::vector<TreeBlock> blocks(count);
+  for (TreeBlock& block : blocks) {
+    for (TreeBlock::Split& split : block.splits) {
+      for (uint8_t& byte : split.feature) byte = static_cast<uint8_t>(random());
+      for (uint8_t& byte : split.threshold) byte = static_cast<uint8_t>(random());
+    }
+    for (auto& leaves : block.leaves) {
+      for (float& leaf : leaves) leaf = std::uniform_real_distribution(-0.1F, 0.1F)(random);
+    }
+  }
+  return blocks;
+}
+
+TEST(Forest, ManyRowsAtOnceGetTheBitsThatEachGetsAlone) {
+  std::mt19937 random(1);
+  for (const auto& [block_count, row_count] : {std::pair<size_t, size_t>(0, 5), {1, 1}, {2, 201}, {3, kMostRows}}) {
+    const std::vector<TreeBlock> blocks = RandomBlocks(block_count, random);
+    FeatureRows rows{.count = row_count};
+    for (uint8_t& byte : rows.shared) byte = static_cast<uint8_t>(random());
+    for (ByRow<uint8_t>& column : rows.columns) {
+      for (uint8_t& byte : column) byte = static_cast<uint8_t>(random());
+    }
+    const ByRow<float> sums = RowForest(blocks).Evaluate(rows);
+    for (size_t row = 0; row < row_count; ++row) {
+      Features features = rows.shared;
+      for (size_t i = 0; i < rows.columns.size(); ++i) features[kSharedFeatures + i] = rows.columns[i][row];
+      ASSERT_EQ(sums[row], EvaluatePortably(blocks, features)) << row;
+    }
   }
 }
 
@@ -193,6 +227,40 @@ TEST(Model, ABorrowedOneGoesAQuarterOfTheWayToTheRule) {
   EXPECT_NEAR(time_ms("gfx1100", "MIOpen"), 2 * 0.005, 1e-7);
   EXPECT_NEAR(time_ms("gfx942:80", "MIOpen"), 0.005, 1e-7);
   EXPECT_NEAR(time_ms("gfx1100", ""), 0.005, 1e-7);
+}
+
+TEST(Model, ConfigurationsArePredictedTogetherAsEachIsAlone) {
+  std::mt19937 random(1);
+  SolverModel member = Constant(1);
+  member.correction = Forest::Owning(RandomBlocks(1, random));
+  for (TypeModel& type : member.types) type.weights.fill(0.5F);
+  DeviceModel model = ModelOf("gfx942", {3, 5});
+  std::vector<Solver> solvers(400);
+  std::vector<Candidate> candidates;
+  for (uint32_t i = 0; i < solvers.size(); ++i) {
+    member.solver = solvers[i].aliases.emplace_back("S" + std::to_string(i));
+    member.configuration = {{static_cast<uint8_t>(random()), static_cast<uint8_t>(i)},
+                            static_cast<float>(16 << i % 5),
+                            static_cast<float>(24 << i % 3),
+                            static_cast<float>(1 + i % 7)};
+    // The first family is too long for one pass, and the last is too short for any.
+    if (i == 300) member.types[1].weights[3] = 2;
+    if (i == 390) member.high = 0.3F;
+    if (i != 340) model.solvers.push_back(member);
+    if (i % 9 != 0) candidates.push_back({i});
+  }
+  const auto bound = BindModel(std::array<const DeviceModel*, 1>{&model}, DeviceNamed("mi300x"), {"", {3, 5}}, solvers);
+  for (const char* const command : {"gemmfp16 -m 1000 -n 72 -k 4096 -b 3", "conv -n 1"}) {
+    std::vector<Prediction> together(candidates.size());
+    bound->Predict(Parse(command), candidates, together);
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      Prediction alone;
+      bound->Predict(Parse(command), {&candidates[i], 1}, {&alone, 1});
+      ASSERT_EQ(together[i].time_ms, alone.time_ms) << i;
+      ASSERT_NEAR(together[i].low_ms, alone.low_ms, 1e-5 * alone.low_ms) << i;
+      ASSERT_NEAR(together[i].high_ms, alone.high_ms, 1e-5 * alone.high_ms) << i;
+    }
+  }
 }
 
 TEST(Model, DriversNameTheTermAndTheFeatureAtWork) {

@@ -128,7 +128,7 @@ Value Program::Run(const Problem& problem, const Setting& setting, Candidates* a
     switch (step.op) {
       FP_OPERATIONS(FP_CASE)
       case Op::kAdmit:
-        admitted->push_back({step.target, r[step.b] == 1, r[step.a]});
+        admitted->emplace_back() = {step.target, r[step.b] == 1, r[step.a]};  // push_back would stall on a copy
         continue;
       default:
         __builtin_unreachable();

@@ -2,6 +2,9 @@
 
 _COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wconversion"]
 
+# These let loops over floats use vectors, and leave every rounding as it is written. The code must meet no NaN.
+EXACT_VECTOR_COPTS = ["-O3", "-ffp-contract=off", "-fno-trapping-math", "-ffinite-math-only", "-fno-signed-zeros"]
+
 def precompiled_headers(name, flags):
     """usual_headers.h, compiled with Bazel's flags for `-c opt` or a sanitizer. With other flags GCC reads the header instead."""
     native.genrule(
