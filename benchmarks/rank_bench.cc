@@ -1,7 +1,8 @@
-// Usage: rank_bench [--benchmark_FLAG...] DEVICE VERSION FILE
+// Usage: rank_bench [--benchmark_FLAG...] DEVICE VERSION FILE [CATALOG RULES MODEL]
 //
 // Times a whole ranking, uncached and cached, beside XGBoost on the same rows and trees. FILE has keys, driver commands
 // or find-db lines; at most 2,000 of its problems are taken, evenly spaced and then shuffled.
+// It also times a ranking with predicted configurations. The last three arguments name solvers of your own.
 // Then it counts the rankings a second that one ranker gives to 1, 2, 4... threads, up to the number of cores.
 
 #include <benchmark/benchmark.h>
@@ -14,9 +15,11 @@
 
 #include "engine/base/status.h"
 #include "engine/io/line_reader.h"
+#include "firstpick/configs.h"
 #include "firstpick/firstpick.h"
 #include "models/serve/bound_model.h"
 #include "models/serve/built_in.h"
+#include "models/serve/model_file.h"
 #include "models/train/booster.h"
 
 namespace firstpick {
@@ -26,6 +29,7 @@ constexpr size_t kMostProblems = 2000;
 constexpr const char* kPeer = "XGBoost_trees_alone";
 constexpr const char* kUncached = "Rank_uncached";
 constexpr const char* kCached = "Rank_cached";
+constexpr const char* kConfigured = "Rank_with_configs";
 
 absl::StatusOr<std::vector<Problem>> ReadProblems(const std::string& path) {
   std::vector<Problem> all;
@@ -143,22 +147,34 @@ class RatioReporter : public benchmark::ConsoleReporter {
 };
 
 absl::Status RunAll(std::span<char* const> arguments) {
-  if (arguments.size() != 4) return BadInput("usage: rank_bench [--benchmark_FLAG...] DEVICE VERSION FILE");
+  const bool own_solvers = arguments.size() == 7;
+  if (arguments.size() != 4 && !own_solvers) {
+    return BadInput("usage: rank_bench [--benchmark_FLAG...] DEVICE VERSION FILE [CATALOG RULES MODEL]");
+  }
   FP_ASSIGN_OR_RETURN(const Version version, ParseVersion(arguments[2]));
   FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, ReadProblems(arguments[3]));
   Options options{.device = arguments[1], .miopen_version = version};
+  if (own_solvers) {
+    options.catalog = arguments[4];
+    options.rule_folders = {arguments[5]};
+    options.model_file = arguments[6];
+  }
   FP_ASSIGN_OR_RETURN(const Ranker cached, Ranker::Create(options));
   options.cache_entries = 0;
   FP_ASSIGN_OR_RETURN(const Ranker uncached, Ranker::Create(options));
-  FP_ASSIGN_OR_RETURN(const std::vector<models::DeviceModel> built_in, models::BuiltInModels());
+  FP_ASSIGN_OR_RETURN(const ConfigPicker picker, ConfigPicker::Create(uncached, options));
+  FP_ASSIGN_OR_RETURN(const std::vector<models::DeviceModel> all_models,
+                      own_solvers ? models::ReadModelFile(options.model_file) : models::BuiltInModels());
   const auto nearest =
-      models::NearestModels(built_in, cached.catalog(Operation::kConvolution), cached.device(), version);
+      models::NearestModels(all_models, cached.catalog(OperationOf(problems.front())), cached.device(), version);
   Peer peer;
   for (const Problem& problem : problems) FP_RETURN_IF_ERROR(peer.Add(problem, cached, nearest));
 
   Register(kPeer, problems.size(), [&](size_t i) { return peer.Predict(i); });
   Register(kUncached, problems.size(), [&](size_t i) { return uncached.Rank(problems[i]); });
   Register(kCached, problems.size(), [&](size_t i) { return cached.Rank(problems[i]); });
+  Register(kConfigured, problems.size(),
+           [&](size_t i) { return picker.Pick(problems[i], *uncached.Rank(problems[i])); });
   RegisterThreaded("Threads_uncached", problems.size(), [&](size_t i) { return uncached.Rank(problems[i]); });
   RegisterThreaded("Threads_cached", problems.size(), [&](size_t i) { return cached.Rank(problems[i]); });
   RatioReporter reporter;
@@ -167,6 +183,7 @@ absl::Status RunAll(std::span<char* const> arguments) {
                peer.MeanTrees());
   reporter.PrintRatio(kUncached, kPeer);
   reporter.PrintRatio(kCached, kUncached);
+  reporter.PrintRatio(kUncached, kConfigured);
   reporter.PrintRates();
   return absl::OkStatus();
 }

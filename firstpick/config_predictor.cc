@@ -1,6 +1,7 @@
 #include "firstpick/config_predictor.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "engine/base/status.h"
@@ -45,18 +46,14 @@ ConfigMenu::ConfigMenu(const rules::ConfigRules& rules, const rules::Setting& se
 }
 
 std::vector<configs::Choice> ConfigMenu::ChoicesFor(const Problem& problem) const {
-  Candidates admitted;
-  admitted.reserve(filter_->classes);
-  filter_->program.Admit(problem, setting_, admitted);
-  std::vector<uint8_t> suits(filter_->classes);
-  for (const Candidate& each : admitted) suits[each.solver] = 1;
-  std::vector<configs::Choice> choices(choices_.size());
-  size_t count = 0;
-  for (size_t i = 0; i < choices_.size(); ++i) {
-    choices[count] = choices_[i];
-    count += suits[filter_->class_of[i]];
+  const rules::ConfigFilter::Set suiting = filter_->Suiting(problem, setting_);
+  std::vector<configs::Choice> choices;
+  choices.reserve(choices_.size());
+  for (size_t word = 0; word < suiting.size(); ++word) {
+    for (uint64_t bits = suiting[word]; bits != 0; bits &= bits - 1) {
+      choices.push_back(choices_[64 * word + static_cast<size_t>(std::countr_zero(bits))]);
+    }
   }
-  choices.resize(count);
   return choices;
 }
 

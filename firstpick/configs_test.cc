@@ -1,7 +1,10 @@
 #include "firstpick/configs.h"
 
+#include <random>
+
 #include "engine/base/testing.h"
 #include "engine/db/perf_db.h"
+#include "engine/io/yaml.h"
 #include "firstpick/config_predictor.h"
 #include "models/data/config_model.h"
 
@@ -108,6 +111,79 @@ TEST(ConfigRules, ParseFieldsAndNameTheFailedClause) {
   EXPECT_EQ(clause(solver, kernel + "+4", "64-8-8-3x3-3-8-8-8-1x1-1x1-1x1-0-NCHW-FP16-W"), "vectors_fit_channels");
   EXPECT_EQ(clause(solver, kernel + "+4", huge), "indices_fit_int32");
   EXPECT_EQ(clause(solver, kernel + "+4", huge, {3, 5}), "");
+}
+
+TEST(ConfigRules, AFilterTakesEachConfigurationsOwnConditions) {
+  const DeviceTable devices = Unwrap(DeviceTable::BuiltIn());
+  std::vector<Document> documents;
+  documents.push_back(Unwrap(ParseYaml("test.yaml", R"(
+format: 1
+configurations:
+  - solvers: [S]
+    spelling: "{width}"
+    require: [fits: c % width == 0 and k / (width - 4) != 1000]
+    predict_if: [width != 2, n >= width % 3]
+)")));
+  const auto rules = Unwrap(rules::ConfigRules::Compile(std::move(documents), devices.architectures()));
+  const rules::Setting setting = rules->SettingOf(Unwrap(devices.Find("gfx942")), {3, 6}, {});
+  std::vector<rules::ParsedConfig> configs;
+  for (int width = 1; width <= 150; ++width) {
+    configs.push_back(rules->Parse("S", std::to_string(width)).value_or(rules::ParsedConfig()));
+  }
+  const auto suiting = rules->MakeFilter(configs, setting)
+                           .Suiting(Unwrap(ParseKey("140-8-8-1x1-64-8-8-1-0x0-1x1-1x1-0-NCHW-FP16-F")), setting);
+  std::vector<size_t> widths;
+  for (size_t i = 0; i < 64 * suiting.size(); ++i) {
+    if ((suiting[i / 64] >> i % 64 & 1) != 0) widths.push_back(i + 1);
+  }
+  // 4 divides by zero, and 5, 14, 20, 35 and 140 need a batch of two.
+  EXPECT_THAT(widths, testing::ElementsAre(1, 7, 10, 28, 70));
+}
+
+TEST(ConfigModel, ScoresAsPlainArithmeticDoes) {
+  using namespace configs;
+  const std::vector<KnownConfig> known(40, {.solver = "S", .text = ""});
+  std::vector<float> weights(kTrunkWeights + known.size() * kVectorSize);
+  std::minstd_rand random(1);
+  for (float& weight : weights) weight = static_cast<float>(random() % 65) / 256 - 0.125F;
+  const std::string bytes = ConfigModel::Serialise(known, weights);
+  const ConfigModel model = Unwrap(ConfigModel::Read(bytes));
+  const auto problem = std::get<Convolution>(Unwrap(ParseKey(kKey)));
+
+  Terms terms = DescribeProblem(problem, {2, 304});
+  Row row;
+  for (size_t layer = 0; layer <= kLayers; ++layer) {
+    row.fill(0);
+    for (const Term term : terms) {
+      for (size_t i = 0; i < kWidth; ++i) row[i] += term.value * weights[term.row * kWidth + i];
+    }
+    Rectify(row, layer, terms);
+  }
+  const Row embedded = model.Embed(problem, {2, 304});
+  for (size_t i = 0; i < kWidth; ++i) ASSERT_NEAR(embedded[i], row[i], 0.005) << i;
+
+  const Product product(problem, {2, 304});
+  std::vector<Tiling> tilings;
+  std::vector<Choice> choices;
+  std::vector<float> scores;
+  for (uint16_t config = 0; config < known.size(); ++config) {
+    tilings.push_back({16 << config % 5, 16 << config % 4, 32, 1 + config % 3});
+    choices.push_back({config, config});
+    Fit fit;
+    FindFits(product, std::span(tilings).last(1), &fit);
+    const float* const vector = &weights[kTrunkWeights + config * kVectorSize];
+    const float* const half = &row[HalfOf("S")];
+    float& score = scores.emplace_back();
+    for (size_t i = 0; i < kFitStart; ++i) score += half[i] * vector[i];
+    for (size_t i = kFitStart; i < kVectorSize; ++i) score += fit[i - kFitStart] * (half[i] + vector[i]);
+  }
+  // The best of what is left, again and again, gives the whole order.
+  for (float last = INFINITY; !choices.empty();) {
+    const auto best = static_cast<size_t>(&model.Best(embedded, product, tilings, choices) - model.configs().data());
+    ASSERT_LT(scores[best], last + 0.01F);
+    last = scores[best];
+    std::erase_if(choices, [&](Choice choice) { return choice.config == best; });
+  }
 }
 
 TEST(ConfigModel, ACutFileIsRefused) {

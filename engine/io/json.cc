@@ -17,6 +17,18 @@ constexpr size_t kRoomForNumber = 32;
 
 bool NeedsEscaping(char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; }
 
+// Eight bytes at a time. A byte's top bit marks it, and carries between bytes arise only once one is marked.
+bool IsPlain(std::string_view text) {
+  uint64_t marks = 0;
+  for (; text.size() >= kWordBytes; text.remove_prefix(kWordBytes)) {
+    uint64_t word = 0;
+    std::memcpy(&word, text.data(), kWordBytes);
+    marks |= word | (word + kEachByte) | (word - ' ' * kEachByte) | ((word ^ '"' * kEachByte) - kEachByte) |
+             ((word ^ '\\' * kEachByte) - kEachByte);
+  }
+  return (marks & 0x80 * kEachByte) == 0 && std::ranges::none_of(text, NeedsEscaping);
+}
+
 // The eight decimal digits of a number, as values from 0 to 9, the first in the lowest byte. Each step halves every
 // group of digits at once, dividing by a multiplication.
 uint64_t EightDigits(uint64_t number) {
@@ -78,7 +90,7 @@ void JsonWriter::Close(char bracket) {
 }
 
 void JsonWriter::Value(std::string_view text) {
-  if (std::ranges::none_of(text, [](char c) { return NeedsEscaping(c); })) return Start("\"", text, "\"");
+  if (IsPlain(text)) return Start("\"", text, "\"");
   Start(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 

@@ -27,6 +27,18 @@ TEST(Json, NumbersHaveSevenDigits) {
   }
 }
 
+TEST(Json, AnyByteIsEscapedWhereverItStands) {
+  for (int byte = 0; byte <= UINT8_MAX; ++byte) {
+    const std::string alone = AsArray<std::string>({std::string(1, static_cast<char>(byte))});
+    const std::string escaped = alone.substr(2, alone.size() - 5);
+    for (size_t place = 0; place < 17; ++place) {
+      const std::string before(place, 'a'), after(16 - place, 'b');
+      ASSERT_EQ(AsArray<std::string>({before + static_cast<char>(byte) + after}),
+                "[\"" + before + escaped + after + "\"]\n");
+    }
+  }
+}
+
 TEST(Json, ShortNumbersLoseNoZero) {
   for (const double power : {1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4, 1e5, 1e6}) {
     for (const double leading : {1.0, 1.000001, 1.02, 9.9999994, 9.9999996}) {

@@ -1,18 +1,18 @@
 #include "models/configs/network.h"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+
+#include "engine/base/widest_vectors.h"
+#include "models/serve/rough_math.h"
 
 namespace firstpick::configs {
 namespace {
 
-// Exact at the powers of two and straight between them, which is all that a feature needs.
-float Log2(float value) { return static_cast<float>(std::bit_cast<int32_t>(value)) * 0x1p-23F - 127; }
-
-// For a positive value. std::ceil is a call where SSE4 is not assumed.
-float Ceil(float value) {
-  const auto whole = static_cast<float>(static_cast<int32_t>(std::min(value, 0x1p30F)));
-  return std::max(value, whole < value ? whole + 1 : whole);
-}
+using models::Ceil;
+using models::Clamp;
+using models::RoughLog2;
 
 float Real(int64_t value) { return static_cast<float>(value); }
 
@@ -32,7 +32,7 @@ class Describer {
 
   // A straight line in the logarithm, and a broken one with `knots` to each power of two.
   void Size(float value, float low, float high, float knots = 1) {
-    const float log = std::clamp(Log2(value), low, high);
+    const float log = Clamp(RoughLog2(value), low, high);
     terms_.push_back({next_row_++, 8 * (log - low) / (high - low) - 4});
     const float place = (log - low) * knots;
     const auto knot = static_cast<uint32_t>(place);
@@ -51,6 +51,39 @@ class Describer {
   Terms terms_;
   uint32_t next_row_ = 0;
 };
+
+// It must stay free of branches, so that FindFits can use vectors.
+[[gnu::always_inline]] inline Fit FitOf(const Product& product, const Tiling& tiling) {
+  const float rows = product.m / static_cast<float>(tiling.m);
+  const float columns = product.n / static_cast<float>(tiling.n);
+  const float tiles = Ceil(rows) * Ceil(columns) * product.count;
+  const float split =
+      std::fmax(static_cast<float>(tiling.split), Ceil(static_cast<float>(tiling.waves) * product.units / tiles) - 1);
+  const float steps = product.k / (static_cast<float>(tiling.k) * split);
+  const float waves = tiles * split / product.units;
+  const float log_waves = Clamp(RoughLog2(waves), -8.0F, 8.0F);
+  const float log_steps = Clamp(RoughLog2(steps), -4.0F, 10.0F);
+  const auto fill = [](float amount) { return amount / Ceil(amount); };
+  const auto ramp = [](float value) { return Clamp(value, 0.0F, 1.0F); };
+  // The steps that the busiest unit takes, times the tile, over an equal share of the work.
+  const float waste = RoughLog2(1 / (fill(rows) * fill(columns) * fill(steps) * fill(waves)));
+  return {1,
+          2 * fill(rows) - 2,
+          2 * fill(columns) - 2,
+          2 * fill(steps) - 2,
+          2 * fill(waves) - 1,
+          2 * fill(waves / 2) - 1,
+          2 * fill(waves / 4) - 1,
+          std::fmin(waste, 8.0F) / 2,
+          std::fmin(log_waves, 0.0F) / 2,
+          waves > 1 ? 1.0F : 0.0F,
+          ramp(log_waves / 2),
+          std::fmax(log_waves - 2, 0.0F) / 3,
+          std::fmin(log_steps, 1.0F) / 2,
+          ramp((log_steps - 1) / 2),
+          ramp((log_steps - 3) / 2),
+          std::fmax(log_steps - 5, 0.0F) / 3};
+}
 
 }  // namespace
 
@@ -118,36 +151,13 @@ Terms DescribeProblem(const Convolution& problem, Target target) {
   return std::move(d).Finish();
 }
 
-Fit FitOf(const Product& product, const Tiling& tiling) {
-  const float rows = product.m / Real(tiling.m);
-  const float columns = product.n / Real(tiling.n);
-  const float tiles = Ceil(rows) * Ceil(columns) * product.count;
-  const float split =
-      tiling.waves > 0 ? std::max(1.0F, Ceil(Real(tiling.waves) * product.units / tiles) - 1) : Real(tiling.split);
-  const float steps = product.k / (Real(tiling.k) * split);
-  const float waves = tiles * split / product.units;
-  const float log_waves = std::clamp(Log2(waves), -8.0F, 8.0F);
-  const float log_steps = std::clamp(Log2(steps), -4.0F, 10.0F);
-  const auto fill = [](float amount) { return amount / Ceil(amount); };
-  const auto ramp = [](float value) { return std::clamp(value, 0.0F, 1.0F); };
-  // The steps that the busiest unit takes, times the tile, over an equal share of the work.
-  const float waste = Log2(1 / (fill(rows) * fill(columns) * fill(steps) * fill(waves)));
-  return {1,
-          2 * fill(rows) - 2,
-          2 * fill(columns) - 2,
-          2 * fill(steps) - 2,
-          2 * fill(waves) - 1,
-          2 * fill(waves / 2) - 1,
-          2 * fill(waves / 4) - 1,
-          std::min(waste, 8.0F) / 2,
-          std::min(log_waves, 0.0F) / 2,
-          waves > 1 ? 1.0F : 0.0F,
-          ramp(log_waves / 2),
-          std::max(log_waves - 2, 0.0F) / 3,
-          std::min(log_steps, 1.0F) / 2,
-          ramp((log_steps - 1) / 2),
-          ramp((log_steps - 3) / 2),
-          std::max(log_steps - 5, 0.0F) / 3};
+void FindFits(const Product& product, std::span<const Tiling> tilings, Fit* fits) {
+  WithWidestVectors([=](auto /*width*/) {
+    for (size_t i = 0; i < tilings.size(); ++i) {
+      const Fit fit = FitOf(product, tilings[i]);
+      for (size_t j = 0; j < kFitSize; ++j) fits[i][j] = fit[j];
+    }
+  });
 }
 
 }  // namespace firstpick::configs

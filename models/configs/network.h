@@ -2,12 +2,10 @@
 //
 // The problem passes once through a small perceptron. A configuration's score is the product of that output with its
 // own learned vector, plus a learned weighing of how its tile fits the problem and fills the device. Training and
-// serving share this code, with weights in float and in bfloat16.
+// serving share this code. Each has its own products, with weights in float and in bfloat16.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <bit>
 #include <compare>
 #include <cstdint>
 #include <span>
@@ -25,6 +23,7 @@ inline constexpr size_t kTrunkWeights = (kInputRows + kLayers * kWidth) * kWidth
 // The assembly solvers read one half of the output, and the others the other. The fit's weights end a half.
 inline constexpr size_t kVectorSize = kWidth / 2;
 inline constexpr size_t kFitSize = 16;
+inline constexpr size_t kFitStart = kVectorSize - kFitSize;
 
 // The architectures that have predictions. A set of them has one bit for each.
 inline constexpr std::array<std::string_view, 4> kArchitectures = {"gfx908", "gfx90a", "gfx942", "gfx950"};
@@ -44,7 +43,7 @@ using Terms = absl::InlinedVector<Term, kWidth>;
 // Reads only what a perf-db's key has.
 Terms DescribeProblem(const Convolution& problem, Target target);
 
-struct Tiling {
+struct alignas(32) Tiling {  // a size that vector loads can take apart
   int32_t m = 1;
   int32_t n = 1;
   int32_t k = 1;
@@ -63,26 +62,12 @@ struct Product {
 };
 
 using Fit = std::array<float, kFitSize>;
-Fit FitOf(const Product& product, const Tiling& tiling);
+// Writes one for each tiling.
+void FindFits(const Product& product, std::span<const Tiling> tilings, Fit* fits);
 
 constexpr size_t HalfOf(std::string_view solver) { return solver.starts_with("ConvAsm") ? 0 : kVectorSize; }
 
 using Row = std::array<float, kWidth>;
-
-[[gnu::always_inline]] inline float Widen(float weight) { return weight; }
-[[gnu::always_inline]] inline float Widen(uint16_t weight) { return std::bit_cast<float>(uint32_t{weight} << 16); }
-
-// The registers should hold `kBlock` sums.
-template <size_t kBlock, typename Weight>
-[[gnu::always_inline]] inline void SumRows(const Weight* rows, std::span<const Term> terms, Row& sum) {
-  for (size_t start = 0; start < kWidth; start += kBlock) {
-    std::array<float, kBlock> block{};
-    for (const auto [row, value] : terms) {
-      for (size_t i = 0; i < kBlock; ++i) block[i] += value * Widen(rows[row * kWidth + start + i]);
-    }
-    std::ranges::copy(block, sum.data() + start);
-  }
-}
 
 // The units that pass the rectifier, as terms of `layer`. The first is constant, which gives the biases.
 [[gnu::always_inline]] inline void Rectify(const Row& sum, size_t layer, Terms& active) {
@@ -96,21 +81,6 @@ template <size_t kBlock, typename Weight>
     count += sum[unit] > 0 ? 1 : 0;
   }
   active.resize(count);
-}
-
-// `half` is the solver's half of the output.
-template <typename Weight>
-[[gnu::always_inline]] inline float Score(const Weight* vector, const float* half, const Fit& fit) {
-  constexpr size_t kTail = kVectorSize - kFitSize;
-  Fit lanes;
-  for (size_t i = 0; i < kFitSize; ++i) lanes[i] = fit[i] * (half[kTail + i] + Widen(vector[kTail + i]));
-  for (size_t start = 0; start < kTail; start += kFitSize) {
-#pragma GCC unroll 1
-    for (size_t i = 0; i < kFitSize; ++i) lanes[i] += half[start + i] * Widen(vector[start + i]);
-  }
-  std::array<float, 4> sums;
-  for (size_t i = 0; i < 4; ++i) sums[i] = (lanes[i] + lanes[i + 8]) + (lanes[i + 4] + lanes[i + 12]);
-  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
 }  // namespace firstpick::configs

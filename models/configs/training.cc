@@ -1,5 +1,6 @@
 #include "models/configs/training.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -17,6 +18,27 @@ constexpr float kLeastChance = 0.001F;
 template <size_t kCount>
 void AddScaled(float* __restrict sum, float scale, const float* __restrict values) {
   for (size_t i = 0; i < kCount; ++i) sum[i] += scale * values[i];
+}
+
+// The registers should hold a block's sums.
+void SumRows(const float* rows, std::span<const Term> terms, Row& sum) {
+  constexpr size_t kBlock = 64;
+  for (size_t start = 0; start < kWidth; start += kBlock) {
+    std::array<float, kBlock> block{};
+    for (const auto [row, value] : terms) AddScaled<kBlock>(block.data(), value, rows + row * kWidth + start);
+    std::ranges::copy(block, sum.data() + start);
+  }
+}
+
+// `half` is the solver's half of the output.
+float Score(const float* vector, const float* half, const Fit& fit) {
+  Fit lanes;
+  for (size_t i = 0; i < kFitSize; ++i) lanes[i] = fit[i] * (half[kFitStart + i] + vector[kFitStart + i]);
+  for (size_t start = 0; start < kFitStart; start += kFitSize) {
+#pragma GCC unroll 1
+    for (size_t i = 0; i < kFitSize; ++i) lanes[i] += half[start + i] * vector[start + i];
+  }
+  return std::reduce(lanes.begin(), lanes.end());
 }
 
 // Weights under AdamW.
@@ -58,7 +80,7 @@ class Trainer {
     Row row;
     for (size_t layer = 0; layer <= kLayers; ++layer) {
       Drop(kDropped[layer], terms[layer]);
-      SumRows<64>(trunk_.values.data(), terms[layer], row);
+      SumRows(trunk_.values.data(), terms[layer], row);
       if (layer < kLayers) Rectify(row, layer, terms[layer + 1]);
     }
     Row slope{};
@@ -118,11 +140,10 @@ class Trainer {
   }
 
   double Learn(const Lesson& lesson, const Product& product, const float* half, float* slope) {
-    constexpr size_t kTail = kVectorSize - kFitSize;
     fits_.resize(lesson.tilings.size());
+    FindFits(product, lesson.tilings, fits_.data());
     chances_.clear();
-    for (size_t fitted = SIZE_MAX; const auto [config, tiling] : lesson.choices) {
-      if (std::exchange(fitted, tiling) != tiling) fits_[tiling] = FitOf(product, lesson.tilings[tiling]);
+    for (const auto [config, tiling] : lesson.choices) {
       chances_.push_back(Score(&vectors_[config * kVectorSize], half, fits_[tiling]));
     }
     const float highest = std::ranges::max(chances_);
@@ -140,9 +161,9 @@ class Trainer {
       if (config == lesson.chosen) loss = -std::log(chances_[i] / total);
       const float error = chances_[i] / counted - (config == lesson.chosen ? 1.0F : 0.0F);
       float* const gradient = &vector_gradient_[config * kVectorSize];
-      AddScaled<kTail>(gradient, error, half);
-      AddScaled<kTail>(slope, error, &vectors_[config * kVectorSize]);
-      for (float* const sum : {gradient, slope}) AddScaled<kFitSize>(sum + kTail, error, fits_[tiling].data());
+      AddScaled<kFitStart>(gradient, error, half);
+      AddScaled<kFitStart>(slope, error, &vectors_[config * kVectorSize]);
+      for (float* const sum : {gradient, slope}) AddScaled<kFitSize>(sum + kFitStart, error, fits_[tiling].data());
     }
     return loss;
   }

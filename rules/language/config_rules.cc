@@ -27,7 +27,31 @@ std::vector<std::optional<Value>> KnownValues(const ParsedConfig& config, const 
   return known;
 }
 
+// Apart, the sides of an `and` are shared by more configurations.
+void AddConditions(const Graph& graph, NodeId id, std::vector<NodeId>& conditions) {
+  if (graph[id].op == Op::kAnd) {
+    for (const size_t side : {0U, 1U}) AddConditions(graph, graph[id].operands[side], conditions);
+  } else if (id != kOne) {
+    conditions.push_back(id);
+  }
+}
+
 }  // namespace
+
+ConfigFilter::Set ConfigFilter::Suiting(const Problem& problem, const Setting& setting) const {
+  Candidates holding;
+  holding.reserve(users.size());
+  program.Admit(problem, setting, holding);
+  Set suiting = all;
+  for (size_t condition = 0, next = 0; condition < users.size(); ++condition) {
+    if (next < holding.size() && holding[next].solver == condition) {
+      ++next;
+      continue;
+    }
+    for (size_t word = 0; word < suiting.size(); ++word) suiting[word] &= ~users[condition][word];
+  }
+  return suiting;
+}
 
 class ConfigRules::Reader {
  public:
@@ -214,25 +238,33 @@ std::string_view ConfigRules::FailedClause(const ParsedConfig& config, const Pro
 
 ConfigFilter ConfigRules::MakeFilter(std::span<const ParsedConfig> configs, const Setting& setting) const {
   Graph shared;
-  std::map<std::vector<NodeId>, uint32_t> classes;
-  std::vector<SolverNodes> nodes;
-  std::vector<uint32_t> class_of;
-  for (const ParsedConfig& config : configs) {
-    const std::vector<std::optional<Value>> known = KnownValues(config, Convolution(), setting, Stage::kSetting);
+  const ConfigFilter::Set none((configs.size() + 63) / 64);
+  ConfigFilter::Set all = none;
+  std::map<NodeId, ConfigFilter::Set> users_of;
+  for (size_t i = 0; i < configs.size(); ++i) {
+    const std::vector<std::optional<Value>> known = KnownValues(configs[i], Convolution(), setting, Stage::kSetting);
     Specialiser specialiser(graph_, known);
-    // All write into one graph, so that the program computes an equal condition once.
+    // All write into one graph, so that equal conditions are one node.
     std::swap(shared, specialiser.graph());
     std::vector<NodeId> conditions;
-    for (const auto& [name, condition] : forms_[config.form].required)
-      conditions.push_back(specialiser.Copy(condition));
-    for (const NodeId condition : forms_[config.form].predict_if) conditions.push_back(specialiser.Copy(condition));
+    const Form& form = forms_[configs[i].form];
+    for (const auto& [name, clause] : form.required)
+      AddConditions(specialiser.graph(), specialiser.Copy(clause), conditions);
+    for (const NodeId clause : form.predict_if)
+      AddConditions(specialiser.graph(), specialiser.Copy(clause), conditions);
     std::swap(shared, specialiser.graph());
-    std::erase(conditions, kOne);
-    const auto [place, is_new] = classes.try_emplace(conditions, static_cast<uint32_t>(classes.size()));
-    if (is_new && std::ranges::count(conditions, kZero) == 0) nodes.push_back({place->second, conditions, kZero});
-    class_of.push_back(place->second);
+    if (std::ranges::count(conditions, kZero) > 0) continue;
+    const uint64_t bit = uint64_t{1} << i % 64;
+    all[i / 64] |= bit;
+    for (const NodeId condition : conditions) users_of.try_emplace(condition, none).first->second[i / 64] |= bit;
   }
-  return {Program(shared, nodes), std::move(class_of), classes.size()};
+  std::vector<SolverNodes> nodes;
+  std::vector<ConfigFilter::Set> users;
+  for (auto& [condition, its_users] : users_of) {
+    nodes.push_back({static_cast<uint32_t>(users.size()), {condition}, kZero});
+    users.push_back(std::move(its_users));
+  }
+  return {Program(shared, nodes), std::move(users), std::move(all)};
 }
 
 }  // namespace firstpick::rules

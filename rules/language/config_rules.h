@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "engine/base/document.h"
 #include "rules/language/compiler.h"
@@ -23,11 +24,15 @@ struct ParsedConfig {
   bool portable = false;       // one that is known on one architecture exists on the others
 };
 
-// Tells which of a list of configurations may be predicted. Those with equal conditions share a class.
+// Tells which of a list of configurations may be predicted. A condition that several have is tested once.
 struct ConfigFilter {
-  Program program;  // admits classes
-  std::vector<uint32_t> class_of;
-  size_t classes = 0;
+  using Set = absl::InlinedVector<uint64_t, 8>;  // bit i % 64 of word i / 64 stands for configuration i
+
+  Set Suiting(const Problem& problem, const Setting& setting) const;
+
+  Program program;         // admits the conditions that hold
+  std::vector<Set> users;  // of each condition
+  Set all;
 };
 
 class ConfigRules {
