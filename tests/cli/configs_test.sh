@@ -44,6 +44,13 @@ exported --db system
 cmp before $user || fail "a prediction hides the system's entry"
 capture 0 "$firstpick" export --undo --out db
 
+# This key may be that of a single pixel, whose stride MIOpen ignores.
+plain=bwd,nhwc,fp32,0,0,64,32,16,16,16,4,1,1,2,1,0,0,0,0,0,1,4,1,1,1,4,1,64,1,2,1,1,1,8,1,32,0
+echo "2x128x1x1x1x1x1x1x128x2x0x0x0x2x2x0x1x1x0x0x1xNCHWxFP32xB=${assembly/Fwd/Bwd}:$plain" >"${user#db/}"
+capture 0 "$firstpick" db audit "${user#db/}"
+sed -i s/^2x128x1x1x/2x128x2x2x/ "${user#db/}"
+capture 1 "$firstpick" db audit "${user#db/}"
+
 capture 0 "$firstpick" db audit $user
 printf '%s\n' "$(perf_key 48)=$assembly:$tuned" "$(perf_key 96)=$assembly:fwd,nhwc" "torn" "$(perf_key 16)=Unheard:1" >>$user
 capture 1 "$firstpick" db audit $user --json

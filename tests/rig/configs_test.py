@@ -75,7 +75,9 @@ class Export(unittest.TestCase):
             self.assertLessEqual(predicted(problems, device).count(""), COUNT // 100)
 
     def test_the_library_refuses_what_the_audit_flags(self) -> None:
-        problems, home = varied_problems(COUNT), RIG.new_home()
+        # A perf-db's key does not tell these from the same layer on one pixel, which the audit takes it for.
+        problems = [p for p in varied_problems(COUNT) if not (p.direction == 1 and p.size == 2 and p.stride > 1)]
+        home = RIG.new_home()
         database = export(problems, home) / USER_DB
         Path(f"{database}.predicted").unlink()
         # Each problem gets the configuration of another in its direction.

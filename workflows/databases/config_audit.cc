@@ -11,6 +11,20 @@ namespace firstpick {
 
 using enum FindingKind;
 
+namespace {
+
+// A backward key does not tell an image of one pixel from one that a stride shrinks to that. MIOpen ignores the stride
+// of the first, so more configurations are valid there.
+Convolution WithLeastImage(Convolution problem) {
+  if (problem.direction == Direction::kForward) return problem;
+  for (const auto axis : {&Extent::d, &Extent::h, &Extent::w}) {
+    if (problem.out.*axis == 1 && problem.filter.*axis == 1 && problem.pad.*axis == 0) problem.in.*axis = 1;
+  }
+  return problem;
+}
+
+}  // namespace
+
 absl::StatusOr<ConfigJudge> ConfigJudge::Create(const Ranker& ranker) {
   ConfigJudge judge;
   if (!ConfigTargetOf(ranker.device())) return judge;
@@ -66,7 +80,7 @@ absl::StatusOr<PerfDbAudit> AuditPerfDb(const std::string& path, const workflows
     if (!is_known.contains(entry.solver)) is_known[entry.solver] = audit.ranker.HasSolver(entry.solver);
     if (!is_known[entry.solver])
       return add({kUnknownSolver, entry.line, key, entry.solver, "no catalogue has this solver"});
-    if (std::optional<Finding> found = judge.Check(*problem, entry.solver, entry.config)) {
+    if (std::optional<Finding> found = judge.Check(WithLeastImage(*problem), entry.solver, entry.config)) {
       add({found->kind, entry.line, key, entry.solver, std::move(found->message)});
     }
   });
