@@ -141,48 +141,49 @@ configurations:
 }
 
 TEST(ConfigModel, ScoresAsPlainArithmeticDoes) {
-  using namespace configs;
-  const std::vector<KnownConfig> known(40, {.solver = "S", .text = ""});
-  std::vector<float> weights(kTrunkWeights + known.size() * kVectorSize);
+  constexpr uint16_t kCount = 40;
+  const std::vector<configs::KnownConfig> known(kCount, {.solver = "S", .text = ""});
+  std::vector<float> weights(configs::kTrunkWeights + known.size() * configs::kVectorSize);
   std::minstd_rand random(1);
   for (float& weight : weights) weight = static_cast<float>(random() % 65) / 256 - 0.125F;
-  const std::string bytes = ConfigModel::Serialise(known, weights);
-  const ConfigModel model = Unwrap(ConfigModel::Read(bytes));
+  const std::string bytes = configs::ConfigModel::Serialise(known, weights);
+  const configs::ConfigModel model = Unwrap(configs::ConfigModel::Read(bytes));
   const auto problem = std::get<Convolution>(Unwrap(ParseKey(kKey)));
 
-  Terms terms = DescribeProblem(problem, {2, 304});
-  Row row;
-  for (size_t layer = 0; layer <= kLayers; ++layer) {
+  configs::Terms terms = configs::DescribeProblem(problem, {2, 304});
+  configs::Row row;
+  for (size_t layer = 0; layer <= configs::kLayers; ++layer) {
     row.fill(0);
-    for (const Term term : terms) {
-      for (size_t i = 0; i < kWidth; ++i) row[i] += term.value * weights[term.row * kWidth + i];
+    for (const configs::Term term : terms) {
+      for (size_t i = 0; i < configs::kWidth; ++i) row[i] += term.value * weights[term.row * configs::kWidth + i];
     }
-    Rectify(row, layer, terms);
+    configs::Rectify(row, layer, terms);
   }
-  const Row embedded = model.Embed(problem, {2, 304});
-  for (size_t i = 0; i < kWidth; ++i) ASSERT_NEAR(embedded[i], row[i], 0.005) << i;
+  const configs::Row embedded = model.Embed(problem, {2, 304});
+  for (size_t i = 0; i < configs::kWidth; ++i) ASSERT_NEAR(embedded[i], row[i], 0.005) << i;
 
-  const Product product(problem, {2, 304});
-  std::vector<Tiling> tilings;
-  std::vector<Choice> choices;
+  const configs::Product product(problem, {2, 304});
+  std::vector<configs::Tiling> tilings;
+  std::vector<configs::Choice> choices;
   std::vector<float> scores;
-  for (uint16_t config = 0; config < known.size(); ++config) {
+  for (uint16_t config = 0; config < kCount; ++config) {
     tilings.push_back({16 << config % 5, 16 << config % 4, 32, 1 + config % 3});
     choices.push_back({config, config});
-    Fit fit;
-    FindFits(product, std::span(tilings).last(1), &fit);
-    const float* const vector = &weights[kTrunkWeights + config * kVectorSize];
-    const float* const half = &row[HalfOf("S")];
+    configs::Fit fit;
+    configs::FindFits(product, std::span(tilings).last(1), &fit);
+    const float* const vector = &weights[configs::kTrunkWeights + config * configs::kVectorSize];
+    const float* const half = &row[configs::HalfOf("S")];
     float& score = scores.emplace_back();
-    for (size_t i = 0; i < kFitStart; ++i) score += half[i] * vector[i];
-    for (size_t i = kFitStart; i < kVectorSize; ++i) score += fit[i - kFitStart] * (half[i] + vector[i]);
+    for (size_t i = 0; i < configs::kFitStart; ++i) score += half[i] * vector[i];
+    for (size_t i = configs::kFitStart; i < configs::kVectorSize; ++i)
+      score += fit[i - configs::kFitStart] * (half[i] + vector[i]);
   }
   // The best of what is left, again and again, gives the whole order.
   for (float last = INFINITY; !choices.empty();) {
     const auto best = static_cast<size_t>(&model.Best(embedded, product, tilings, choices) - model.configs().data());
     ASSERT_LT(scores[best], last + 0.01F);
     last = scores[best];
-    std::erase_if(choices, [&](Choice choice) { return choice.config == best; });
+    std::erase_if(choices, [&](configs::Choice choice) { return choice.config == best; });
   }
 }
 

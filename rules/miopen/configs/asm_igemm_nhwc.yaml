@@ -24,8 +24,8 @@ define:
   asm_stores_fit(channels): >-
     is_fp32 or (if asm_parts > 1 then is_bf16 or channels % 2 == 0 else channels % (if store == 0 then 8 else store) == 0)
   fp16_split_in_one_slice: not is_fp16 or asm_parts == 1 or store == 1 or max(x_bytes, y_bytes) < 2^32 - 1
-  # With the largest block, of 256 threads. Padded to the largest tile, the problem's side is the same for every kernel.
-  asm_grid_fits(rows, columns): round_up(rows, 256) * round_up(columns, 256) < 2^24 * tile_m * tile_n / asm_parts
+  # With the largest block, of 256 threads. With the rows padded to the largest tile, many kernels share a condition.
+  asm_grid_fits(rows, columns): round_up(rows, 256) * ceil_div(columns, tile_n) < 2^24 * tile_m / asm_parts
   asm_fwd_pads: a_depth == 1 and b_depth == 1
   asm_bwd_pads: a_depth == 1 and merges_taps == 1
 
