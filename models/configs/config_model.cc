@@ -1,5 +1,6 @@
 #include "models/configs/config_model.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>

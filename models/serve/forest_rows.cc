@@ -1,7 +1,9 @@
 #include "models/serve/forest_rows.h"
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "engine/base/widest_vectors.h"
 
