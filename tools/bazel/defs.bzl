@@ -30,6 +30,10 @@ def _with_usual_headers(kind, copts, deps):
     }
 
 def fp_library(name, copts = [], deps = [], **attributes):
+    """Unless its files are given, they are NAME.cc and NAME.h, or the one of these that there is."""
+    if "srcs" not in attributes and "hdrs" not in attributes:
+        attributes["srcs"] = native.glob([name + ".cc"], allow_empty = True)
+        attributes["hdrs"] = native.glob([name + ".h"], allow_empty = True)
     native.cc_library(name = name, linkstatic = True, **dict(attributes, **_with_usual_headers("for_sources", copts, deps)))
 
 def fp_binary(name, deps = [], **attributes):
@@ -40,6 +44,14 @@ def fp_test(name, deps, srcs = None, **attributes):
     copts = ["-O0", "-U_FORTIFY_SOURCE", "-DFIRSTPICK_TEST"]
     attributes.update(_with_usual_headers("for_tests", copts, deps + [Label("//engine/base:testing")]))
     native.cc_test(name = name, srcs = srcs or [name + ".cc"], linkstatic = True, size = "medium", **attributes)
+
+def fp_libraries(**deps_by_name):
+    for name, deps in deps_by_name.items():
+        fp_library(name, deps = deps)
+
+def fp_tests(**deps_by_name):
+    for name, deps in deps_by_name.items():
+        fp_test(name, deps)
 
 def embedded_file(name, src, function, **attributes):
     """A library with the header NAME.h, whose `std::string_view firstpick::FUNCTION()` gives the bytes of `src`."""
