@@ -57,7 +57,9 @@ absl::StatusOr<std::string> PrepareReport(const std::string& page) {
   FP_RETURN_IF_ERROR(CheckOutput({page, FileKind::kPage}));
   std::error_code error;
   const std::string path = fs::absolute(page, error);
-  fs::remove(exec::ReportLogOf(path), error);
+  const std::string log = exec::ReportLogOf(path);
+  FP_RETURN_IF_ERROR(CheckOutput({log, FileKind::kRunLog}));
+  fs::remove(log, error);
   return path;
 }
 

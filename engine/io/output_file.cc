@@ -15,7 +15,7 @@ namespace firstpick {
 namespace {
 
 constexpr std::array<std::string_view, 8> kKindNames = {
-    "a page", "a plot", "a model", "a find-db", "a perf-db", "a list of problems", "JSON", "a summary"};
+    "a page", "a plot", "a model", "a find-db", "a perf-db", "a list of problems", "a log of a run", "a summary"};
 // Enough to get past the damage at the start of a find-db.
 constexpr int64_t kLinesExamined = 100;
 
@@ -30,7 +30,7 @@ std::optional<FileKind> KindOfLine(std::string_view text, bool first) {
   if (first && (start.starts_with("<!doctype html") || start.starts_with("<html"))) return FileKind::kPage;
   if (first && start.starts_with("<svg")) return FileKind::kPlot;
   if (first && text == "FPMODEL") return FileKind::kModel;
-  if (first && text.starts_with('{')) return FileKind::kJson;
+  if (first && text.starts_with("firstpick exec: ")) return FileKind::kRunLog;
   if (first && text.starts_with(kSummaryStart)) return FileKind::kSummary;
   if (text.starts_with('#') || text.starts_with("MIOpenDriver ")) return FileKind::kList;
   const bool is_record = text.find('=') != std::string_view::npos;

@@ -19,7 +19,7 @@ namespace firstpick {
 
 // A list is one of problems: keys or MIOpenDriver commands, one a line. A summary is in Markdown, and starts with
 // kSummaryStart.
-enum class FileKind : uint8_t { kPage, kPlot, kModel, kFindDb, kPerfDb, kList, kJson, kSummary };
+enum class FileKind : uint8_t { kPage, kPlot, kModel, kFindDb, kPerfDb, kList, kRunLog, kSummary };
 inline constexpr std::string_view kSummaryStart = "### firstpick";
 
 struct OutputFile {

@@ -32,3 +32,11 @@ expect 2 "name the program after --" "$firstpick" exec python train.py
 expect 2 "predict or verify" "$firstpick" exec --policy guess -- true
 echo 'print(1)' >train.py
 expect 2 "train.py" "$firstpick" exec --report train.py -- true
+
+# An earlier run's problems make way for this one's, but a file of the user's does not.
+echo 'firstpick exec: 1 0 1 gemm-8x8x8-1-NN-FP32' >run.html.problems
+capture 0 "$firstpick" exec --report run.html -- true
+[[ ! -e run.html.problems ]] || fail "the earlier run's problems stay"
+echo 'to do' >run.html.problems
+expect 2 "run.html.problems: will not replace it" "$firstpick" exec --print-env --report run.html
+has run.html.problems 'to do'
