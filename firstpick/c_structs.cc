@@ -56,7 +56,35 @@ std::vector<std::string> ReadTexts(const char* const* list) {
 
 int64_t Or(int64_t value, int64_t for_zero) { return value != 0 ? value : for_zero; }
 
+absl::StatusOr<select::Candidate> ReadCandidate(const firstpick_candidate& in) {
+  select::Candidate out{.name = ReadText(in.name), .is_default = in.is_default != 0};
+  for (size_t i = 0; i < in.parameter_count; ++i) {
+    if (in.parameter_names == nullptr || in.parameter_values == nullptr) return BadInput("the parameters are null");
+    out.parameters[ReadText(in.parameter_names[i])] = in.parameter_values[i];
+  }
+  if (in.time_ms != 0) out.estimate = select::Estimate{in.time_ms, in.spread};
+  return out;
+}
+
 }  // namespace
+
+absl::StatusOr<SelectorRequest> FromC(const firstpick_task* task) {
+  FP_ASSIGN_OR_RETURN(const auto in, Read("firstpick_task", task, FP_SIZE_THROUGH(firstpick_task, no_timing)));
+  if (in.size_count > 0 && in.sizes == nullptr) return BadInput("the sizes are null");
+  if (in.candidate_count > 0 && in.candidates == nullptr) return BadInput("the candidates are null");
+  SelectorRequest out{
+      {ReadText(in.kernel), ReadText(in.build), ReadText(in.variant), {in.sizes, in.sizes + in.size_count}},
+      {},
+      {.time_rivals = in.no_timing == 0}};
+  for (size_t i = 0; i < in.candidate_count; ++i) {
+    const size_t size = in.candidates->size;
+    FP_RETURN_IF_ERROR(CheckSize("firstpick_candidate", size, FP_SIZE_THROUGH(firstpick_candidate, is_default)));
+    firstpick_candidate given{};
+    std::memcpy(&given, reinterpret_cast<const char*>(in.candidates) + i * size, std::min(size, sizeof given));
+    FP_ASSIGN_OR_RETURN(out.candidates.emplace_back(), ReadCandidate(given));
+  }
+  return out;
+}
 
 absl::StatusOr<HandleOptions> FromC(const firstpick_options* options) {
   HandleOptions out;

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "firstpick/firstpick_c.h"
 #include "firstpick/runner.h"
+#include "firstpick/selector.h"
 
 namespace firstpick {
 
@@ -17,12 +18,19 @@ struct HandleOptions {
   Warn warn;
 };
 
+struct SelectorRequest {
+  select::Task task;
+  std::vector<select::Candidate> candidates;
+  select::Policy policy;
+};
+
 // Null options or limits are the defaults; any other null is bad input.
 absl::StatusOr<HandleOptions> FromC(const firstpick_options* options);
 absl::StatusOr<Limits> FromC(const firstpick_limits* limits);
 absl::StatusOr<Problem> FromC(const firstpick_convolution* convolution);
 absl::StatusOr<Problem> FromC(const firstpick_gemm* gemm);
 absl::StatusOr<Buffers> FromC(const firstpick_buffers* buffers);
+absl::StatusOr<SelectorRequest> FromC(const firstpick_task* task);
 
 firstpick_solution ToC(const Solution& solution);
 // Fills an array whose elements are as large as its first says.

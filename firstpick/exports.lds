@@ -29,3 +29,15 @@ FIRSTPICK_1.1 {
     firstpick_get_key;
     firstpick_rank_batch;
 } FIRSTPICK_1.0;
+
+FIRSTPICK_1.2 {
+  global:
+    firstpick_create_selector;
+    firstpick_destroy_selector;
+    firstpick_destroy_store;
+    firstpick_get_pick;
+    firstpick_get_trial;
+    firstpick_open_store;
+    firstpick_report_failure;
+    firstpick_report_time;
+} FIRSTPICK_1.1;

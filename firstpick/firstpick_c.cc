@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
-#include <new>
 #include <set>
 
 #include "engine/base/status.h"
+#include "firstpick/c_guard.h"
 #include "firstpick/c_structs.h"
 #include "firstpick/format/explanation_output.h"
 #include "firstpick/runner.h"
@@ -42,48 +42,6 @@ struct firstpick_plan {
 
 namespace firstpick {
 namespace {
-
-firstpick_status CodeOf(const absl::Status& status) {
-  if (absl::IsInvalidArgument(status)) return FIRSTPICK_BAD_INPUT;
-  if (absl::IsNotFound(status)) return FIRSTPICK_NO_SOLUTION;
-  if (absl::IsUnavailable(status)) return FIRSTPICK_UNAVAILABLE;
-  return absl::IsResourceExhausted(status) ? FIRSTPICK_NO_MEMORY : FIRSTPICK_FAILED;
-}
-
-firstpick_status Fail(firstpick_status code, std::string_view message, firstpick_error* error) noexcept {
-  if (error != nullptr) error->message[message.copy(error->message, sizeof error->message - 1)] = '\0';
-  return code;
-}
-
-// Every function that can fail runs inside this.
-template <typename Body>
-firstpick_status Guard(firstpick_error* error, const Body& body) noexcept {
-  try {
-    const absl::Status status = body();
-    return status.ok() ? FIRSTPICK_OK : Fail(CodeOf(status), MessageOf(status), error);
-  } catch (const std::bad_alloc&) {
-    return Fail(FIRSTPICK_NO_MEMORY, "out of memory", error);
-  } catch (const std::exception& exception) {
-    return Fail(FIRSTPICK_FAILED, exception.what(), error);
-  } catch (...) {
-    return Fail(FIRSTPICK_FAILED, "an unknown exception was thrown", error);
-  }
-}
-
-// As Guard, for a body that gives a result. That is zero after a failure.
-template <typename Result, typename Body>
-firstpick_status Give(Result* result, firstpick_error* error, const Body& body) noexcept {
-  if (result == nullptr) return Fail(FIRSTPICK_BAD_INPUT, "the pointer for the result is null", error);
-  *result = {};
-  return Guard(error, [&]() -> absl::Status {
-    FP_ASSIGN_OR_RETURN(*result, body());
-    return absl::OkStatus();
-  });
-}
-
-absl::Status Require(const void* pointer, std::string_view name) {
-  return pointer != nullptr ? absl::OkStatus() : BadInput("the %s is null", name);
-}
 
 absl::StatusOr<Limits> CheckLimits(const Ranker& ranker, const firstpick_limits* limits) {
   FP_ASSIGN_OR_RETURN(Limits checked, FromC(limits));

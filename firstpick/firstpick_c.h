@@ -203,6 +203,50 @@ firstpick_status firstpick_run(firstpick_plan* plan, const firstpick_buffers* bu
 firstpick_status firstpick_wait(firstpick_handle* handle, void* stream, firstpick_error* error);
 void firstpick_destroy_plan(firstpick_plan* plan);
 
+// The Selector chooses among the caller's own candidates: docs/selector.md. A store may be used from many threads at
+// once and a selector from one at a time, and they may be destroyed in any order.
+typedef struct firstpick_store firstpick_store;        // what one device has timed
+typedef struct firstpick_selector firstpick_selector;  // the choice for one task
+
+typedef struct firstpick_candidate {
+  size_t size;
+  const char* name;
+  size_t parameter_count;
+  const char* const* parameter_names;
+  const double* parameter_values;
+  double time_ms, spread;  // an estimate, if there is one, and the standard deviation of its logarithm
+  int32_t is_default;      // what would run without a selector, which is always timed
+} firstpick_candidate;
+
+typedef struct firstpick_task {
+  size_t size;
+  const char* kernel;   // times are hints for the other tasks of one kernel
+  const char* build;    // change it when the candidates' code changes, and they are timed again
+  const char* variant;  // whatever tells tasks apart and is not a size
+  size_t size_count;
+  const int64_t* sizes;
+  size_t candidate_count;
+  const firstpick_candidate* candidates;  // set `size` in the first; it holds for them all
+  int32_t no_timing;                      // choose from estimates and the store alone
+} firstpick_task;
+
+// The folder is made when there is something to keep. With a null one, nothing outlives the process.
+firstpick_status firstpick_open_store(const char* folder, firstpick_store** store, firstpick_error* error);
+void firstpick_destroy_store(firstpick_store* store);
+
+firstpick_status firstpick_create_selector(firstpick_store* store, const firstpick_task* task,
+                                           firstpick_selector** selector, firstpick_error* error);
+void firstpick_destroy_selector(firstpick_selector* selector);
+
+// The index of the candidate to run now. FIRSTPICK_NO_SOLUTION says that all have failed.
+firstpick_status firstpick_get_pick(const firstpick_selector* selector, size_t* candidate, firstpick_error* error);
+// The index of the candidate to time next, now or at any later call, or -1 once the choice is settled.
+firstpick_status firstpick_get_trial(const firstpick_selector* selector, int64_t* candidate, firstpick_error* error);
+firstpick_status firstpick_report_time(firstpick_selector* selector, size_t candidate, double time_ms,
+                                       firstpick_error* error);
+firstpick_status firstpick_report_failure(firstpick_selector* selector, size_t candidate, const char* cause,
+                                          firstpick_error* error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -338,5 +338,40 @@ TEST_F(CInterface, RunsFromManyThreadsAPlanThatOutlivesItsHandle) {
   EXPECT_EQ(Outcome(firstpick_run(plan_, &none, &error_)), "2: a tensor's address is null");
 }
 
+TEST(CSelectorTest, EndsOnTheFastestAndRefusesBadInput) {
+  const ScratchFolder folder;
+  const std::array<const char*, 1> names = {"block"};
+  const std::array<double, 3> blocks = {64, 128, 256}, times = {3, 1, 2};
+  std::array<firstpick_candidate, 3> candidates{};
+  for (size_t i = 0; i < 3; ++i) candidates[i] = {sizeof candidates[i], "tiled", 1, names.data(), &blocks[i], 0, 0, 0};
+  firstpick_task task = {sizeof task, "softmax", nullptr, nullptr, 0, nullptr, 3, candidates.data(), 0};
+  firstpick_error error{};
+  for (const bool first_run : {true, false}) {
+    firstpick_store* store = nullptr;
+    firstpick_selector* selector = nullptr;
+    ASSERT_EQ(firstpick_open_store(folder.path().c_str(), &store, &error), FIRSTPICK_OK);
+    ASSERT_EQ(firstpick_create_selector(store, &task, &selector, &error), FIRSTPICK_OK);
+    firstpick_destroy_store(store);
+    int trials = 0;
+    for (int64_t i = 0; firstpick_get_trial(selector, &i, &error) == FIRSTPICK_OK && i >= 0; ++trials) {
+      ASSERT_EQ(firstpick_report_time(selector, static_cast<size_t>(i), times[static_cast<size_t>(i)], &error), 0);
+    }
+    EXPECT_EQ(trials > 0, first_run);
+    size_t pick = 0;
+    EXPECT_EQ(firstpick_get_pick(selector, &pick, &error), FIRSTPICK_OK);
+    EXPECT_EQ(pick, 1);
+    EXPECT_EQ(firstpick_report_time(selector, 3, 1, &error), FIRSTPICK_BAD_INPUT);
+    EXPECT_EQ(firstpick_report_time(selector, 0, -1, &error), FIRSTPICK_BAD_INPUT);
+    firstpick_destroy_selector(selector);
+  }
+  firstpick_store* store = nullptr;
+  firstpick_selector* selector = nullptr;
+  ASSERT_EQ(firstpick_open_store(nullptr, &store, &error), FIRSTPICK_OK);
+  candidates[2] = candidates[0];
+  EXPECT_EQ(firstpick_create_selector(store, &task, &selector, &error), FIRSTPICK_BAD_INPUT);
+  EXPECT_THAT(error.message, HasSubstr("tiled:block=64"));
+  firstpick_destroy_store(store);
+}
+
 }  // namespace
 }  // namespace firstpick

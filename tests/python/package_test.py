@@ -190,6 +190,16 @@ class PackageTest(unittest.TestCase):
         self.assertIn(result.file, firstpick.reset_calibration())
         self.assertEqual(naive_ms(), before)
 
+    def test_selector_settles_once(self) -> None:
+        candidates = [firstpick.Candidate("tiled", {"block": block}) for block in (64, 128, 256)]
+        first = firstpick.Selector("softmax", [*candidates, "plain"], firstpick.Store("store"), sizes=[4096])
+        first.failed(first.candidates[3], "no such instruction")
+        self.assertEqual(first.settle(lambda each: 1 + abs(each.parameters["block"] - 128)), candidates[1])
+        second = firstpick.Selector("softmax", [*candidates, "plain"], firstpick.Store("store"), sizes=[4096])
+        self.assertEqual((second.pick, second.trial), (candidates[1], None))
+        with self.assertRaisesRegex(firstpick.BadInput, "two candidates"):
+            firstpick.Selector("softmax", ["plain", "plain"], firstpick.Store())
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -25,12 +25,14 @@ from firstpick._results import (
     Solution,
     SolverTrace,
 )
+from firstpick._selector import Candidate, Selector, Store
 
 __version__ = _version()
 
 __all__ = [
     "BadInput",
     "Calibration",
+    "Candidate",
     "ComparedProblem",
     "Comparison",
     "DeviceTotal",
@@ -43,8 +45,10 @@ __all__ = [
     "Report",
     "ReportedProblem",
     "Score",
+    "Selector",
     "Solution",
     "SolverTrace",
+    "Store",
     "Unavailable",
     "calibrate",
     "compare",

@@ -1,0 +1,19 @@
+// Chooses among the caller's own candidates, and remembers. docs/selector.md is the guide, and
+// engine/select/selector.h has the class.
+#pragma once
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/select/selector.h"  // IWYU pragma: export
+
+namespace firstpick {
+
+inline constexpr size_t kMostCandidates = 4096;
+
+// Refuses an empty or too long list, two candidates that cannot be told apart, and numbers that are not finite.
+// The Store must outlive the Selector.
+absl::StatusOr<select::Selector> CreateSelector(select::Task task, std::vector<select::Candidate> candidates,
+                                                select::Store& store, const select::Policy& policy = {});
+
+}  // namespace firstpick
