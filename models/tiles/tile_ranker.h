@@ -1,0 +1,32 @@
+// Ranks the configurations of a tiled kernel with no compilation and no timing.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "models/tiles/tile_config.h"
+
+namespace firstpick {
+
+struct TileEstimate {
+  double time_ms = 0;
+  double spread = 0;      // the standard deviation of the time's logarithm, beside the rivals'
+  std::string rejection;  // why it surely cannot fit the device
+  bool from_record = false;
+};
+
+class TileRanker {
+ public:
+  // With no file, the model is the built-in one.
+  static absl::StatusOr<TileRanker> Create(const std::string& model_file);
+
+  // `kernel` is "module.name", and `sizes` are the integers among the values of the autotuner's key.
+  std::vector<TileEstimate> Estimate(std::string_view kernel, std::span<const int64_t> sizes, const TileDevice& device,
+                                     std::span<const TileConfig> configs) const;
+};
+
+}  // namespace firstpick
