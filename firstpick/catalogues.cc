@@ -19,12 +19,21 @@ namespace {
 constexpr std::array kPackedRules = {PackedMiopenRules, PackedNativeRules};
 constexpr std::string_view kGeneralDefinitions = "rules/miopen/common.yaml";
 
+bool IsYaml(std::string_view path) { return ToLower(path).ends_with(".yaml") || ToLower(path).ends_with(".yml"); }
+
+bool DeclaresOperation(std::span<const Document> documents) {
+  return std::ranges::any_of(documents, [](const Document& one) { return one.root.Find("operation") != nullptr; });
+}
+
 absl::Status ReadRuleFolder(const std::string& folder, bool may_be_empty, std::vector<Document>& documents) {
+  if (IsYaml(folder) && !IsFolder(folder)) {
+    FP_ASSIGN_OR_RETURN(documents.emplace_back(), ReadYaml(folder));
+    return absl::OkStatus();
+  }
   FP_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ListFolder(folder));
   const size_t before = documents.size();
   for (const std::string& path : paths) {
-    const std::string name = ToLower(BaseName(path));
-    if (name.starts_with('.') || !(name.ends_with(".yaml") || name.ends_with(".yml"))) continue;
+    if (BaseName(path).starts_with('.') || !IsYaml(path)) continue;
     FP_ASSIGN_OR_RETURN(documents.emplace_back(), ReadYaml(path));
   }
   return may_be_empty || documents.size() > before ? absl::OkStatus()
@@ -33,7 +42,22 @@ absl::Status ReadRuleFolder(const std::string& folder, bool may_be_empty, std::v
 
 std::string Subfolder(std::string_view folder, std::string_view name) { return absl::StrFormat("%s/%s", folder, name); }
 
-// It has no built-in solver, but may use the general definitions.
+// It has no built-in solver, but may use the general definitions. Without a name, it takes that of its operation.
+absl::StatusOr<std::shared_ptr<const rules::Catalogue>> CompileOwn(const std::string& name, std::vector<Document> own,
+                                                                   const DeviceTable& devices) {
+  FP_ASSIGN_OR_RETURN(std::vector<Document> general, UnpackDocuments(PackedNativeRules()));
+  std::erase_if(general, [](const Document& document) { return document.path != kGeneralDefinitions; });
+  if (DeclaresOperation(own)) {
+    // The others describe convolutions.
+    for (YamlNode& field : general.front().root.children) {
+      std::erase_if(field.children,
+                    [](const YamlNode& definition) { return !definition.key.starts_with("roofline("); });
+    }
+  }
+  return rules::Catalogue::Compile(std::move(general), std::move(own), devices.architectures(),
+                                   {.name = name, .model = name});
+}
+
 absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadOwnCatalogue(const std::string& name,
                                                                          std::span<const std::string> rule_folders,
                                                                          const DeviceTable& devices) {
@@ -42,6 +66,7 @@ absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadOwnCatalogue(const s
   for (const std::string& folder : rule_folders) {
     const std::string subfolder = Subfolder(folder, name);
     if (is_one_folder && IsFolder(subfolder)) FP_RETURN_IF_ERROR(ReadRuleFolder(subfolder, false, own));
+    if (IsYaml(folder) && !IsFolder(folder)) FP_RETURN_IF_ERROR(ReadRuleFolder(folder, false, own));
   }
   if (own.empty()) {
     std::vector<std::string> known;
@@ -50,10 +75,7 @@ absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadOwnCatalogue(const s
                     UnknownName("catalogue", name, std::vector<std::string_view>(known.begin(), known.end())),
                     Join(known, " and "));
   }
-  FP_ASSIGN_OR_RETURN(std::vector<Document> general, UnpackDocuments(PackedNativeRules()));
-  std::erase_if(general, [](const Document& document) { return document.path != kGeneralDefinitions; });
-  return rules::Catalogue::Compile(std::move(general), std::move(own), devices.architectures(),
-                                   {.name = name, .model = name});
+  return CompileOwn(name, std::move(own), devices);
 }
 
 }  // namespace
@@ -94,6 +116,7 @@ absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadCatalogue(std::strin
       FP_RETURN_IF_ERROR(ReadRuleFolder(folder, std::ranges::any_of(catalogues, has_subfolder), additions));
     }
   }
+  if (DeclaresOperation(additions)) return CompileOwn("", std::move(additions), devices);
   for (const Document& addition : additions) {
     const std::string replaced = ToLower(BaseName(addition.path));
     std::erase_if(built_in, [&](const Document& document) { return BaseName(document.path) == replaced; });

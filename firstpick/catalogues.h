@@ -24,7 +24,8 @@ CatalogueInfo DefaultCatalogue(Operation operation, Vendor vendor);
 enum class LooseFiles : bool { kSkip, kRead };
 
 // A folder gives the YAML files of its subfolder `name`. Without that subfolder it may give its own, which lie loose.
-// A file takes the place of a built-in file of the same name.
+// A YAML file may stand for a folder. A file takes the place of a built-in file of the same name, and files that
+// declare an operation are a catalogue by themselves.
 absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadCatalogue(std::string_view name,
                                                                       std::span<const std::string> rule_folders,
                                                                       const DeviceTable& devices,

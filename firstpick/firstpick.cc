@@ -72,7 +72,7 @@ class Ranker::Assembler {
                       info.library.empty() ? name : info.library, Join(vendors, " and "), device_.Name());
     }
     const auto is_gemm = [](const rules::SolverRule& rule) { return rule.solver.operation == Operation::kGemm; };
-    if (named || std::ranges::any_of(first->rules(), is_gemm)) return std::array{first, first};
+    if (named || first->declaration() || std::ranges::any_of(first->rules(), is_gemm)) return std::array{first, first};
     FP_ASSIGN_OR_RETURN(const SharedCatalogue second,
                         LoadCatalogue(DefaultCatalogue(Operation::kGemm, device_.vendor).name, options_.rule_folders,
                                       devices_, LooseFiles::kSkip));

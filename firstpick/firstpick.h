@@ -1,4 +1,4 @@
-// firstpick's C++ interface: ranks the solvers of a convolution or GEMM without running them.
+// firstpick's C++ interface: ranks the solvers of a convolution, a GEMM or a declared operation without running them.
 //
 //   absl::StatusOr<firstpick::Ranker> ranker = firstpick::Ranker::Create({.device = "mi300x"});
 //   auto problem = firstpick::ParseKey("64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NCHW-FP16-F");
@@ -79,9 +79,9 @@ class Ranker {
   // `models` may be null, and `wrap` empty.
   static absl::StatusOr<Ranker> Assemble(const Options& options, const std::vector<models::DeviceModel>* models,
                                          const ModelWrapper& wrap);
-  const Part& part(Operation operation) const { return parts_[static_cast<size_t>(operation)]; }
+  const Part& part(Operation operation) const { return parts_[operation == Operation::kGemm ? 1 : 0]; }
 
-  std::array<Part, 2> parts_;  // by Operation
+  std::array<Part, 2> parts_;  // for convolutions or a declared operation, and for GEMMs
   Version version_;
   MiopenBuild build_;
   std::vector<std::string> notes_;

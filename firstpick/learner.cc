@@ -31,7 +31,9 @@ std::pair<models::Trial, double> Learner::TrialAndEstimate(const Problem& proble
 }
 
 void Learner::Add(const Problem& stated, std::span<const Timing> timings) {
-  const Problem problem = Canonical(stated);
+  const absl::StatusOr<Problem> completed = Completed(stated, engine().rules());
+  if (!completed.ok()) return;
+  const Problem& problem = *completed;
   // The merge adds what mixing costs to the adjusted time, so learning it here would count it twice.
   if (IsMixedGemm(problem)) return;
   Candidates admitted;

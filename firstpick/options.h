@@ -20,7 +20,7 @@ struct Options {
   // "miopen" or "native". If empty: miopen for a convolution on an AMD device, and native for all else.
   std::string catalog = {};
   Version miopen_version = kMiopenVersions.back();
-  // Folders of YAML files that extend the catalogue.
+  // YAML files, and folders of them, that extend the catalogue or declare an operation.
   std::vector<std::string> rule_folders = {};
 
   // Find-dbs, and folders of them. If empty, and there is an environment: those of the installed ROCm and its user.

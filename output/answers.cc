@@ -31,7 +31,7 @@ void AnswerWriter::Append(std::string& out, const Problem& problem, const workfl
   }
   if (std::exchange(wrote_any_, true)) out += '\n';
   AppendKey(out, problem);
-  out.append(" on ").append(settings_[static_cast<size_t>(OperationOf(problem))]) += '\n';
+  out.append(" on ").append(settings_[OperationOf(problem) == Operation::kGemm ? 1 : 0]) += '\n';
   if (answer.ranking.empty()) {
     absl::StrAppendFormat(&out, "No solution: %s. `firstpick explain` has the details.\n", answerer_.WhyEmpty(problem));
   } else {

@@ -42,6 +42,8 @@ std::string Describe(const Gemm& p) {
   return Join(parts, ", ");
 }
 
+std::string Describe(const Declared& p) { return std::string(p.key()); }
+
 }  // namespace
 
 std::string DescribeProblem(const Problem& problem) {

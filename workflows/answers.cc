@@ -47,8 +47,9 @@ absl::StatusOr<Answer> Answerer::Rank(const Problem& problem) const {
 std::string Answerer::WhyEmpty(const Problem& problem) const {
   const Operation operation = OperationOf(problem);
   if (std::ranges::count(ranker_.engine(operation).solvers(), operation, &Solver::operation) == 0) {
-    return absl::StrFormat("the %s catalogue has no solver for a %s", ranker_.catalog(operation),
-                           operation == Operation::kGemm ? "GEMM" : "convolution");
+    return absl::StrFormat(
+        "the %s catalogue has no solver for a %s", ranker_.catalog(operation),
+        std::array{"convolution", "GEMM", "problem of this operation"}[static_cast<size_t>(operation)]);
   }
   return ranker_.engine(operation).Rank(problem)->empty() ? "the rules reject every solver"
                                                           : "the limits remove every solver that applies";

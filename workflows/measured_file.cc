@@ -44,7 +44,7 @@ int64_t CountOf(Operation operation, const FindDb& records) {
 // A file is learned or scored under one catalogue: that of its convolutions, if it has any.
 absl::StatusOr<Choices> WithCatalogueOf(const FindDb& records, Choices choices) {
   const Operation operation =
-      CountOf(Operation::kConvolution, records) > 0 ? Operation::kConvolution : Operation::kGemm;
+      CountOf(Operation::kGemm, records) < std::ssize(records) ? Operation::kConvolution : Operation::kGemm;
   const std::string& stated = records.provenance().catalogue(operation);
   std::string& chosen = choices.options.catalog;
   if (!chosen.empty() && !stated.empty() && chosen != stated) {

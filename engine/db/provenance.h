@@ -16,10 +16,10 @@ enum class Completeness : uint8_t {
 };
 
 struct Provenance {
-  const std::string& catalogue(Operation operation) const { return catalogues[static_cast<size_t>(operation)]; }
+  const std::string& catalogue(Operation operation) const { return catalogues[operation == Operation::kGemm ? 1 : 0]; }
   bool operator==(const Provenance&) const = default;
 
-  std::array<std::string, 2> catalogues = {};  // by Operation
+  std::array<std::string, 2> catalogues = {};  // for convolutions or a declared operation, and for GEMMs
   std::string device = {};                     // as Device::ExactName() gives it
   Completeness records = Completeness::kUnknown;
 };

@@ -37,7 +37,7 @@ double RateOf(const Problem& problem, const RatePerType& rates) {
   if (const auto* const gemm = std::get_if<Gemm>(&problem)) {
     return std::max(std::min(rate(gemm->type), rate(gemm->types().b)), rate(PlainForm(*gemm).type));
   }
-  const DataType type = std::get<Convolution>(problem).x.type;
+  const DataType type = InputType(problem);
   return type >= DataType::kFp8 ? std::max(rate(DataType::kFp8), rate(DataType::kFp8Fnuz)) : rate(type);
 }
 
@@ -49,7 +49,9 @@ double Device::VectorFlops(const Problem& problem) const { return RateOf(problem
 
 double Device::MatrixFlops(const Problem& problem) const {
   const double rate = RateOf(problem, matrix_flops);
-  return std::visit([](const auto& p) { return p.tf32; }, problem) ? std::max(rate, tf32_flops) : rate;
+  const auto* const p = std::get_if<Convolution>(&problem);
+  const auto* const gemm = std::get_if<Gemm>(&problem);
+  return (p != nullptr && p->tf32) || (gemm != nullptr && gemm->tf32) ? std::max(rate, tf32_flops) : rate;
 }
 
 double RooflineMs(const Problem& problem, const Device& device) {

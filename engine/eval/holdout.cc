@@ -22,6 +22,10 @@ uint64_t LayerHash(const Problem& problem) {
     const Gemm p = RowMajor(*gemm);
     return StableHash({p.m, p.n, p.k});
   }
+  if (const auto* const declared = std::get_if<Declared>(&problem)) {
+    const auto [a, b, c, d, e, f, g, h] = declared->sizes;
+    return StableHash({a, b, c, d, e, f, g, h});
+  }
   const auto& p = std::get<Convolution>(problem);
   return StableHash({p.c, p.k, p.in.h, p.in.w, p.filter.h, p.filter.w, p.groups});
 }

@@ -257,6 +257,8 @@ absl::StatusOr<std::vector<Problem>> ParseGemm(const Preamble& preamble) {
 
 bool LooksLikeKey(std::string_view text) {
   if (text.starts_with("gemm-")) return true;
+  // A log line may start with a rank or a host and a colon.
+  if (StartsAsDeclaredKey(text)) return !Mentions(Trim(text.substr(0, text.find_first_of("=#"))), " ");
   const size_t digits = text.find_first_not_of("0123456789");
   // A log line may start with a date, but has spaces ahead of any '='.
   return digits > 0 && digits != std::string_view::npos && text[digits] == '-' &&

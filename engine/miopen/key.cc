@@ -1,5 +1,6 @@
 #include "engine/miopen/key.h"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -19,6 +20,7 @@ constexpr std::array<std::string_view, 3> kDirectionLetters = {"F", "B", "W"};
 constexpr std::array<std::string_view, 3> kCastPrefixes = {"_ci", "_cw", "_co"};
 constexpr std::array<std::string_view, 4> kTransposes = {"NN", "NT", "TN", "TT"};
 constexpr std::string_view kGemmPrefix = "gemm-";
+constexpr std::string_view kWordCharacters = "abcdefghijklmnopqrstuvwxyz_";
 constexpr size_t kMostVariantsKept = 4096;
 
 std::string_view NameOf(DataType type) { return kTypeNames[static_cast<size_t>(type)]; }
@@ -220,6 +222,34 @@ absl::StatusOr<Problem> ParseGemmKey(std::string_view key) {
   return in.Finish(p);
 }
 
+// Its numbers are the sizes, and its one word in capitals is the type.
+absl::StatusOr<Problem> ParseDeclaredKey(std::string_view key) {
+  Declared p;
+  if (key.size() > Declared::kLongestKey)
+    return BadInput("the key is longer than %d characters", Declared::kLongestKey);
+  std::ranges::copy(key, p.text.begin());
+  size_t sizes = 0;
+  bool has_type = false;
+  Scanner in(key);
+  in.Accept(p.operation()), in.Accept(':');
+  while (!in.rest().empty()) {
+    const char next = in.rest().front();
+    if (next == '0') {
+      in.Fail("a size of at least 1, with no leading zero");
+    } else if (IsDigit(next) && sizes < p.sizes.size()) {
+      p.sizes[sizes++] = in.Number("a size");
+    } else if (next >= 'A' && next <= 'Z' && !std::exchange(has_type, true)) {
+      p.type = in.Type();
+    } else if (kWordCharacters.find(next) != std::string_view::npos || next == '-') {
+      in.Accept(next);
+    } else {
+      in.Fail(IsDigit(next) ? "at most 8 sizes" : "a size, a word in lower case or '-'");
+    }
+  }
+  if (sizes == 0) in.Fail("a size");
+  return in.Finish(p);
+}
+
 void AppendField(std::string& out, int64_t value, char end = '-') {
   AppendInteger(out, value);
   out += end;
@@ -277,7 +307,17 @@ void AppendGemmKey(std::string& out, const Gemm& p) {
 
 }  // namespace
 
+bool StartsAsDeclaredKey(std::string_view text) {
+  const auto is_word = [](char c) { return (c >= 'a' && c <= 'z') || c == '_'; };
+  if (text.empty() || !is_word(text.front())) return false;
+  const auto* const end = std::ranges::find_if_not(text, [&](char c) { return is_word(c) || IsDigit(c); });
+  return text.end() - end > 1 && *end == ':' && !IsSpace(end[1]);
+}
+
+std::string_view KeyNameOf(DataType type) { return NameOf(type); }
+
 absl::StatusOr<Problem> ParseKey(std::string_view key) {
+  if (StartsAsDeclaredKey(key)) return ParseDeclaredKey(key);
   return key.starts_with(kGemmPrefix) ? ParseGemmKey(key) : ParseConvolutionKey(key);
 }
 
@@ -322,6 +362,8 @@ const Convolution* KeyReader::ReadVariant(std::string_view text) {
 void AppendKey(std::string& out, const Problem& problem) {
   if (const auto* gemm = std::get_if<Gemm>(&problem)) {
     AppendGemmKey(out, *gemm);
+  } else if (const auto* declared = std::get_if<Declared>(&problem)) {
+    out += declared->key();
   } else {
     AppendConvolutionKey(out, std::get<Convolution>(problem));
   }

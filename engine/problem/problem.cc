@@ -136,8 +136,12 @@ Convolution WithOneLayout(Convolution p) {
 
 absl::Status Validate(const Problem& problem) {
   if (const auto* gemm = std::get_if<Gemm>(&problem)) return ValidateGemm(*gemm);
-  const auto& convolution = std::get<Convolution>(problem);
-  return IsPlainlyValid(convolution) ? absl::OkStatus() : ValidateConvolution(convolution);
+  if (const auto* p = std::get_if<Convolution>(&problem)) {
+    return IsPlainlyValid(*p) ? absl::OkStatus() : ValidateConvolution(*p);
+  }
+  const auto& declared = std::get<Declared>(problem);
+  return declared.sizes.front() > 0 && declared.text.back() == 0 ? absl::OkStatus()
+                                                                 : BadInput("the problem has no key");
 }
 
 std::optional<Extent> OutputExtent(const Convolution& convolution) {
@@ -149,12 +153,14 @@ std::optional<Extent> OutputExtent(const Convolution& convolution) {
 }
 
 double Flops(const Problem& problem) {
+  if (const auto* declared = std::get_if<Declared>(&problem)) return declared->flops;
   if (const auto* g = std::get_if<Gemm>(&problem)) return 2 * Real(g->batch * g->m * g->n) * Real(g->k);
   const auto& p = std::get<Convolution>(problem);
   return 2 * Real(p.n * p.k * p.out.volume()) * Real(p.c / p.groups * p.filter.volume());
 }
 
 double TensorBytes(const Problem& problem) {
+  if (const auto* declared = std::get_if<Declared>(&problem)) return declared->bytes;
   if (const auto* g = std::get_if<Gemm>(&problem)) {
     const GemmTypes types = g->types();
     return Real(g->batch) * (Real(g->m * g->k * SizeOf(types.a)) + Real(g->k * g->n * SizeOf(types.b)) +
@@ -166,11 +172,13 @@ double TensorBytes(const Problem& problem) {
 }
 
 DataType InputType(const Problem& problem) {
+  if (const auto* declared = std::get_if<Declared>(&problem)) return declared->type;
   const auto* gemm = std::get_if<Gemm>(&problem);
   return gemm != nullptr ? gemm->type : std::get<Convolution>(problem).x.type;
 }
 
 uint64_t Hash(const Problem& problem) {
+  if (const auto* declared = std::get_if<Declared>(&problem)) return std::hash<std::string_view>()(declared->key());
   if (const auto* g = std::get_if<Gemm>(&problem)) {
     const auto [a, b, c, accumulator] = g->types();
     return Mix(g->m, g->n, 1) + Mix(g->k, g->batch, 3) +
@@ -185,7 +193,8 @@ uint64_t Hash(const Problem& problem) {
 
 Problem Canonical(const Problem& problem) {
   if (const auto* const gemm = std::get_if<Gemm>(&problem)) return RowMajor(*gemm);
-  return WithOneLayout(std::get<Convolution>(problem));
+  if (const auto* const p = std::get_if<Convolution>(&problem)) return WithOneLayout(*p);
+  return problem;
 }
 
 }  // namespace firstpick

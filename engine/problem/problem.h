@@ -1,4 +1,4 @@
-// A convolution or a GEMM: what is to be computed, apart from any device.
+// A convolution, a GEMM or a problem of a declared operation: what is to be computed, apart from any device.
 #pragma once
 
 #include <array>
@@ -20,7 +20,7 @@ inline constexpr std::array<std::string_view, 11> kDataTypeNames = {
 // kNchw and kNhwc stand for NCDHW and NDHWC too.
 enum class Layout : uint8_t { kNchw, kNhwc, kChwn, kNchwVectorised, kChwnVectorised };
 enum class Direction : uint8_t { kForward, kBackwardData, kBackwardWeights };
-enum class Operation : uint8_t { kConvolution, kGemm };
+enum class Operation : uint8_t { kConvolution, kGemm, kDeclared };
 
 constexpr int64_t SizeOf(DataType type) {
   constexpr std::array<int64_t, kDataTypeNames.size()> kSizes = {4, 2, 2, 1, 4, 8, 8, 1, 1, 1, 1};
@@ -144,7 +144,30 @@ constexpr Gemm PlainForm(const Gemm& p) {
   return {p.m, p.n, p.k, p.batch, type, p.transpose_a, p.transpose_b, p.column_major};
 }
 
-using Problem = std::variant<Convolution, Gemm>;
+// A problem of an operation that a rule file declares. Its key is its identity, as in "rmsnorm:4096x8192-FP16".
+// ParseKey reads it without that file, so that a database can hold any operation's records. Rules::Resolve checks it
+// against the declaration, and adds the rest.
+struct Declared {
+  static constexpr size_t kMostSizes = 8;
+  static constexpr size_t kMostAttributes = 4;
+  static constexpr size_t kLongestKey = 95;
+
+  std::string_view key() const { return text.data(); }
+  std::string_view operation() const { return key().substr(0, key().find(':')); }
+  bool IsResolved() const { return bytes > 0; }
+  bool operator==(const Declared& other) const { return text == other.text; }
+
+  std::array<char, kLongestKey + 1> text{};
+  std::array<int64_t, kMostSizes> sizes{};  // in the key's order, and then zeros
+  DataType type = DataType::kFp32;
+
+  // These are set once it is resolved.
+  std::array<uint8_t, kMostAttributes> attributes{};  // the place of each value in its list
+  double flops = 0;
+  double bytes = 0;
+};
+
+using Problem = std::variant<Convolution, Gemm, Declared>;
 
 // That the sizes are positive and consistent, and that each tensor's bytes fit 64 bits.
 absl::Status Validate(const Problem& problem);
@@ -152,7 +175,7 @@ absl::Status Validate(const Problem& problem);
 // The size of y that follows from x, the filter and the geometry; nothing if they are out of range.
 std::optional<Extent> OutputExtent(const Convolution& convolution);
 
-// These take a valid problem.
+// These take a valid problem. A declared one costs nothing until it is resolved.
 double Flops(const Problem& problem);  // two for each multiply-add
 double TensorBytes(const Problem& problem);
 DataType InputType(const Problem& problem);

@@ -23,6 +23,10 @@ inline constexpr std::array<std::string_view, 5> kAlgorithmNames = {"GEMM", "Dir
 enum class Source : uint8_t { kUserDb, kSystemDb, kModel, kRule };
 inline constexpr std::array<std::string_view, 4> kSourceNames = {"user-db", "system-db", "model", "rule"};
 
+// Whose measurements or model gave a time: the device's own, those of a part with another number of units, or those of
+// another architecture.
+enum class Borrowing : uint8_t { kNone, kOtherPart, kOtherArchitecture };
+
 constexpr std::string_view NameOf(Algorithm algorithm) { return kAlgorithmNames[static_cast<size_t>(algorithm)]; }
 constexpr std::string_view NameOf(Source source) { return kSourceNames[static_cast<size_t>(source)]; }
 constexpr bool IsMeasured(Source source) { return source <= Source::kSystemDb; }
@@ -59,6 +63,7 @@ struct Solver {
   bool checked_per_problem = true;
   // False where its kernel differs so much from those of other architectures that their models would mislead.
   bool borrows_model = true;
+  std::vector<std::string> parameters = {};  // their names, in the order of `config`
 };
 
 struct Solution {
@@ -70,7 +75,8 @@ struct Solution {
   int64_t workspace_bytes = 0;
   Source source = Source::kRule;
   bool deterministic = true;
-  std::string_view borrowed_from = {};  // the device whose model or database gave the time, if that is another
+  Borrowing borrowing = Borrowing::kNone;
+  std::string_view borrowed_from = {};  // the lender's name, for display
   std::string_view config = {};         // empty for a solver that has none
   // The measured solver that it follows in the list, although its estimate is the shorter time.
   const Solver* held_behind = nullptr;

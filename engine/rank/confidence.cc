@@ -24,7 +24,7 @@ struct Contest {
   double scale = 0;  // of the doubt about that; 0 between two measurements
 };
 
-bool IsBorrowedEstimate(const Solution& s) { return s.source == Source::kModel && !s.borrowed_from.empty(); }
+bool IsBorrowedEstimate(const Solution& s) { return s.source == Source::kModel && s.borrowing != Borrowing::kNone; }
 
 // Takes a list's rivals in order.
 class Contests {
@@ -69,11 +69,10 @@ double PickConfidence(const Ranking& ranking) {
   return 1 / (1 + odds_against);
 }
 
-bool IsConfident(std::span<const Solution> solutions, const Device& device) {
+bool IsConfident(std::span<const Solution> solutions, const Device& /*device*/) {
   if (solutions.size() < 2) return !solutions.empty();
   const Solution& pick = solutions.front();
-  const bool foreign = !pick.borrowed_from.empty() && !pick.borrowed_from.starts_with(device.architecture + ":");
-  if (pick.source == Source::kRule || foreign) return false;
+  if (pick.source == Source::kRule || pick.borrowing == Borrowing::kOtherArchitecture) return false;
   return std::ranges::all_of(solutions.subspan(1), [&](const Solution& rival) {
     return pick.time_high_ms < rival.time_ms && pick.time_ms < rival.time_low_ms;
   });

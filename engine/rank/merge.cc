@@ -73,10 +73,9 @@ void HoldBehindMeasurements(std::span<Solution> sorted) {
 
 // Moves the rules' guesses behind the best solver that was learned on this architecture. A guess stays ahead only if
 // the top of its interval does, and its rule leaves nothing for the library to decide.
-void HoldGuessesBack(std::span<Solution> sorted, std::string_view architecture) {
+void HoldGuessesBack(std::span<Solution> sorted) {
   const auto learned = std::ranges::find_if(sorted, [&](const Solution& solution) {
-    return solution.source == Source::kModel &&
-           (solution.borrowed_from.empty() || solution.borrowed_from.starts_with(architecture));
+    return solution.source == Source::kModel && solution.borrowing != Borrowing::kOtherArchitecture;
   });
   if (learned == sorted.end()) return;
   const Solution rival = *learned;
@@ -115,8 +114,7 @@ Merger::Merger(Layers layers) : layers_(std::move(layers)), solvers_(layers_.rul
   }
 }
 
-void Merger::Merge(const Problem& stated, Ranking& ranking, std::span<SolverTrace> traces) const {
-  const Problem problem = Canonical(stated);
+void Merger::Merge(const Problem& problem, Ranking& ranking, std::span<SolverTrace> traces) const {
   Candidates unmeasured;
   layers_.rules->Admit(problem, unmeasured);
   ranking.reserve(unmeasured.size());
@@ -128,7 +126,7 @@ void Merger::Merge(const Problem& stated, Ranking& ranking, std::span<SolverTrac
   if (!unmeasured.empty()) AddEstimates(problem, unmeasured, ranking);
   SortByTime(ranking);
   if (!ranking.empty() && ranking.front().source == Source::kRule) {
-    HoldGuessesBack({ranking.data(), ranking.size()}, layers_.device.architecture);
+    HoldGuessesBack({ranking.data(), ranking.size()});
   }
   if (measured > 0) HoldBehindMeasurements({ranking.data(), ranking.size()});
 }
@@ -157,7 +155,8 @@ void Merger::TakeMeasurements(size_t database, const Problem& problem, Candidate
       const bool has_formula = candidate->workspace_bytes != kWorkspaceFromRecord;
       ranking.push_back({&solver, time, time / spread, time * spread,
                          has_formula ? candidate->workspace_bytes : entry.workspace_bytes, source,
-                         candidate->deterministic, indices_[database].borrowed_from, solver.config});
+                         candidate->deterministic, sibling ? Borrowing::kOtherPart : Borrowing::kNone,
+                         indices_[database].borrowed_from, solver.config});
       unmeasured.erase(candidate);
     }
     if (traces.empty()) continue;
@@ -190,7 +189,8 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
         guess.low_ms < least_ms ? LeastEstimateMs(problem, layers_.device, ReducesArithmetic(solver)) : 0;
     const double time = std::max(guess.time_ms, floor);
     ranking.push_back({&solver, time, std::max(guess.low_ms, floor), guess.high_ms * (time / guess.time_ms),
-                       candidate.workspace_bytes, source, candidate.deterministic, guess.borrowed_from, solver.config});
+                       candidate.workspace_bytes, source, candidate.deterministic, guess.borrowing, guess.borrowed_from,
+                       solver.config});
   }
 }
 

@@ -35,9 +35,9 @@ class Merger {
  public:
   explicit Merger(Layers layers);
 
-  // Appends every applicable solver, best first. `stated` must be valid, and need not be canonical.
+  // Appends every applicable solver, best first. `problem` is as Completed gives it.
   // `traces` is empty, or has an element for each of the rules' solvers; those then get what the layers said.
-  void Merge(const Problem& stated, Ranking& ranking, std::span<SolverTrace> traces = {}) const;
+  void Merge(const Problem& problem, Ranking& ranking, std::span<SolverTrace> traces = {}) const;
 
   const Layers& layers() const { return layers_; }
 

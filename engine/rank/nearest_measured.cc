@@ -33,11 +33,22 @@ double DistanceBetween(const Gemm& a, const Gemm& b) {
          (a.type != b.type ? kOtherKind : 0) + (same_layout ? 0 : kOtherKind);
 }
 
+std::optional<double> DistanceBetween(const Declared& a, const Declared& b) {
+  if (a.operation() != b.operation()) return std::nullopt;
+  double distance = a.type != b.type ? kOtherKind : 0;
+  for (size_t i = 0; i < a.sizes.size() && a.sizes[i] > 0 && b.sizes[i] > 0; ++i) {
+    distance += Doublings(a.sizes[i], b.sizes[i]);
+  }
+  // What else differs is an attribute.
+  return distance > 0 ? distance : kOtherKind;
+}
+
 std::optional<double> Distance(const Problem& a, const Problem& b) {
   if (OperationOf(a) != OperationOf(b) || a == b) return std::nullopt;
   if (const auto* const gemm = std::get_if<Gemm>(&a)) {
     return DistanceBetween(RowMajor(*gemm), RowMajor(std::get<Gemm>(b)));
   }
+  if (const auto* const declared = std::get_if<Declared>(&a)) return DistanceBetween(*declared, std::get<Declared>(b));
   return DistanceBetween(std::get<Convolution>(a), std::get<Convolution>(b));
 }
 

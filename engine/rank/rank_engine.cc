@@ -51,11 +51,12 @@ absl::StatusOr<Ranking> RankEngine::Rank(const Problem& problem, const Limits& l
   absl::StatusOr<Ranking> result(absl::in_place);
   Ranking& ranking = *result;
   if (!cache_.Find(problem, ranking)) {
-    if (absl::Status validity = Validate(problem); !validity.ok()) {
-      result = std::move(validity);
+    const absl::StatusOr<Problem> completed = Completed(problem, rules());
+    if (!completed.ok()) {
+      result = completed.status();
       return result;  // every return names `result`, so that it is built in place
     }
-    merger_.Merge(problem, ranking);
+    merger_.Merge(*completed, ranking);
     cache_.Store(problem, ranking);
   }
   RemoveForbidden(limits, ranking);
@@ -64,8 +65,7 @@ absl::StatusOr<Ranking> RankEngine::Rank(const Problem& problem, const Limits& l
 }
 
 absl::StatusOr<Explanation> RankEngine::Explain(const Problem& stated, const Limits& limits) const {
-  FP_RETURN_IF_ERROR(Validate(stated));
-  const Problem problem = Canonical(stated);
+  FP_ASSIGN_OR_RETURN(const Problem problem, Completed(stated, rules()));
   const std::span<const Solver> all = solvers();
   std::vector<SolverTrace> traces(all.size());
   Explanation explanation;

@@ -213,14 +213,14 @@ TEST(Confidence, GrowsWithTheLeadAndIsWholeOnlyWithoutDoubt) {
 TEST(Confidence, TwoBorrowedTimesAreWrongTogether) {
   Ranking ranking = {{nullptr, 10, 5, 20, 0, Source::kModel}, {nullptr, 20, 10, 40, 0, Source::kModel}};
   const double apart = PickConfidence(ranking);
-  ranking[0].borrowed_from = "gfx906:60";
+  ranking[0].borrowing = Borrowing::kOtherArchitecture;
   EXPECT_EQ(PickConfidence(ranking), apart);
-  ranking[1].borrowed_from = "gfx906:60";
+  ranking[1].borrowing = Borrowing::kOtherArchitecture;
   EXPECT_GT(PickConfidence(ranking), apart + 0.05);
 
   Ranking narrow = {{nullptr, 10, 9, 11, 0, Source::kModel}, {nullptr, 11, 10, 12, 0, Source::kModel}};
   const double own = PickConfidence(narrow);
-  narrow[0].borrowed_from = narrow[1].borrowed_from = "gfx90a:104";
+  narrow[0].borrowing = narrow[1].borrowing = Borrowing::kOtherPart;
   EXPECT_EQ(PickConfidence(narrow), own);
 }
 

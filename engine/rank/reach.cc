@@ -28,7 +28,8 @@ Prediction ProblemReach::Bound(const Prediction& prediction, Algorithm algorithm
     return ratio < 1 ? least_ms * (1 + (kBend - 1) * cube * cube) : time_ms;
   };
   const double time = bent(prediction.time_ms);
-  return {time, bent(prediction.low_ms), prediction.high_ms * (time / prediction.time_ms), prediction.borrowed_from};
+  return {time, bent(prediction.low_ms), prediction.high_ms * (time / prediction.time_ms), prediction.borrowed_from,
+          prediction.borrowing};
 }
 
 }  // namespace firstpick

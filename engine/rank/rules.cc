@@ -2,7 +2,19 @@
 
 #include <algorithm>
 
+#include "engine/base/status.h"
+
 namespace firstpick {
+
+absl::StatusOr<Declared> Rules::Resolve(const Declared& problem) const {
+  return BadInput("no rule file declares the operation '%s'; name one with --rules", problem.operation());
+}
+
+absl::StatusOr<Problem> Completed(const Problem& stated, const Rules& rules) {
+  FP_RETURN_IF_ERROR(Validate(stated));
+  if (const auto* const declared = std::get_if<Declared>(&stated)) return rules.Resolve(*declared);
+  return Canonical(stated);
+}
 
 std::optional<uint32_t> FindSolver(std::span<const Solver> solvers, std::string_view name) {
   for (uint32_t index = 0; index < solvers.size(); ++index) {

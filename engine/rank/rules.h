@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/status/statusor.h"
 #include "engine/problem/problem.h"
 #include "engine/problem/solution.h"
 
@@ -48,6 +49,11 @@ class Rules {
 
   virtual std::span<const Solver> solvers() const = 0;
 
+  // The problem with its attributes and costs. Fails unless the catalogue declares an operation with such a key.
+  virtual absl::StatusOr<Declared> Resolve(const Declared& problem) const;
+  // Of the declared operation: its sizes in the key's order, and then its attributes.
+  virtual std::span<const std::string> declared_names() const { return {}; }
+
   // Appends the solvers that can run `problem`, in the order of solvers().
   virtual void Admit(const Problem& problem, Candidates& admitted) const = 0;
 
@@ -57,6 +63,9 @@ class Rules {
   // For each of solvers(), why Admit leaves it out, or nothing. Much slower than Admit.
   virtual std::vector<std::optional<Rejection>> Judge(const Problem& problem) const = 0;
 };
+
+// Valid, canonical and resolved, as models and rooflines take it.
+absl::StatusOr<Problem> Completed(const Problem& stated, const Rules& rules);
 
 // The index of the solver that has or had this label.
 std::optional<uint32_t> FindSolver(std::span<const Solver> solvers, std::string_view name);

@@ -17,6 +17,7 @@ struct Prediction {
   double low_ms = 0;
   double high_ms = 0;
   std::string_view borrowed_from;  // the device that it was learned on, if that is another
+  Borrowing borrowing = Borrowing::kNone;
 };
 
 // What stands in for a prediction where only a rule's estimate is known.

@@ -37,6 +37,7 @@ std::string BackendInfo::DeviceName() const {
 
 absl::Status CheckRunnable(const Problem& problem) {
   FP_RETURN_IF_ERROR(Validate(problem));
+  if (std::holds_alternative<Declared>(problem)) return BadInput("backends run only convolutions and GEMMs");
   const auto* const p = std::get_if<Convolution>(&problem);
   if (p == nullptr) return CheckGemm(std::get<Gemm>(problem));
   const DataType type = p->x.type;

@@ -58,9 +58,10 @@ void AdjustedModel::Predict(const Problem& problem, std::span<const Candidate> c
     if (p.time_ms <= 0 && own.points.empty()) continue;
     if (p.time_ms <= 0) p = ByRule(problem, solver);
     const double time = p.time_ms * std::exp(ShiftOf(trials.Of(solver, p)));
+    const bool has_own = own.points.size() >= kMeasurementsOfItsOwn;
     p = {time, time * std::pow(p.low_ms / p.time_ms, own.narrowing),
-         time * std::pow(p.high_ms / p.time_ms, own.narrowing),
-         own.points.size() < kMeasurementsOfItsOwn ? p.borrowed_from : ""};
+         time * std::pow(p.high_ms / p.time_ms, own.narrowing), has_own ? "" : p.borrowed_from,
+         has_own ? Borrowing::kNone : p.borrowing};
   }
 }
 

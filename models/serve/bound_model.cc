@@ -38,6 +38,7 @@ struct BoundSolver {
   SolverModel model;
   std::string borrowed_from;
   std::string provenance;
+  Borrowing borrowing = Borrowing::kNone;
   float doubt_squared = 0;
   std::optional<SolverModel> second_opinion = std::nullopt;
   bool heeds_rule = false;
@@ -83,7 +84,8 @@ BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, c
   const std::string source = inherited ? model.learned_on : lent.device->DeviceName(device.units);
   if (model.learned_on != device.architecture || !lent.device->IsOf(device)) {
     bound.borrowed_from = source;
-    const float doubt = model.learned_on == device.architecture ? kOtherPart : OtherArchitecture(device, release);
+    bound.borrowing = model.learned_on == device.architecture ? Borrowing::kOtherPart : Borrowing::kOtherArchitecture;
+    const float doubt = bound.borrowing == Borrowing::kOtherPart ? kOtherPart : OtherArchitecture(device, release);
     bound.doubt_squared = doubt * doubt;
   }
   const bool versioned = !release.library.empty();
@@ -170,7 +172,7 @@ class BoundModel final : public TimeModel {
       }
       const float log_time = OpinionsOf(*bound, solver, problem, description).Total();
       predictions[i] = {std::exp(log_time), std::exp(log_time - sides.low), std::exp(log_time + sides.high),
-                        bound->borrowed_from};
+                        bound->borrowed_from, bound->borrowing};
     }
   }
 
@@ -192,8 +194,7 @@ class BoundModel final : public TimeModel {
                                   parts.cost_shares[i] * std::exp(Bounded(parts.log_cost))});
     }
     for (size_t i = 0; i < kFeatureCount; ++i) {
-      drivers.factors.push_back({std::string(configured ? ConfiguredFeatureName(i) : FeatureNames()[i]),
-                                 std::exp(Bounded(parts.log_factors[i]))});
+      drivers.factors.push_back({NameOfFeature(i, problem, configured), std::exp(Bounded(parts.log_factors[i]))});
     }
     const Opinions opinions = OpinionsOf(*bound, solver, problem, description);
     drivers.factors.push_back({std::string("other_architectures"), std::exp(opinions.pull_of_second)});
@@ -203,6 +204,14 @@ class BoundModel final : public TimeModel {
   }
 
  private:
+  std::string NameOfFeature(size_t feature, const Problem& problem, bool configured) const {
+    const std::string_view name = configured ? ConfiguredFeatureName(feature) : FeatureNames()[feature];
+    const auto* const declared = std::get_if<Declared>(&problem);
+    if (declared == nullptr || rules_ == nullptr || name != FeatureNames()[feature]) return std::string(name);
+    const auto sizes = static_cast<size_t>(std::ranges::find(declared->sizes, 0) - declared->sizes.begin());
+    return DeclaredFeatureName(feature, rules_->declared_names(), sizes);
+  }
+
   static int StepsBeyondData(const BoundSolver& bound, const Description& description) {
     return bound.model.types[description.type_class].domain.DistanceTo(description.features);
   }
@@ -248,7 +257,7 @@ class BoundModel final : public TimeModel {
     const double high = std::exp(sides.high);
     for (size_t i = 0; i < count; ++i) {
       const double time = std::exp(Bounded(log_times[candidates[i].solver - family->start]));
-      predictions[i] = {time, time * low, time * high, first.borrowed_from};
+      predictions[i] = {time, time * low, time * high, first.borrowed_from, first.borrowing};
     }
     return count;
   }

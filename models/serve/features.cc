@@ -235,7 +235,63 @@ Description DescribeConvolution(const Convolution& p, const Problem& problem, co
           .product = ProductOf(s, problem)};
 }
 
+// A declared problem has its own meaning for each feature. Each size has three, which stand in groups.
+enum DeclaredSlot : uint8_t { kLogs = 0, kAttributes = 8, kTwos = 16, kFills = 24, kWhole = 32 };
+constexpr auto kWholeNames =
+    std::to_array<std::string_view>({"type", "units", "flops", "bytes", "intensity", "roofline"});
+
+Description DescribeDeclared(const Declared& p, const Device& device) {
+  const double units = Real(device.units), byte_ms = 1000 / device.bandwidth;
+  const double matrix_ms = 1000 * p.flops / device.MatrixFlops(p);
+  Description seen{{}, {}, std::min(static_cast<size_t>(p.type), kTypeClasses - 1)};
+  for (size_t i = 0; i < p.sizes.size() && p.sizes[i] > 0; ++i) {
+    seen.features[kLogs + i] = Log(Real(p.sizes[i]), 8);
+    seen.features[kTwos + i] = Twos(TwosIn(p.sizes[i]));
+    seen.features[kFills + i] = Fill(Real(p.sizes[i]), 128);
+  }
+  std::ranges::copy(p.attributes, &seen.features[kAttributes]);
+  const std::array<uint8_t, kWholeNames.size()> whole = {static_cast<uint8_t>(p.type),
+                                                         Log(units, 24),
+                                                         Log(p.flops + 1, 5),
+                                                         Log(p.bytes, 6),
+                                                         Log((p.flops + 1) / p.bytes, 12, -4),
+                                                         Log(RooflineMs(p, device), 12, -8)};
+  std::ranges::copy(whole, &seen.features[kWhole]);
+
+  // The first size stands for the count of independent parts, as the batch does in a convolution.
+  const double parts = Real(p.sizes[0]);
+  for (const auto& [name, ms] : {std::pair("launch", kLaunchMs),
+                                 {"launch_per_image", parts * kLaunchMs},
+                                 {"matrix_work", matrix_ms},
+                                 {"vector_work", 1000 * p.flops / device.VectorFlops(p)},
+                                 {"serial_reduction", p.bytes / parts * units * byte_ms},
+                                 {"x_traffic", p.bytes * byte_ms}}) {
+    const auto term = static_cast<size_t>(std::ranges::find(kTermNames, name) - kTermNames.begin());
+    seen.terms[term] = static_cast<float>(std::min(ms, kLargestTermMs));
+  }
+  // Parameters are tried as tiles over the first two sizes.
+  const double m = std::min(parts, 1e9), n = std::clamp(Real(p.sizes[1]), 1.0, 1e9),
+               k = std::clamp(Real(p.sizes[2]), 1.0, 1e9);
+  const auto narrow = [](double value) { return static_cast<float>(value); };
+  seen.product = {narrow(m),
+                  narrow(n),
+                  narrow(k),
+                  1,
+                  narrow(units),
+                  narrow(matrix_ms / (2 * m * n * k)),
+                  narrow(p.bytes * byte_ms / (m * k + k * n + m * n))};
+  return seen;
+}
+
 }  // namespace
+
+std::string DeclaredFeatureName(size_t feature, std::span<const std::string> names, size_t size_count) {
+  if (feature >= kWhole) return std::string(feature < kWhole + kWholeNames.size() ? kWholeNames[feature - kWhole] : "");
+  const size_t group = feature - feature % Declared::kMostSizes;
+  const size_t name = feature - group + (group == kAttributes ? size_count : 0);
+  if (name >= names.size()) return "";
+  return (group == kTwos ? "twos_in_" : group == kFills ? "fill_128_of_" : "") + names[name];
+}
 
 Convolution AsConvolution(const Gemm& gemm) {
   Convolution p{.n = gemm.batch, .c = gemm.k, .k = gemm.m, .in = {.w = gemm.n}, .out = {.w = gemm.n}};
@@ -248,6 +304,7 @@ Description Describe(const Problem& problem, const Device& device) {
     const Gemm plain = PlainForm(*gemm);
     return DescribeConvolution(AsConvolution(plain), plain, device);
   }
+  if (const auto* const declared = std::get_if<Declared>(&problem)) return DescribeDeclared(*declared, device);
   return DescribeConvolution(std::get<Convolution>(problem), problem, device);
 }
 

@@ -6,6 +6,8 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "engine/device/device.h"
@@ -47,8 +49,11 @@ struct Description {
 // The 1x1 convolution that computes it, which is how a model sees a GEMM.
 Convolution AsConvolution(const Gemm& gemm);
 
-// `problem` must be valid.
+// `problem` must be valid and resolved.
 Description Describe(const Problem& problem, const Device& device);
+
+// What a feature stands for where the operation is a declared one. `names` are Rules::declared_names().
+std::string DeclaredFeatureName(size_t feature, std::span<const std::string> names, size_t size_count);
 
 // A model file lists these, and is refused if they differ. So that older files stay readable, a feature never
 // changes, and new ones go last, with a new format.

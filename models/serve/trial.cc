@@ -70,7 +70,8 @@ uint8_t StepsIf(bool condition, uint8_t steps) { return condition ? steps : 0; }
 
 std::array<uint8_t, 6> FlagsOf(const Problem& problem) {
   const auto* const gemm = std::get_if<Gemm>(&problem);
-  const Convolution p = gemm != nullptr ? AsConvolution(*gemm) : std::get<Convolution>(problem);
+  const auto* const convolution = std::get_if<Convolution>(&problem);
+  const Convolution p = convolution != nullptr ? *convolution : Convolution();
   const DataType type = InputType(problem);
   return {StepsIf(p.direction == Direction::kBackwardData || (gemm != nullptr && gemm->transpose_a), 9),
           StepsIf(p.direction == Direction::kBackwardWeights, 5),
@@ -86,6 +87,12 @@ Trials::Trials(const Problem& problem, const Device& device, const Rules& rules)
     : problem_(problem), rules_(rules), roofline_ms_(RooflineMs(problem, device)) {
   const Features features = Describe(problem, device).features;
   auto* next = std::ranges::copy(FlagsOf(problem), &point_[kFirstOfProblem]).out;
+  if (const auto* const declared = std::get_if<Declared>(&problem)) {
+    next = std::copy_n(features.begin(), declared->sizes.size(), next);
+    // Two values of an attribute are as unlike as sizes that lie several doublings apart.
+    for (const uint8_t value : declared->attributes) *next++ = static_cast<uint8_t>(value * 85);
+    return;
+  }
   // The scales are in the order of the features.
   const auto* name = FeatureNames().begin();
   for (const auto& [feature, steps] : kScales) {

@@ -47,7 +47,9 @@ void AddExamples(const TrainingSource& source, std::span<const TrainingSource> l
   const bool partial = source.records->provenance().records == Completeness::kPartial;
   for (size_t i = 0; i < source.records->size(); ++i) {
     const FindDb::Record record = (*source.records)[i];
-    const Problem problem = Canonical(record.problem());
+    const absl::StatusOr<Problem> completed = Completed(record.problem(), *source.rules);
+    if (!completed.ok()) continue;
+    const Problem& problem = *completed;
     if (IsMixedGemm(problem) || (holdout && holdout->Contains(problem))) continue;
     Example example{
         Describe(problem, source.device), LayerHash(problem), WeightOf(problem, source.device, later), {}, {}};

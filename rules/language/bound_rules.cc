@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "absl/strings/str_format.h"
+#include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "rules/language/program.h"
 
@@ -12,12 +13,13 @@ namespace firstpick::rules {
 namespace {
 
 // The usual convolutions, whose tensors agree, have a program for each kind. Other convolutions share one more,
-// and GEMMs the last.
+// and so do the problems of each other operation.
 constexpr size_t kUsualKinds = kDataTypeNames.size() * 3 * 2 * 2 * 2;
+constexpr double kMostCost = 1e30;
 
 size_t KindOf(const Problem& problem) {
   const auto* const p = std::get_if<Convolution>(&problem);
-  if (p == nullptr) return kUsualKinds + 1;
+  if (p == nullptr) return kUsualKinds + problem.index();
   if (p->x != p->w || p->x != p->y || p->x.cast || p->x.layout > Layout::kNhwc || p->bias) return kUsualKinds;
   const size_t kind = static_cast<size_t>(p->x.type) * 3 + static_cast<size_t>(p->direction);
   return kind * 8 + static_cast<size_t>(p->x.layout) * 4 + (p->dims == 3 ? 2 : 0) + (p->tf32 ? 1 : 0);
@@ -95,6 +97,10 @@ class BoundRules final : public Rules {
       offered_.push_back(solver.IsIn(version) && solver.IsOn(architecture) &&
                          !CheckSwitches(solver, catalogue_->info(), switches_));
     }
+    if (const std::optional<Declaration>& declaration = catalogue_->declaration()) {
+      for (const NodeId formula : {declaration->flops, declaration->bytes})
+        costs_.emplace_back(catalogue_->graph(), formula);
+    }
   }
 
   ~BoundRules() override {
@@ -103,7 +109,29 @@ class BoundRules final : public Rules {
 
   std::span<const Solver> solvers() const override { return solvers_; }
 
+  absl::StatusOr<Declared> Resolve(const Declared& stated) const override {
+    const std::optional<Declaration>& declaration = catalogue_->declaration();
+    if (!declaration) return Rules::Resolve(stated);
+    FP_ASSIGN_OR_RETURN(Declared problem, declaration->Match(stated));
+    const Value flops = costs_.front().Evaluate(problem, setting_);
+    problem.flops = AsReal(flops);
+    problem.bytes = AsReal(costs_.back().Evaluate(problem, setting_));
+    if (flops != kUndefined && problem.flops >= 0 && problem.bytes >= 1 &&
+        std::max(problem.flops, problem.bytes) < kMostCost)
+      return problem;
+    return BadInput("the flops or bytes of %s overflow, or are not positive", problem.key());
+  }
+
+  std::span<const std::string> declared_names() const override {
+    const std::optional<Declaration>& declaration = catalogue_->declaration();
+    return declaration ? declaration->names : std::span<const std::string>();
+  }
+
   void Admit(const Problem& problem, Candidates& admitted) const override {
+    if (const auto* const declared = std::get_if<Declared>(&problem); declared != nullptr && !declared->IsResolved()) {
+      if (const absl::StatusOr<Declared> resolved = Resolve(*declared); resolved.ok()) Admit(*resolved, admitted);
+      return;
+    }
     ProgramsFor(problem).admit.Admit(problem, setting_, admitted);
   }
 
@@ -159,7 +187,10 @@ class BoundRules final : public Rules {
     const Solver& solver = solvers_[index];
     const SolverRule& rule = catalogue_->rules()[index];
     if (solver.operation != OperationOf(problem)) {
-      const auto name = [](Operation value) { return FormatValue(static_cast<Value>(value), Type::kOperation, {}); };
+      const auto name = [](Operation value) {
+        return value == Operation::kDeclared ? "a declared one"
+                                             : FormatValue(static_cast<Value>(value), Type::kOperation, {});
+      };
       return Implied(solver, "operation", "operation == " + name(solver.operation),
                      {"operation", name(OperationOf(problem))});
     }
@@ -214,8 +245,9 @@ class BoundRules final : public Rules {
   Setting setting_;
   Switches switches_;
   std::vector<Solver> solvers_;
-  std::vector<bool> offered_;  // in this version, on this architecture, and not switched off
-  mutable std::array<std::atomic<const Programs*>, kUsualKinds + 2> programs_{};  // owned
+  std::vector<Program> costs_;  // the declared operation's flops and bytes
+  std::vector<bool> offered_;   // in this version, on this architecture, and not switched off
+  mutable std::array<std::atomic<const Programs*>, kUsualKinds + std::variant_size_v<Problem>> programs_{};  // owned
 };
 
 }  // namespace

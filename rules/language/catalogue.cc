@@ -42,7 +42,7 @@ absl::Status CheckTimedAs(std::span<const SolverRule> rules, const Solver& solve
 }
 
 absl::Status ReadDefinitions(const Document& document, Compiler& compiler) {
-  constexpr auto kFields = std::to_array<std::string_view>({"format", "catalogue", "define", "solvers"});
+  constexpr auto kFields = std::to_array<std::string_view>({"format", "catalogue", "operation", "define", "solvers"});
   FP_RETURN_IF_ERROR(document.CheckFields(document.root, kFields));
   FP_RETURN_IF_ERROR(document.CheckFormat(kFormat));
   FP_ASSIGN_OR_RETURN(const std::span<const YamlNode> fields, document.Map(document.root.Find("define")));
@@ -78,12 +78,31 @@ absl::StatusOr<std::shared_ptr<const Catalogue>> Catalogue::Compile(std::vector<
   return catalogue;
 }
 
+absl::Status Catalogue::ReadDeclaration(Compiler& compiler) {
+  for (const Document& document : documents_) {
+    const YamlNode* const node = document.root.Find("operation");
+    if (node == nullptr) continue;
+    if (declaration_) {
+      return document.ErrorAt(node->key_position,
+                              "a catalogue has one operation, and this one has " + declaration_->name);
+    }
+    FP_RETURN_IF_ERROR(declaration_.emplace().ReadNames(document, *node, compiler));
+    if (info_.name.empty()) info_.name = info_.model = declaration_->name;
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Catalogue::CompileDocuments(size_t first_addition) {
   Compiler compiler(graph_, architectures_);
+  FP_RETURN_IF_ERROR(ReadDeclaration(compiler));
   const std::span<const Document> documents = documents_;
   for (const Document& document : documents) {
     FP_RETURN_IF_ERROR(ReadDefinitions(document, compiler));
     FP_RETURN_IF_ERROR(ReadDescription(document, info_));
+  }
+  if (declaration_) {
+    FP_RETURN_IF_ERROR(declaration_->CompileCosts(compiler));
+    info_.operations = {Operation::kDeclared};
   }
   FP_ASSIGN_OR_RETURN(rules_, ReadSolvers(documents.first(first_addition), architectures_, compiler));
   FP_ASSIGN_OR_RETURN(std::vector<SolverRule> added,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "engine/base/document.h"
 #include "engine/rank/catalogue_info.h"
+#include "rules/language/declaration.h"
 #include "rules/language/graph.h"
 #include "rules/language/solver_entry.h"
 
@@ -27,11 +29,14 @@ class Catalogue {
                                                                   CatalogueInfo info = {});
 
   const CatalogueInfo& info() const { return info_; }
+  // A catalogue that declares an operation serves no other, and takes its name unless it has one.
+  const std::optional<Declaration>& declaration() const { return declaration_; }
   const Graph& graph() const { return graph_; }
   std::span<const SolverRule> rules() const { return rules_; }  // by id
   std::span<const std::string> architectures() const { return architectures_; }
 
  private:
+  absl::Status ReadDeclaration(Compiler& compiler);
   absl::Status CompileDocuments(size_t first_addition);
 
   CatalogueInfo info_;
@@ -39,6 +44,7 @@ class Catalogue {
   std::vector<Document> documents_;
   std::vector<std::string> architectures_;
   Graph graph_;
+  std::optional<Declaration> declaration_;
   std::vector<SolverRule> rules_;
 };
 

@@ -50,11 +50,15 @@ absl::StatusOr<Typed> Placed(absl::StatusOr<Typed> result, const Syntax& syntax,
   return source.ErrorAt(syntax.token, MessageOf(result.status()));
 }
 
+size_t IndexOfVariable(std::string_view name) {
+  return static_cast<size_t>(std::ranges::find(Variables(), name, &VariableInfo::name) - Variables().begin());
+}
+
 }  // namespace
 
 Compiler::Compiler(Graph& graph, std::span<const std::string> architectures) : graph_(graph) {
   for (size_t i = 0; i < kVariableCount; ++i) {
-    if (i != kFeatureBitsVariable) built_ins_[Variables()[i].name] = {graph.Variable(i), Variables()[i].type};
+    if (!Variables()[i].name.empty()) AddVariable(Variables()[i].name, i);
   }
   const auto add_enumerators = [&](const auto& names, Type type) {
     for (size_t i = 0; i < names.size(); ++i) built_ins_[names[i]] = {graph.Constant(static_cast<Value>(i)), type};
@@ -66,9 +70,23 @@ Compiler::Compiler(Graph& graph, std::span<const std::string> architectures) : g
   add_enumerators(architectures, Type::kArchitecture);
 }
 
+void Compiler::KeepToDeclaredOperation() {
+  declared_ = true;
+  for (const VariableInfo& variable : Variables()) {
+    if (variable.stage != Stage::kSetting) built_ins_.erase(variable.name);
+  }
+  for (const std::string_view name : {"vector_flops", "matrix_flops"}) AddVariable(name, IndexOfVariable(name));
+  AddVariable("type", IndexOfVariable("x_type"));
+  AddVariable("type_size", IndexOfVariable("x_size"));
+}
+
+void Compiler::ShowCosts() {
+  for (const std::string_view name : {"flops", "tensor_bytes"}) AddVariable(name, IndexOfVariable(name));
+}
+
 absl::Status Compiler::CheckNameIsFree(std::string_view name, const Document& document, Position position) const {
   if (!IsIdentifier(name)) return document.ErrorAt(position, Quoted(name) + " cannot be a name");
-  if (built_ins_.contains(name) || Contains(kBuiltInFunctions, name)) {
+  if (built_ins_.contains(name) || Contains(kBuiltInFunctions, name) || name == "flops" || name == "tensor_bytes") {
     return document.ErrorAt(position, Quoted(name) + " is built in");
   }
   return absl::OkStatus();

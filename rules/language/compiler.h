@@ -40,6 +40,17 @@ class Compiler {
   // Adds a name that every expression sees. Its text must outlive the compiler.
   void AddBuiltIn(std::string_view name, Typed value) { built_ins_[name] = value; }
 
+  void AddVariable(std::string_view name, size_t index) {
+    AddBuiltIn(name, {graph_.Variable(index), Variables()[index].type});
+  }
+  void AddConstant(std::string_view name, Value value) { AddBuiltIn(name, {graph_.Constant(value), Type::kInteger}); }
+  absl::Status CheckNameIsFree(std::string_view name, const Document& document, Position position) const;
+
+  // Hides the names that describe a convolution or a GEMM, and until ShowCosts those that follow from the costs.
+  void KeepToDeclaredOperation();
+  void ShowCosts();
+  bool is_for_declared_operation() const { return declared_; }
+
   // Starts a solver, dropping the last one's local definitions.
   void BeginSolver();
   // Binds `name` for this solver alone: a field of `with`, or `workspace`.
@@ -75,7 +86,6 @@ class Compiler {
   };
   using ExpansionKey = std::pair<const Definition*, std::vector<uint64_t>>;
 
-  absl::Status CheckNameIsFree(std::string_view name, const Document& document, Position position) const;
   absl::StatusOr<const Syntax*> Parse(const SourceText& source);
   Definition* FindDefinition(std::string_view name);
   absl::Status UnknownNameError(const Syntax& syntax, const SourceText& source,
@@ -101,6 +111,7 @@ class Compiler {
   absl::flat_hash_map<ExpansionKey, Expansion> local_expansions_;
   // A local name hides a global one, so that other solvers' expansions may not hold for this one.
   bool hides_global_ = false;
+  bool declared_ = false;
   int depth_ = 0;
   size_t steps_ = 0;
 };

@@ -96,8 +96,7 @@ class ConfigRules::Reader {
     for (const YamlNode& list : lists) {
       FP_ASSIGN_OR_RETURN(words_[list.key], document.TextList(&list));
       for (Value index = 0; const std::string& word : words_[list.key]) {
-        compiler_.AddBuiltIn(rules_.names_.emplace_back(list.key + "." + word),
-                             {rules_.graph_.Constant(index++), Type::kInteger});
+        compiler_.AddConstant(rules_.names_.emplace_back(list.key + "." + word), index++);
       }
     }
     FP_ASSIGN_OR_RETURN(const auto parts, document.Map(document.root.Find("parts")));

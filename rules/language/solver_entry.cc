@@ -68,11 +68,18 @@ class SolverReader {
                const Configuration& configuration)
       : document_(document), entry_(entry), variant_(variant), configuration_(configuration) {}
 
-  absl::StatusOr<SolverRule> Read(std::span<const std::string> architectures, Compiler& compiler) const {
+  absl::StatusOr<SolverRule> Read(std::span<const std::string> architectures, Compiler& compiler,
+                                  int64_t default_id) const {
+    const bool declared = compiler.is_for_declared_operation();
     for (const std::string_view field : {"name", "id", "algorithm", "needs_compile", "require", "estimate"}) {
-      if (Find(field) == nullptr) return document_.Require(variant_, field).status();
+      if (Find(field) == nullptr && (!declared || field == "name")) return document_.Require(variant_, field).status();
+    }
+    if (const YamlNode* const operation = Find("operation"); declared && operation != nullptr) {
+      return document_.ErrorAt(operation->key_position, "every solver here is for the declared operation");
     }
     SolverRule rule;
+    rule.solver.id = default_id;
+    if (declared) rule.solver.operation = Operation::kDeclared;
     FP_RETURN_IF_ERROR(ReadIdentity(rule));
     FP_RETURN_IF_ERROR(ReadAvailability(architectures, rule.solver));
     FP_RETURN_IF_ERROR(CompileFormulas(compiler, rule));
@@ -113,19 +120,26 @@ class SolverReader {
     for (const Choice& choice : configuration_) {
       solver.config += (solver.config.empty() ? "" : ",") + choice.value->text;
       rule.parameters.emplace_back(choice.parameter);
+      solver.parameters.emplace_back(choice.parameter);
     }
     solver.aliases = {solver.Label()};
     solver.defined_at = absl::StrFormat("%s:%d", document_.path, Find("name")->position.line);
-    FP_ASSIGN_OR_RETURN(solver.id, document_.Integer(*Find("id")));
-    FP_ASSIGN_OR_RETURN(const size_t algorithm, document_.Choice(*Find("algorithm"), "algorithm", kAlgorithmNames));
-    solver.algorithm = static_cast<Algorithm>(algorithm);
+    if (const YamlNode* const id = Find("id")) {
+      FP_ASSIGN_OR_RETURN(solver.id, document_.Integer(*id));
+    }
+    if (const YamlNode* const node = Find("algorithm")) {
+      FP_ASSIGN_OR_RETURN(const size_t algorithm, document_.Choice(*node, "algorithm", kAlgorithmNames));
+      solver.algorithm = static_cast<Algorithm>(algorithm);
+    }
     if (const YamlNode* const node = Find("operation")) {
       FP_ASSIGN_OR_RETURN(const size_t operation, document_.Choice(*node, "operation", Enumerators(Type::kOperation)));
       solver.operation = static_cast<Operation>(operation);
     }
-    FP_ASSIGN_OR_RETURN(solver.needs_compile, document_.Boolean(*Find("needs_compile")));
-    if (const YamlNode* const tunable = Find("tunable")) {
-      FP_ASSIGN_OR_RETURN(solver.tunable, document_.Boolean(*tunable));
+    for (const auto& [field, flag] :
+         {std::pair("needs_compile", &solver.needs_compile), {"tunable", &solver.tunable}}) {
+      if (const YamlNode* const node = Find(field)) {
+        FP_ASSIGN_OR_RETURN(*flag, document_.Boolean(*node));
+      }
     }
     FP_ASSIGN_OR_RETURN(solver.timed_as, OptionalText("timed_as"));
     FP_ASSIGN_OR_RETURN(rule.own_kernel_on, document_.TextList(Find("own_kernel_on")));
@@ -188,8 +202,10 @@ class SolverReader {
       FP_RETURN_IF_ERROR(compiler.DefineLocal("workspace", {&document_, workspace}));
       FP_ASSIGN_OR_RETURN(rule.workspace, compiler.Compile({&document_, workspace}, Type::kInteger));
     }
-    FP_ASSIGN_OR_RETURN(const Compiled estimate, compiler.Compile({&document_, Find("estimate")}, Type::kReal));
-    rule.estimate = estimate.node;
+    if (const YamlNode* const node = Find("estimate")) {
+      FP_ASSIGN_OR_RETURN(const Compiled estimate, compiler.Compile({&document_, node}, Type::kReal));
+      rule.estimate = estimate.node;
+    }
     if (const YamlNode* const node = Find("deterministic")) {
       FP_ASSIGN_OR_RETURN(const Compiled deterministic, compiler.Compile({&document_, node}, Type::kBoolean));
       rule.deterministic = deterministic.node;
@@ -238,11 +254,13 @@ absl::Status CompileSolverEntry(const Document& document, const YamlNode& entry,
     const YamlNode* const own = variant.Find("parameters");
     FP_ASSIGN_OR_RETURN(const std::vector<Configuration> configurations,
                         ReadConfigurations(document, own != nullptr ? own : entry.Find("parameters")));
+    const int64_t default_id = std::ssize(rules) + 1;
     for (const Configuration& configuration : configurations) {
       if (rules.size() == kMaxSolvers)
         return document.ErrorAt(variant.position, "more than the limit of 10,000 solvers");
-      FP_ASSIGN_OR_RETURN(SolverRule rule,
-                          SolverReader(document, entry, variant, configuration).Read(architectures, compiler));
+      FP_ASSIGN_OR_RETURN(
+          SolverRule rule,
+          SolverReader(document, entry, variant, configuration).Read(architectures, compiler, default_id));
       rules.push_back(std::move(rule));
     }
   }

@@ -6,15 +6,17 @@
 namespace firstpick::rules {
 namespace {
 
-// Of `conv` and `gemm`, the one that the problem is not has placeholder values.
+// Those of `conv`, `gemm` and `declared` that the problem is not have placeholder values.
 struct Facts {
   const Problem& problem;
   const Convolution& conv;
   const Gemm gemm;
+  const Declared& declared;
   const Setting& setting;
 
-  const GemmTypes types = gemm.batch > 0 ? gemm.types()
-                                         : GemmTypes{conv.x.type, conv.w.type, conv.y.type, DataType::kFp32};
+  const GemmTypes types = gemm.batch > 0          ? gemm.types()
+                          : declared.sizes[0] > 0 ? Gemm{.type = declared.type}.types()
+                                                  : GemmTypes{conv.x.type, conv.w.type, conv.y.type, DataType::kFp32};
   const DataType plain_type = gemm.batch > 0 ? PlainForm(gemm).type : conv.x.type;
 
   double PlainRate(const RatePerType& rates) const { return rates[static_cast<size_t>(plain_type)]; }
@@ -79,7 +81,16 @@ struct Facts {
   ROW("plain.type", kDataType, kKind, f.plain_type)                                                             \
   ROW("plain.size", kInteger, kKind, SizeOf(f.plain_type))                                                      \
   ROW("plain.vector_flops", kReal, kKind, FromReal(f.PlainRate(f.setting.device.vector_flops)))                 \
-  ROW("plain.matrix_flops", kReal, kKind, FromReal(f.PlainRate(f.setting.device.matrix_flops)))
+  ROW("plain.matrix_flops", kReal, kKind, FromReal(f.PlainRate(f.setting.device.matrix_flops)))                 \
+  FP_FOUR(ROW, f.declared.sizes, 0)                                                                             \
+  FP_FOUR(ROW, f.declared.sizes, 4)                                                                             \
+  FP_FOUR(ROW, f.declared.attributes, 0)
+
+#define FP_FOUR(ROW, values, first)               \
+  ROW("", kInteger, kSize, (values)[first])       \
+  ROW("", kInteger, kSize, (values)[(first) + 1]) \
+  ROW("", kInteger, kSize, (values)[(first) + 2]) \
+  ROW("", kInteger, kSize, (values)[(first) + 3])
 
 #define FP_EXTENT(ROW, prefix, extent)           \
   ROW(prefix "_d", kInteger, kDepth, (extent).d) \
@@ -148,10 +159,12 @@ const std::array<VariableInfo, kVariableCount>& Variables() { return kVariables;
 void LoadVariables(const Problem& problem, const Setting& setting, VariableValues values) {
   static constexpr Convolution kNoConvolution;
   static constexpr Gemm kNoGemm{.m = 0, .n = 0, .k = 0, .batch = 0};
+  static constexpr Declared kNoDeclared;
+  const auto* const declared = std::get_if<Declared>(&problem);
   const auto* const conv = std::get_if<Convolution>(&problem);
   const auto* const gemm = std::get_if<Gemm>(&problem);
   const Facts f{problem, conv != nullptr ? *conv : kNoConvolution, gemm != nullptr ? RowMajor(*gemm) : kNoGemm,
-                setting};
+                declared != nullptr ? *declared : kNoDeclared, setting};
   size_t index = 0;
 #define FP_LOAD(name, type, stage, value) values[index++] = static_cast<Value>(value);
   FP_VARIABLES(FP_LOAD)

@@ -60,7 +60,9 @@ struct Setting {
   RocmRange rocm = RocmRangeOf(version, build);
 };
 
-inline constexpr size_t kVariableCount = 69;
+inline constexpr size_t kVariableCount = 81;
+// The last ones have no names of their own: a declared operation's sizes, and then its attributes.
+inline constexpr size_t kFirstDeclaredVariable = kVariableCount - Declared::kMostSizes - Declared::kMostAttributes;
 // `has` reads this one: the device's features, one bit each.
 inline constexpr size_t kFeatureBitsVariable = 0;
 using VariableValues = std::span<Value, kVariableCount>;

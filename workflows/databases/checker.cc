@@ -192,7 +192,8 @@ void Checker::CheckOmissions() {
   model()->Predict(problem_, {omitted.data(), omitted.size()}, {predictions.data(), predictions.size()});
   for (size_t i = 0; i < omitted.size(); ++i) {
     const Prediction& guess = predictions[i];
-    const bool sure = guess.high_ms < best_ms || (guess.borrowed_from.empty() && kSureGain * guess.time_ms < best_ms);
+    const bool sure =
+        guess.high_ms < best_ms || (guess.borrowing == Borrowing::kNone && kSureGain * guess.time_ms < best_ms);
     if (guess.time_ms <= 0 || !sure) continue;
     const double time_ms = std::max(guess.time_ms, LeastPossibleMs(problem_, engine()->device(), false));
     if (kOmittedGain * time_ms > best_ms || best_ms - time_ms < kLeastDoubtMs) continue;

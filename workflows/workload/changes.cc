@@ -102,7 +102,9 @@ std::vector<Change> TryChanges(const Problem& problem, const Solution& now, cons
     }
     changes.push_back({kind, name, changed, pick});
   };
-  if (const auto* const gemm = std::get_if<Gemm>(&problem)) {
+  if (std::holds_alternative<Declared>(problem)) return changes;
+  const auto* const gemm = std::get_if<Gemm>(&problem);
+  if (gemm != nullptr) {
     attempt("layout", "the other layout of A", WithOtherLayout(*gemm, &Gemm::transpose_a));
     attempt("layout", "the other layout of B", WithOtherLayout(*gemm, &Gemm::transpose_b));
     attempt("padding", "padded GEMM sizes", WithPaddedSizes(*gemm));
@@ -115,7 +117,8 @@ std::vector<Change> TryChanges(const Problem& problem, const Solution& now, cons
     attempt("dilation", "dilation folded into the batch", WithoutDilation(p));
   }
   for (const auto& [name, type] : {std::pair("FP16", DataType::kFp16), {"BF16", DataType::kBf16}}) {
-    attempt("type", name, std::visit([type](const auto& p) -> Problem { return WithType(p, type); }, problem));
+    attempt("type", name,
+            gemm != nullptr ? Problem(WithType(*gemm, type)) : WithType(std::get<Convolution>(problem), type));
   }
   std::ranges::sort(changes, {}, [](const Change& change) { return std::pair(change.pick.time_ms, change.name); });
   return changes;

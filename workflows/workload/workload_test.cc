@@ -242,7 +242,15 @@ TEST(Export, WritesNoSolverThatTheDefaultSearchWouldNotCompile) {
 }
 
 Solution Estimate(double low, double time, double high, std::string_view borrowed_from = {}) {
-  return {nullptr, time, low, high, 0, Source::kModel, true, borrowed_from};
+  return {nullptr,
+          time,
+          low,
+          high,
+          0,
+          Source::kModel,
+          true,
+          borrowed_from.empty() ? Borrowing::kNone : Borrowing::kOtherArchitecture,
+          borrowed_from};
 }
 
 TEST(Confidence, NeedsEveryRivalClearlySlower) {
