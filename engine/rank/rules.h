@@ -40,6 +40,7 @@ struct Rejection {
   std::string place;  // "file:line"
   std::vector<NamedValue> values;
   bool overflowed = false;  // the condition has no value, rather than being false
+  std::string veto = {};    // if the solver would run, and give wrong results or crash: what is known of that
 };
 
 // Safe to call from many threads. Problems must be valid.
@@ -62,6 +63,11 @@ class Rules {
 
   // For each of solvers(), why Admit leaves it out, or nothing. Much slower than Admit.
   virtual std::vector<std::optional<Rejection>> Judge(const Problem& problem) const = 0;
+
+  // For each of solvers(), the first veto that forbids it, whatever its other clauses say.
+  virtual std::vector<std::optional<Rejection>> Vetoes(const Problem& /*problem*/) const {
+    return std::vector<std::optional<Rejection>>(solvers().size());
+  }
 };
 
 // Valid, canonical and resolved, as models and rooflines take it.
