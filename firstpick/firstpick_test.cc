@@ -204,7 +204,7 @@ TEST(Case, Rl10043And11585AWeightGradientPast2GibAvoidsComposableKernel) {
   constexpr const char* kHuge =
       "convfp16 -n 160 -c 1024 -H 128 -W 128 -k 1024 -y 3 -x 3 -p 1 -q 1 -I NHWC -f NHWC -O NHWC -F 4";
   const Answer answer(WithRecord("mi300x", Record(kHuge, kUnsafe, 100), {3, 5}), kHuge);
-  EXPECT_EQ(answer.ClauseAgainst(kUnsafe), "weight_gradient_within_2_gib");
+  EXPECT_EQ(answer.ClauseAgainst(kUnsafe), "weight_gradient_offsets_fit");
   EXPECT_THAT(answer.Names(), Not(IsEmpty()));
   EXPECT_EQ(Answer(OnRocm("mi300x", "10.1"), kHuge).Names().front(), kUnsafe);
 }

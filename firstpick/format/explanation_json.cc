@@ -15,6 +15,7 @@ void WriteRejection(JsonWriter& json, const SolverTrace& trace) {
   json.Field("clause", rejection.clause);
   json.Field("condition", rejection.condition);
   json.Field("place", rejection.place);
+  if (!rejection.veto.empty()) json.Field("veto", rejection.veto);
   json.Field("overflowed", rejection.overflowed);
   json.Key("values").Objects(rejection.values, [&](const NamedValue& seen) {
     json.Field("name", seen.name);

@@ -151,6 +151,7 @@ void AddRejected(std::string& out, std::span<const SolverTrace> rejected) {
     absl::StrAppendFormat(&near, " x  %s fails %s%s\n", trace.solver->Label(), rejection.clause,
                           DescribeValues(rejection));
     AddDetail(near, "needs", absl::StrFormat("%s (%s)", rejection.condition, rejection.place));
+    if (!rejection.veto.empty()) AddDetail(near, "veto", rejection.veto);
     AddUnusedMeasurements(near, trace);
   }
   if (!near.empty()) out += "\nRejected, each by its first clause that fails\n" + near;
@@ -172,6 +173,7 @@ std::string Summarise(size_t applicable, size_t all) {
 
 bool IsRoutine(const SolverTrace& trace) {
   const Rejection& rejection = *trace.rejection;
+  if (!rejection.veto.empty()) return false;
   return trace.measurements.empty() &&
          (rejection.clause == "operation" || rejection.clause == "version" || rejection.clause == "architecture" ||
           (!rejection.values.empty() && rejection.values.front().name == "direction" && rejection.values.size() <= 2));

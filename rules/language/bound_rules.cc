@@ -151,6 +151,18 @@ class BoundRules final : public Rules {
     return rejections;
   }
 
+  std::vector<std::optional<Rejection>> Vetoes(const Problem& problem) const override {
+    const Known known = KnownVariables(problem, setting_, [](Stage) { return true; });
+    Specialiser folder(catalogue_->graph(), known);
+    std::vector<std::optional<Rejection>> vetoes(solvers_.size());
+    for (size_t i = 0; i < solvers_.size(); ++i) {
+      for (const Clause& clause : catalogue_->rules()[i].clauses) {
+        if (!vetoes[i] && !clause.veto.empty()) vetoes[i] = Check(clause, folder);
+      }
+    }
+    return vetoes;
+  }
+
  private:
   // For one kind of problem.
   struct Programs {
@@ -183,6 +195,13 @@ class BoundRules final : public Rules {
     return rejection;
   }
 
+  std::optional<Rejection> Check(const Clause& clause, Specialiser& folder) const {
+    if (ValueOf(clause.condition.node, folder) == 1) return std::nullopt;
+    Rejection rejection = Reject(clause.name, clause.condition, folder);
+    rejection.veto = clause.veto;
+    return rejection;
+  }
+
   std::optional<Rejection> JudgeSolver(size_t index, const Problem& problem, Specialiser& folder) const {
     const Solver& solver = solvers_[index];
     const SolverRule& rule = catalogue_->rules()[index];
@@ -196,7 +215,7 @@ class BoundRules final : public Rules {
     }
     if (std::optional<Rejection> absent = CheckAvailable(solver, setting_)) return absent;
     for (const Clause& clause : rule.clauses) {
-      if (ValueOf(clause.condition.node, folder) != 1) return Reject(clause.name, clause.condition, folder);
+      if (std::optional<Rejection> rejection = Check(clause, folder)) return rejection;
     }
     if (rule.workspace && ValueOf(rule.workspace->node, folder) < 0) {
       Rejection rejection = Reject("workspace", *rule.workspace, folder);

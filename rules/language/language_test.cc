@@ -203,6 +203,14 @@ TEST_F(Language, FieldsImplyClauses) {
   EXPECT_EQ(clause("\ncatalogue: {variables: {GEMM: OFF}}", {3, 5}, {{"OFF", false}}), "kept");
 }
 
+TEST_F(Language, AVetoHoldsWhateverTheOtherClausesSay) {
+  const auto rules = Bind("    estimate: 1\n    require: [early: n < 0, {sound: n < 0, veto: Report 7.}]\n", {3, 5});
+  EXPECT_EQ(rules->Judge(problem_).front()->veto, "");
+  EXPECT_EQ(rules->Vetoes(problem_).front()->clause, "sound");
+  EXPECT_EQ(rules->Vetoes(problem_).front()->veto, "Report 7.");
+  EXPECT_FALSE(Bind("    estimate: 1\n    require: [early: n < 0]\n", {3, 5})->Vetoes(problem_).front());
+}
+
 TEST_F(Language, ASolverHasTheNameOfTheVersion) {
   const std::string renamed = std::string(kPlain) + "    former_name: {name: Old, until: 3.4}\n";
   EXPECT_EQ(Bind(renamed, {3, 4})->solvers().front().name, "Old");

@@ -218,7 +218,11 @@ class SolverReader {
     FP_RETURN_IF_ERROR(CheckLength(document_, items, "clauses"));
     clauses.reserve(items.size());
     for (const YamlNode& item : items) {
-      const bool named = item.kind == YamlNode::Kind::kMap && item.children.size() == 1;
+      const bool is_map = item.kind == YamlNode::Kind::kMap;
+      const bool is_veto = is_map && item.children.size() == 2 && item.children.back().key == "veto";
+      const bool named = is_veto || (is_map && item.children.size() == 1);
+      const std::string_view veto = is_veto ? Trim(item.children.back().text) : std::string_view();
+      if (is_veto && veto.empty()) return document_.ErrorAt(item.position, "a veto names its evidence in a sentence");
       const YamlNode& expression = named ? item.children.front() : item;
       const std::string_view name = named ? expression.key : expression.text;
       if (!IsIdentifier(name)) {
@@ -229,7 +233,7 @@ class SolverReader {
         return document_.ErrorAt(item.position, absl::StrFormat("the solver already has a clause named '%s'", name));
       }
       FP_ASSIGN_OR_RETURN(Compiled condition, compiler.Compile({&document_, &expression}, Type::kBoolean));
-      clauses.push_back({name, std::move(condition)});
+      clauses.push_back({name, std::move(condition), veto});
     }
     return absl::OkStatus();
   }

@@ -17,6 +17,7 @@ namespace firstpick::rules {
 struct Clause {
   std::string_view name;
   Compiled condition;
+  std::string_view veto;  // the evidence, if the clause is one
 };
 
 struct SolverRule {

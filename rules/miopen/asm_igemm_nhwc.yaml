@@ -8,12 +8,17 @@ define:
 
   # The kernels use 32-bit byte offsets, so MIOpen cuts a larger batch into slices. It rounds the number of slices
   # down, and where that number divides the batch a slice stays too large and the result is silently wrong.
-  # Such sizes, and those past 2^31 elements, are rejected in every version, whether or not MIOpen guards them.
   nhwc_image_bytes: max(c * in_pixels, k * out_pixels) * x_size
   nhwc_images_per_slice: (2^32 - 1) / nhwc_image_bytes
   nhwc_slices_under_4gib: >-
     max(x_bytes, y_bytes) < 2^32 or (nhwc_image_bytes < 2^32
     and (n % nhwc_images_per_slice == 0 or n % (n / nhwc_images_per_slice) != 0))
+
+  # The backward passes took the stride for 1 wherever x has one row or column, although padding can give y more.
+  nhwc_stride_lost(size, out, stride): size == 1 and out > 1 and stride > 1
+  nhwc_stride_is_kept: >-
+    build.oldest_rocm >= v7.2
+    or not (nhwc_stride_lost(in_h, out_h, stride_h) or nhwc_stride_lost(in_w, out_w, stride_w))
 
   # A tensor with one channel or one pixel is the same in both layouts.
   nhwc_copy(channels, pixels, bytes): if channels > 1 and pixels > 1 then aligned(bytes) else 0
@@ -46,11 +51,13 @@ solvers:
       - no_cast
       - no_xnack
       - one_group
-      # Wrong results otherwise, in every version; MIOpen refuses these from 3.1.
       - dilation_needs_5_channels: dil_h == 1 or fil_h == 1 or c > 4
-      - elements_fit_int32
+        veto: Wrong results otherwise, for which MIOpen itself refuses these from 3.1.
+      - elements_fit_int32: elements_fit_int32
+        veto: Wrong results from 2^31 elements on (ROCm/rocm-libraries#9768 and 10020).
       - filter_under_4gib: w_bytes < 2^32
       - batch_slices_under_4gib: nhwc_slices_under_4gib
+        veto: Wrong results where a slice of the batch passes 4 GiB (ROCm/rocm-libraries#9568).
     workspace: nhwc_workspace(y_elements)
     estimate: nhwc_estimate
 
@@ -71,9 +78,13 @@ solvers:
       - no_cast
       - no_xnack
       - one_group
-      - elements_fit_int32
+      - elements_fit_int32: elements_fit_int32
+        veto: Wrong results from 2^31 elements on (ROCm/rocm-libraries#9768 and 10020).
       - filter_under_4gib: w_bytes < 2^32
       - batch_slices_under_4gib: nhwc_slices_under_4gib
+        veto: Wrong results where a slice of the batch passes 4 GiB (ROCm/rocm-libraries#9568).
+      - stride_is_kept: nhwc_stride_is_kept
+        veto: Wrong results for a stride over one row or column, until ROCm 7.2 (ROCm/rocm-libraries#1593).
     workspace: nhwc_workspace(x_elements)
     estimate: nhwc_estimate
 
@@ -94,16 +105,14 @@ solvers:
       - no_cast
       - no_xnack
       - one_group
-      # Three shapes that were seen to fail. MIOpen refuses them from 3.2 until a 3.5 release.
-      - not_a_failing_one_row_shape: >-
-          version >= v3.5 or in_h > 1 or c > 1 or k > 1 or not (
-          (in_w == 1 and fil_h == 3 and fil_w == 3 and pad_h == 2 and pad_w == 2 and stride_h == 2 and stride_w == 2)
-          or (in_w == 5 and fil_h == 3 and fil_w == 6 and pad_h == 2 and pad_w == 1 and stride_h == 2 and stride_w == 1)
-          or (in_w == 1 and fil_h == 2 and fil_w == 3 and pad_h == 1 and pad_w == 2 and stride_h == 1
-          and stride_w == 2))
-      - elements_fit_int32
-      # A third of these kernels compute only the first slice of a batch. MIOpen 3.6 stops at 2 GiB.
+      - stride_is_kept: nhwc_stride_is_kept
+        veto: Wrong results for a stride over one row or column, until ROCm 7.2 (ROCm/rocm-libraries#1593).
+      - elements_fit_int32: elements_fit_int32
+        veto: Wrong results from 2^31 elements on (ROCm/rocm-libraries#9768 and 10020).
       - tensors_fit_one_slice: max(x_bytes, y_bytes, w_bytes) < (if version >= v3.6 then 2^31 else 2^32)
+        veto: >-
+          A third of its kernels compute only the first 4 GiB of a batch, and MIOpen 3.6 stops at 2 GiB
+          (ROCm/rocm-libraries#9568).
     workspace: nhwc_workspace(w_elements)
     estimate: nhwc_estimate
 

@@ -16,10 +16,15 @@ define:
     if version >= v3.6 or backward_weights or (forward and version >= v3.3) then true
     else if version >= v3.5 then max(c * in_pixels, k * out_pixels) * x_size <= 2^31
     else max(x_bytes, y_bytes) <= 2^31
-  # The weight kernels accept a larger tensor and then give wrong results, until ROCm 10.1 sends it to 64-bit ones.
-  # AMD's database for 3.3 lists them on such tensors, and no report covers that version.
+  # AMD's database for 3.3 lists the weight kernels on larger tensors, and no report covers that version.
+  # In 3D a fault under 4 GiB is only suspected, and the next solver has taken 134 s for 37 ms
+  # (ROCm/rocm-libraries#12222), so that is left to MIOpen.
   ck_weight_offsets_fit: >-
-    not backward_weights or version <= v3.3 or build.oldest_rocm >= v10.1 or max(x_bytes, y_bytes, w_bytes) < 2^31
+    not backward_weights or version <= v3.3 or build.oldest_rocm >= v10.1
+    or max(x_bytes, y_bytes, w_bytes) < (if two_d then 2^31 else 2^32)
+  # Since May 2026, a 2D backward pass that is one GEMM takes a shorter path (ROCm/rocm-libraries#6208 and #7732).
+  ck_flat_backward: >-
+    backward_data and two_d and one_group and (unit_stride or unit_filter) and build.oldest_rocm >= v7.14
 
   ck_transposes: if layout_first then aligned(x_bytes) + aligned(w_bytes) + aligned(y_bytes) else 0
   # 16-bit weight gradients are summed in FP32. Until 3.4 only odd channel counts took a buffer, sized like x.
@@ -60,7 +65,12 @@ solvers:
       - rdna_3d_one_group: version >= v3.6 or has(mfma) or two_d or one_group
       - strides_fit_int32: build.oldest_rocm >= v7.14 or strides_fit_int32
       - tensors_within_2_gib: ck_addressable
-      - weight_gradient_within_2_gib: ck_weight_offsets_fit
+      - weight_gradient_offsets_fit: ck_weight_offsets_fit
+        veto: Its offsets overflow and the results are wrong, until ROCm 10.1 (ROCm/rocm-libraries#10043 and 11585).
+      - channels_fill_vectors: not ck_flat_backward or k % ck_vector == 0
+        veto: It leaves the last channels out of the sum, unless they fill 16 bytes (ROCm/rocm-libraries#12089).
+      - batch_in_one_piece: not ck_flat_backward or n == 1 or max(x_bytes, y_bytes) <= 2^31
+        veto: It leaves whole images zero once a tensor passes 2 GiB (ROCm/rocm-libraries#10627).
     workspace: ck_transposes + ck_accumulator
     estimate: ck_time
     undecided: >-

@@ -8,6 +8,8 @@ define:
     else if fil_h == 5 then (if stride_h == 1 then in_h in [7, 14, 28] else in_h in [14, 28, 56])
     else version >= v3.6 and stride_h == 1 and in_h in [7, 14, 28, 56]
   depthwise_images_per_workgroup: if in_h <= 28 then 32 else if in_h == 112 and stride_h == 1 then 2 else 8
+  # On gfx950, 128 images of 192 by 56 by 56 took 0.11 ms with a 7x7 filter (ROCm/rocm-libraries#9168).
+  depthwise_time: roofline(flops, 0.2 * vector_flops, 1.5 * tensor_bytes, 2)
 
 solvers:
   - name: ConvDepthwiseFwd2D
@@ -20,7 +22,7 @@ solvers:
     disabled_by: [MIOPEN_DEBUG_CONV_DEPTHWISE_FWD_2D, MIOPEN_DEBUG_HIP_KERNELS]
     require:
       - forward
-      - from_rocm_7_12: build.newest_rocm >= v7.12
+      - from_rocm_7_12: build.oldest_rocm >= v7.12
       - built_with_ck: build.has_ck
       - two_d
       - layout_first
@@ -33,8 +35,7 @@ solvers:
       - no_dilation
       - image_size: in_h == in_w and depthwise_side_listed
       - batch_multiple: n % depthwise_images_per_workgroup == 0
-    estimate: roofline(flops, 0.05 * vector_flops, 3 * tensor_bytes, 2)
-    undecided: Within 3.5.1, only ROCm 7.12 and later have this solver.
+    estimate: depthwise_time
 
   # The forward kernel with the filter turned round, which serves only a stride of 1.
   - name: ConvDepthwiseBwdData2D
@@ -59,7 +60,7 @@ solvers:
           in_h == in_w and (in_h in [7, 14] or (in_h == 56 and fil_h != 5)
           or (in_h == 28 and (fil_h != 3 or build.newest_rocm >= v10.2)))
       - batch_multiple: n % depthwise_images_per_workgroup == 0
-    estimate: roofline(flops, 0.05 * vector_flops, 3 * tensor_bytes, 2)
+    estimate: depthwise_time
 
   - name: ConvDepthwiseFwd3D
     id: 217

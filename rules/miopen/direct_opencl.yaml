@@ -225,6 +225,10 @@ solvers:
       - rows_fit_local_memory: >-
           ocl_wrw53_fits(2 * fil_h - 1, ocl_wrw53_width) or ocl_wrw53_fits(ocl_wrw53_rows, ocl_wrw53_narrowest)
       - strides_fit_int32
+      - not_wide_fp32_on_rdna: not (is_fp32 and has(wave32) and version >= v3.5 and in_w > 2048)
+        veto: >-
+          NaN in FP32 on gfx1030 and gfx1100, seen at widths of 2,255 to 12,800 (ROCm/rocm-libraries#15446,
+          unixyo/rdna2-gfx1030-ai-handbook).
     workspace: ocl_partial_filters(ocl_wrw53_images)
     estimate: roofline(flops, 0.085 * ocl_flops, tensor_bytes + 2 * workspace, 2)
     undecided: With an even filter size MIOpen refuses the padding mode "same", which a key does not show.

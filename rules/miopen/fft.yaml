@@ -25,8 +25,8 @@ solvers:
       - batch_up_to_512: n <= 512
       - output_channels_up_to_512: k <= 512
       - planes_multiple_of_16: n * c % 16 == 0 and n * k % 16 == 0 and c * k % 16 == 0
-      # Wrong results in every version; only late ones refuse the problem.
       - backward_7x7_needs_16_channels: forward or in_h != 7 or k >= 16
+        veto: Wrong results otherwise, for which late versions of MIOpen refuse these themselves.
     # Two buffers of complex FP32.
     workspace: 16 * fft_points * fft_planes
     estimate: roofline(8.0 * fft_points * n * c * k, 0.15 * vector_flops, tensor_bytes + 4.0 * workspace, 7)

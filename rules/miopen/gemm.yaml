@@ -10,8 +10,14 @@ define:
   im2col_stride_2: stride_h == 2 and stride_w == 2
   # A patch embedding: the filter steps by its own size and y is a single point.
   im2col_single_patch: >-
-    three_d and out_pixels == 1 and one_group and no_padding and no_dilation
+    out_pixels == 1 and one_group and no_padding and no_dilation and x_type != int8
     and stride_d == fil_d and stride_h == fil_h and stride_w == fil_w
+  # Where the patch is all of x, one GEMM serves the batch with no buffer: forward in 3D since 3.6, and since 3.6.1 in
+  # 2D and in every direction (ROCm/rocm-libraries#10912).
+  im2col_one_gemm: >-
+    im2col_single_patch and in_pixels == filter_taps and not im2col_pointwise
+    and ((build.oldest_rocm >= v10.1 and not (three_d and backward_data)) or (version >= v3.6 and three_d and forward))
+  im2col_layout: layout_first or (layout_last and two_d and im2col_one_gemm)
 
   im2col_elements: c * filter_taps * out_pixels
   im2col_bytes: im2col_elements * x_size
@@ -46,7 +52,9 @@ define:
   im2col_time(efficiency, bytes, calls): roofline(flops, efficiency * matrix_flops * im2col_tile_fill, bytes, calls)
   im2col_pointwise_time(calls): im2col_time(0.25, 2.5 * tensor_bytes, calls)
   im2col_transposed_time: im2col_time(0.25, tensor_bytes + 6.0 * workspace, 5)
-  im2col_general_time: im2col_time(0.18, tensor_bytes + 10.0 * n * im2col_bytes, 4 * n)
+  im2col_general_time: >-
+    if im2col_one_gemm then im2col_pointwise_time(3)
+    else im2col_time(0.18, tensor_bytes + 10.0 * n * im2col_bytes, 4 * n)
 
 solvers:
   - algorithm: GEMM
@@ -121,17 +129,17 @@ solvers:
     require:
       - forward
       - supported_type: im2col_float or im2col_int8
-      - layout_first
+      - layout: im2col_layout
       - not_pointwise: not im2col_pointwise or (im2col_int8 and groups > 1)
       - not_stride_2_pointwise: not im2col_left_to_stride_2
       - strides_fit_int32
       - workspace_cap: im2col_within(workspace, im2col_rest_cap)
       - workspace_fits_memory: workspace <= im2col_largest_allocation
       - image_offset_fits_int32: im2col_image_offset_fits
+        veto: A 32-bit offset overflows, until 3.2 (MIOpen's changelog, and ROCm/MIOpen#2838).
       - im2col_fits_32_bits: im2col_count_fits
-    workspace: >-
-      if version >= v3.6 and x_type != int8 and im2col_single_patch and in_pixels == filter_taps then 0
-      else im2col_copies * im2col_bytes
+        veto: The 3D im2col kernel of ROCm 7.11 writes only the first 2^32 elements of its buffer.
+    workspace: if im2col_one_gemm then 0 else im2col_copies * im2col_bytes
     estimate: im2col_general_time
     undecided: >-
       Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes (twice that in FP32), and 7.11
@@ -144,16 +152,20 @@ solvers:
     require:
       - backward_data
       - float_type: im2col_float
-      - layout_first
+      - layout: im2col_layout
       - not_pointwise: not im2col_pointwise
       - not_stride_2_pointwise: not im2col_left_to_stride_2
       - strides_fit_int32
       - workspace_cap: im2col_within(workspace, im2col_rest_cap)
       - workspace_fits_memory: workspace <= im2col_largest_allocation
       - image_offset_fits_int32: im2col_image_offset_fits
+        veto: A 32-bit offset overflows, until 3.2 (MIOpen's changelog, and ROCm/MIOpen#2838).
       - col2im_fits_int32: version >= v3.2 or three_d or im2col_elements < 2^31
+        veto: A memory fault, until 3.2 (MIOpen's changelog).
     # One GEMM serves a whole batch of single patches, so the buffer holds them all.
-    workspace: if version >= v3.6 and im2col_single_patch then n * im2col_bytes else im2col_bytes
+    workspace: >-
+      if im2col_one_gemm then 0
+      else if version >= v3.6 and three_d and im2col_single_patch then n * im2col_bytes else im2col_bytes
     estimate: im2col_general_time
     undecided: Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes (twice that in FP32).
 
@@ -164,16 +176,20 @@ solvers:
     require:
       - backward_weights
       - float_type: im2col_float
-      - layout_first
+      - layout: im2col_layout
       - not_pointwise: not im2col_pointwise
       - strides_fit_int32
       - workspace_cap: im2col_within(workspace, im2col_cap)
       - workspace_fits_memory: workspace <= im2col_largest_allocation
       - image_offset_fits_int32: im2col_image_offset_fits
+        veto: A 32-bit offset overflows, until 3.2 (MIOpen's changelog, and ROCm/MIOpen#2838).
       - im2col_fits_32_bits: im2col_count_fits
+        veto: The 3D im2col kernel of ROCm 7.11 writes only the first 2^32 elements of its buffer.
     # From ROCm 7.13, BF16 sums over the batch in an FP32 copy of the filter.
     workspace: >-
-      if build.oldest_rocm >= v7.13 and is_bf16 and n > 1 then aligned(im2col_bytes) + 4 * w_elements else im2col_bytes
+      if build.oldest_rocm >= v7.13 and is_bf16 and n > 1
+      then (if im2col_one_gemm then 0 else aligned(im2col_bytes)) + 4 * w_elements
+      else if im2col_one_gemm then 0 else im2col_bytes
     estimate: im2col_general_time
     undecided: >-
       Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes, and 7.11 gives wrong results

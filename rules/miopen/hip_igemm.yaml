@@ -78,6 +78,10 @@ solvers:
       - positions_multiple_of_32: hip_positions % 32 == 0
       - outputs_multiple_of_1024: hip_positions * k_per_group % 1024 == 0
       - tensors_under_2gib: hip_tensors_under_2gib
+      - not_fp16_on_rdna2: not (is_fp16 and has(wave32) and not has(wmma) and build.newest_rocm >= v7.2)
+        veto: >-
+          Wrong results in FP16 on gfx1030 for seven of eight shapes, on ROCm 7.2 to 10.2
+          (unixyo/rdna2-gfx1030-ai-handbook).
     estimate: hip_estimate(0.45, y_elements)
 
   - name: ConvHipImplicitGemmV4R1WrW

@@ -20,7 +20,8 @@ solvers:
     deterministic: false
     require:
       - direction: direction == pass
-      - built_with_mlir: build.has_mlir
+      # TheRock, which builds ROCm from 7.11 on, leaves it out.
+      - built_with_mlir: build.has_mlir and build.oldest_rocm < v7.11
       - two_d
       - supported_type: mlir_type
       - layout_first_or_last

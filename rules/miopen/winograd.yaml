@@ -80,7 +80,7 @@ define:
     if not wino_f_older_kernel then wino_f_span < 2^30
     else wino_f_span < 2^29 or (stride_h == 1 and max(wino_c * wino_in_plane, wino_k * wino_out_plane) < 2^30
     and (wino_n == 1 or wino_tiles(2) % 16 == 0))
-  # MIOpen checks this from 3.6 on. Earlier versions accept the problem, and in FP32 then fault on a 32-bit offset.
+  # Before 3.6 the fault was seen only in FP32.
   wino_f_batch_stride: >-
     not backward_weights or (is_fp16 and version < v3.6) or n == 1 or c_per_group * in_pixels < 2^28
   wino_f_ms: wino_vector_ms(tile, 5 - tile)
@@ -165,6 +165,7 @@ solvers:
       - sizes_fit_16_bits: wino_sizes_fit_16_bits
       - image_size: wino_f_image_size
       - batch_stride: wino_f_batch_stride
+        veto: A memory fault on a 32-bit offset, for which MIOpen refuses these from 3.6 (its changelog).
       - strides_fit_int32
     estimate: wino_f_ms
     undecided: Some 3.0 builds also refuse problems that would fill less than 0.5% of the kernel's tiles.

@@ -16,13 +16,11 @@ define:
   # Fury was rewritten for 3.2. The first kernel ran only on the two largest RDNA 3 chips, with few channels.
   wino_fury_rewritten: version >= v3.2
   # gfx1103 fails to launch the kernel, and MIOpen has refused it there since a late 3.5.
-  # It crashed gfx1151, whose driver miscounted its registers. 3.5 withheld it from every gfx115x until ROCm 7.11.
+  # 3.5 withheld it from every gfx115x until ROCm 7.11.
   wino_fury_device: >-
     if wino_rdna4 then build.newest_rocm >= v7.2
     else if version >= v3.5 and arch in [gfx1150, gfx1151, gfx1152, gfx1153] then build.newest_rocm >= v7.11
     else arch in [gfx1100, gfx1101] or (wino_fury_rewritten and (arch != gfx1103 or version < v3.5))
-  # Before ROCm 7.13 it accepts groups on RDNA 4 as well, and computes them wrongly.
-  wino_fury_group_count: one_group or (wino_rdna4 and build.oldest_rocm >= v7.13)
   wino_fury_filter: wino_r <= 3 and wino_s <= 3
   # Each block of 16 output channels needs a compute unit of its own.
   wino_fury_channels: >-
@@ -34,8 +32,25 @@ define:
   wino_fury_filter_size: not wino_rdna4 or ((groups * wino_k - 1) * wino_c + 1) * wino_taps < 2^28
   # A buffer for cooperative launches. MIOpen asks for none where the driver cannot make them.
   wino_fury_bytes: if wino_fury_rewritten then 2048 else 0
-  # No records: half the share of the peak that AMD reports for a ResNet layer on gfx1201.
-  wino_fury_ms: roofline(wino_flops(2, 3, 16, 16, 62), 0.35 * matrix_flops, tensor_bytes, 3)
+  # Clock cycles, as MIOpen counts them to choose between kernels for 16 and for 32 channels at a time. A job is 16
+  # filters on 62 tiles; a unit starts up, sums and stores each job, and loads its filters anew every 5 or 10 jobs.
+  wino_fury_filter_blocks: ceil_div(wino_k, 16)
+  wino_fury_jobs: >-
+    ceil_div(groups * ceil_div(wino_n * ceil_div(wino_oh, 2) * (ceil_div(wino_ow, 2) + 1), 62),
+    max(1, wino_compute_units / wino_fury_filter_blocks))
+  wino_fury_reloads: ceil_div(wino_fury_jobs, if wino_rdna4 or arch in [gfx1100, gfx1101, gfx1151] then 10 else 5)
+  wino_fury_cycles_in(steps, starts, load, sum, store): >-
+    real(starts + (if steps == 1 then 1 else wino_fury_reloads * steps)) * load
+    + real(wino_fury_jobs) * ((steps - 1) * sum + store)
+  wino_fury_cycles: >-
+    if wino_rdna4
+    then min(wino_fury_cycles_in(ceil_div(wino_c, 16), 6, 1010, 1343, 1495),
+    wino_fury_cycles_in(ceil_div(wino_c, 32), 4, 1746, 2287, 2443))
+    else min(wino_fury_cycles_in(ceil_div(wino_c, 16), 6, 1450, 1645, 1696),
+    wino_fury_cycles_in(ceil_div(wino_c, 32), 4, 2600, 2938, 2989))
+  # A card under load is taken to hold 85% of the clock behind its stated peak.
+  wino_fury_hertz: 0.85 * matrix_flops / (wino_compute_units * (if wino_rdna4 then 1024 else 512))
+  wino_fury_ms: roofline(wino_fury_cycles, wino_fury_hertz, tensor_bytes, 1)
 
   # Some 3.5 builds had Rage on RDNA 4, and in FP32 and BF16, until memory faults got that change reverted.
   wino_rage_device: arch == gfx942 or build.newest_rocm >= (if wino_rdna4 then v10.0 else v10.1)
@@ -54,6 +69,7 @@ solvers:
     require:
       - device_in_this_version: wino_fury_device
       - runs_on_gfx1151: arch != gfx1151 or version >= v3.5
+        veto: It crashed gfx1151, whose driver miscounted its registers, until MIOpen 3.5 withheld it.
       - two_d
       - is_fp16
       - layout_first
@@ -61,7 +77,9 @@ solvers:
       - filter_up_to_3x3: wino_fury_filter
       - unit_stride
       - no_dilation
-      - group_count: wino_fury_group_count
+      - group_count: one_group or wino_rdna4
+      - groups_from_rocm_7_13: one_group or build.oldest_rocm >= v7.13
+        veto: Wrong results for groups on RDNA 4, until ROCm 7.13 (ROCm/rocm-libraries#4998).
       - no_bias
       - channel_limit: wino_fury_channels
       - sizes_fit_16_bits: wino_totals_fit_16_bits

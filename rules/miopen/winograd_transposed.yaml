@@ -98,6 +98,7 @@ solvers:
       - sizes_fit_16_bits: wino_sizes_fit_16_bits
       - image_size: wino_f_image_size
       - batch_stride: wino_f_batch_stride
+        veto: A memory fault on a 32-bit offset, for which MIOpen refuses these from 3.6 (its changelog).
       - strides_fit_int32
     workspace: wino_copy_bytes
     estimate: wino_f_ms + wino_copy_ms
@@ -135,7 +136,7 @@ solvers:
       - filter_up_to_3x3: wino_fury_filter
       - unit_stride
       - no_dilation
-      - group_count: wino_fury_group_count
+      - group_count: one_group or wino_rdna4
       - no_bias
       - channel_limit: wino_fury_channels
       - sizes_fit_16_bits: wino_totals_fit_16_bits

@@ -103,8 +103,8 @@
     - {version: "3.0", workspace: 22272}
     - {device: gfx950, version: "3.5", workspace: 22272}
     - {device: gfx950, command: convbfp16, workspace: 22272}
-    - {change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2, version: "3.5", workspace: 256}
-    - {change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2 -k 2, version: "3.4", workspace: 512}
+    - {change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2, rocm: "7.2", workspace: 256}
+    - {change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2 -k 2, rocm: "7.2", workspace: 512}
     - {change: -n 63 -c 1024 -k 1024 -H 128 -W 128, workspace: 4284481536}
     - {change: -n 127 -c 1024 -k 1024 -H 128 -W 128, version: "3.5", workspace: 8579448832}
     - {change: -n 63 -c 1024 -k 1024 -H 128 -W 128, command: conv, version: "3.5", workspace: 8493465600}
@@ -123,10 +123,10 @@
     - {clause: elements_fit_int32, change: -n 128 -c 1024 -k 1024 -H 128 -W 128}
     - {clause: elements_fit_int32, change: -n 128 -c 1024 -k 1024 -H 128 -W 128, version: "3.3"}
     - {clause: elements_fit_int32, change: -n 240 -c 1024 -k 1024 -H 162 -W 92, device: gfx950, version: "3.5"}
-    - {clause: not_a_failing_one_row_shape, change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2, version: "3.4"}
-    - {clause: not_a_failing_one_row_shape, change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2 -W 5 -x 6 -q 1 -v 1,
+    - {clause: stride_is_kept, change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2, version: "3.4"}
+    - {clause: stride_is_kept, change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2 -W 5 -x 6 -q 1 -v 1,
        version: "3.4"}
-    - {clause: not_a_failing_one_row_shape, change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2 -y 2 -p 1 -u 1,
+    - {clause: stride_is_kept, change: -c 1 -k 1 -H 1 -W 1 -p 2 -q 2 -u 2 -v 2 -y 2 -p 1 -u 1,
        version: "3.4"}
     - {clause: tensors_fit_one_slice, change: -n 64 -c 1024 -k 1024 -H 128 -W 128}
     - {clause: tensors_fit_one_slice, change: -n 64 -c 1024 -k 1024 -H 128 -W 128, command: conv, version: "3.5"}

@@ -42,17 +42,17 @@
   base: convfp16 -n 2 -c 8 -H 10 -W 10 -k 4 -y 3 -x 3 -F 2
   accept:
     - {deterministic: false, workspace: 5120}
-    - {version: "3.6", deterministic: true, workspace: 5120}
+    - {rocm: "7.13", deterministic: true, workspace: 5120}
     - {version: "3.4", deterministic: false, workspace: 5120}
     - {change: -I NHWC -f NHWC -O NHWC, workspace: 0}
     - {command: conv, workspace: 9728}
     - {command: convbfp16, version: "3.2", workspace: 5120}
     - {device: gfx950, workspace: 5120}
-    - {device: gfx1201, version: "3.5.2", workspace: 5120}
+    - {device: gfx1201, rocm: "7.13", workspace: 5120}
     - {version: "3.1", workspace: 5120}
     - {change: -c 64 -H 512 -W 512 -I NHWC -f NHWC -O NHWC -n 64, version: "3.4", workspace: 0}
     - {change: -c 64 -H 512 -W 512 -I NHWC -f NHWC -O NHWC -n 65, version: "3.5", workspace: 0}
-    - {change: -n 1 -c 2 -k 1 -H 32768 -W 32768 -I NHWC -f NHWC -O NHWC, version: "3.6", workspace: 0}
+    - {change: -n 1 -c 2 -k 2 -g 2 -H 32768 -W 32768 -I NHWC -f NHWC -O NHWC, version: "3.6", workspace: 0}
   reject:
     - {clause: architecture, device: gfx1030}
     - {clause: architecture, device: gfx1103}
@@ -91,10 +91,10 @@
     - {change: -n 160 -c 1024 -H 128 -W 128 -k 1024 -p 1 -q 1 -I NHWC -f NHWC -O NHWC, version: "3.6.1"}
     - {version: "3.5.2", deterministic: true}
   reject:
-    - {clause: weight_gradient_within_2_gib,
+    - {clause: weight_gradient_offsets_fit,
        change: -n 160 -c 1024 -H 128 -W 128 -k 1024 -p 1 -q 1 -I NHWC -f NHWC -O NHWC}
-    - {clause: weight_gradient_within_2_gib, version: "3.6.0",
-       change: -n 160 -c 1024 -H 128 -W 128 -k 1024 -p 1 -q 1 -I NHWC -f NHWC -O NHWC -n 64}
+    - {clause: weight_gradient_offsets_fit, version: "3.6.0",
+       change: -n 128 -c 1024 -H 128 -W 128 -k 1024 -p 1 -q 1 -I NHWC -f NHWC -O NHWC}
     - {clause: architecture, device: gfx1030}
     - {clause: architecture, device: gfx1103}
     - {clause: direction, change: -F 1}

@@ -4,7 +4,7 @@
   base: convfp16 -n 32 -c 24 -H 14 -W 14 -k 24 -y 3 -x 3 -p 1 -q 1 -g 24 -F 1
   accept:
     - {deterministic: true, workspace: 0}
-    - {version: "3.5", workspace: 0}
+    - {rocm: "7.12", workspace: 0}
     - {device: gfx1151, workspace: 0}
     - {command: convbfp16, workspace: 0}
     - {change: -y 7 -x 7 -p 3 -q 3, workspace: 0}
@@ -21,9 +21,9 @@
     - {clause: built_with_ck, without: ck}
     - {clause: two_d, change: -_ 3 --in_d 4 --fil_d 1}
     - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
-    - {clause: wave64_before_3_6, device: gfx1151, version: "3.5"}
+    - {clause: wave64_before_3_6, device: gfx1151, rocm: "7.12"}
     - {clause: supported_type, command: conv}
-    - {clause: supported_type, command: convbfp16, version: "3.5"}
+    - {clause: supported_type, command: convbfp16, rocm: "7.12"}
     - {clause: depthwise, change: -k 48}
     - {clause: filter_3_5_or_7, change: -x 5}
     - {clause: filter_3_5_or_7, change: -y 9 -x 9}
@@ -34,7 +34,7 @@
     - {clause: image_size, change: -H 28 -W 28}
     - {clause: image_size, change: -u 2 -v 2}
     - {clause: image_size, change: -W 7}
-    - {clause: image_size, change: -y 7 -x 7 -p 3 -q 3, version: "3.5"}
+    - {clause: image_size, change: -y 7 -x 7 -p 3 -q 3, rocm: "7.12"}
     - {clause: batch_multiple, change: -n 16}
     - {clause: batch_multiple, change: -H 56 -W 56 -n 4}
     - {clause: batch_multiple, change: -H 112 -W 112 -n 2 -u 2 -v 2}

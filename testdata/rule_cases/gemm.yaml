@@ -146,7 +146,7 @@
   reject:
     - {clause: forward, change: -F 2}
     - {clause: supported_type, change: -U fp8 -R fp8 -T bf8, device: gfx90a}
-    - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
+    - {clause: layout, change: -I NHWC -f NHWC -O NHWC}
     - {clause: not_pointwise, change: -y 1 -x 1}
     - {clause: strides_fit_int32, change: -n 1 -c 2 -k 1 -H 32768 -W 32768}
     - {clause: workspace_cap, change: -n 1 -k 1 -H 1026 -W 1026 -c 387}
@@ -181,7 +181,7 @@
   reject:
     - {clause: backward_data, change: -F 1}
     - {clause: float_type, change: -U fp8 -R fp8 -T bf8, device: gfx90a}
-    - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
+    - {clause: layout, change: -I NHWC -f NHWC -O NHWC}
     - {clause: not_pointwise, change: -y 1 -x 1}
     - {clause: strides_fit_int32, change: -n 1 -c 2 -k 1 -H 32768 -W 32768}
     - {clause: workspace_cap, change: -n 1 -k 1 -H 1026 -W 1026 -c 387}
@@ -214,7 +214,7 @@
   reject:
     - {clause: backward_weights, change: -F 1}
     - {clause: float_type, change: -U fp8 -R fp8 -T bf8, device: gfx90a}
-    - {clause: layout_first, change: -I NHWC -f NHWC -O NHWC}
+    - {clause: layout, change: -I NHWC -f NHWC -O NHWC}
     - {clause: not_pointwise, change: -y 1 -x 1}
     - {clause: strides_fit_int32, change: -n 1 -c 2 -k 1 -H 32768 -W 32768}
     - {clause: workspace_cap, change: -n 1 -k 1 -H 1026 -W 1026 -c 387}
@@ -281,3 +281,16 @@
   base: convbfp16 -n 2 -c 128 --in_d 40 -H 120 -W 120 -k 64 --fil_d 3 -y 3 -x 3 --pad_d 1 -p 1 -q 1 -_ 3 -F 2
   accept:
     - {workspace: 3981312000}
+
+- solver: GemmBwdRest
+  device: mi355x
+  version: "3.6.1"
+  base: convbfp16 -n 4096 -c 3 -H 14 -W 14 -k 1024 -y 14 -x 14 -u 14 -v 14 -F 2
+  accept:
+    - {workspace: 0}
+    - {change: -I NHWC -f NHWC -O NHWC, workspace: 0}
+    - {solver: GemmFwdRest, change: -F 1 -I NHWC -f NHWC -O NHWC, workspace: 0}
+    - {solver: GemmWrwUniversal, change: -F 4, workspace: 2408448}
+    - {rocm: "10.0", workspace: 1176}
+  reject:
+    - {clause: layout, rocm: "10.0", change: -I NHWC -f NHWC -O NHWC}

@@ -6,7 +6,7 @@
     - {deterministic: false, workspace: 0}
     - {change: -I NHWC -f NHWC -O NHWC, command: convfp16, workspace: 0}
     - {command: convint8, workspace: 0}
-    - {change: -g 2, device: gfx1030, version: "3.6", workspace: 0}
+    - {change: -g 2, device: gfx1030, rocm: "7.2", workspace: 0}
     - {change: -H 1 -p 1, workspace: 0}
     - {change: -n 63 -c 1024 -H 128 -W 128, workspace: 0}
     - {change: -F 2, solver: ConvMlirIgemmBwd, workspace: 0}
@@ -15,6 +15,7 @@
     - {change: -F 2, solver: ConvMlirIgemmBwdXdlops, device: gfx90a, workspace: 0}
   reject:
     - {clause: built_with_mlir, without: mlir}
+    - {clause: built_with_mlir, rocm: "10.2"}
     - {clause: architecture, device: gfx900}
     - {clause: architecture, device: gfx908}
     - {clause: architecture, solver: ConvMlirIgemmFwdXdlops, device: gfx942, version: "3.5"}

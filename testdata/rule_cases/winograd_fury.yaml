@@ -39,7 +39,7 @@
     - {clause: unit_stride, change: -u 2 -v 2}
     - {clause: no_dilation, change: -l 2 -j 2}
     - {clause: group_count, version: "3.6", change: -g 2}
-    - {clause: group_count, device: gfx1201, change: -g 2}
+    - {clause: groups_from_rocm_7_13, device: gfx1201, change: -g 2}
     - {clause: no_bias, problem: 12-22-26-3x3-10-22-26-3-1x1-1x1-1x1-1-NCHW-FP16-F}
     - {clause: channel_limit, change: -k 1537}
     - {clause: channel_limit, version: "3.1", change: -c 17}
