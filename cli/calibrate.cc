@@ -81,7 +81,8 @@ Command CalibrateCommand() {
                 {"--measure", "SECONDS", "First spend this long timing what teaches the most.", &flags->measure},
                 {"--in-background", "", "Return at once, and go on silently if there is something new to learn.",
                  &flags->in_background},
-                {"--reset", "", "Remove the calibration of --device, or else all.", &flags->reset}},
+                {"--reset", "", "Remove the calibrations: only those of --device and --catalog, if given.",
+                 &flags->reset}},
       .run = [flags] { return RunCalibration(*flags); }};
   flags->backend.AddAll(command, "hip");
   flags->shared.AddCatalogueFlags(command);

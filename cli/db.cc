@@ -7,7 +7,7 @@
 namespace firstpick::cli {
 
 void AuditFlags::AddTo(Command& command) {
-  command.flags.insert(command.flags.begin(), {"FILE", "", "A find-db, plain or packed.", &file, true});
+  command.flags.insert(command.flags.begin(), {"FILE", "", "A find-db or a perf-db, plain or packed.", &file, true});
   shared.AddCatalogueFlags(command);
   command.flags.insert(
       command.flags.end(),
@@ -32,7 +32,7 @@ absl::StatusOr<AuditRequest> AuditFlags::ToRequest() const {
 
 Command DbCommand() {
   return {.name = "db",
-          .summary = "Audit, compare, merge and repair MIOpen's find-dbs.",
+          .summary = "Audit, compare, merge and repair MIOpen's find-dbs and perf-dbs.",
           .details = "Example: firstpick db audit gfx942130.HIP.fdb.txt",
           .subcommands = {DbAuditCommand(), DbDiffCommand(), DbMergeCommand(), DbRepairCommand()}};
 }

@@ -16,30 +16,36 @@ struct DbAuditFlags {
   AuditFlags audit;
   std::string max;
   std::string commands;
+  std::string markdown;
   std::string baseline;
 };
 
 absl::StatusOr<Exit> RunAudit(const DbAuditFlags& flags) {
   const bool json = flags.audit.shared.json;
-  size_t most = json ? SIZE_MAX : kShownByDefault;
+  size_t most = kShownByDefault;
   if (!flags.max.empty()) {
     FP_ASSIGN_OR_RETURN(most, ParsePositive("--max", flags.max));
   }
+  const size_t most_as_json = flags.max.empty() ? SIZE_MAX : most;
   const OutputFile commands{flags.commands, FileKind::kList, {flags.audit.file, flags.baseline}};
   if (!flags.commands.empty()) FP_RETURN_IF_ERROR(CheckOutput(commands));
+  const OutputFile summary{flags.markdown, FileKind::kSummary, commands.inputs};
+  if (!summary.path.empty()) FP_RETURN_IF_ERROR(CheckOutput(summary));
   FP_ASSIGN_OR_RETURN(const AuditRequest request, flags.audit.ToRequest());
   if (IsPerfDb(request.path)) {
     if (!flags.baseline.empty() || !flags.commands.empty()) {
       return BadInput("%s is a perf-db, and --baseline and --commands are for a find-db", request.path);
     }
     FP_ASSIGN_OR_RETURN(const PerfDbAudit audit, AuditPerfDb(request.path, request.choices, request.kinds, PrintNote));
-    Print(json ? output::AsJson(audit, most) : output::AsText(audit, most));
+    Print(json ? output::AsJson(audit, most_as_json) : output::AsText(audit, most));
+    if (!summary.path.empty()) FP_RETURN_IF_ERROR(WriteOutput(summary, output::AsMarkdown(audit, most)));
     return audit.findings.empty() ? Exit::kFine : Exit::kFindings;
   }
   FP_ASSIGN_OR_RETURN(const AuditSubject subject, AuditSubject::Open(request, PrintNote));
   FP_ASSIGN_OR_RETURN(const AuditReport report, Audit(subject, request, flags.baseline, PrintNote));
-  json ? output::WriteAuditAsJson(report, most, Print) : output::WriteAuditAsText(report, most, Print);
-  if (!flags.commands.empty()) FP_RETURN_IF_ERROR(WriteOutput(commands, output::RetuneCommands(report, SIZE_MAX, "")));
+  json ? output::WriteAuditAsJson(report, most_as_json, Print) : Print(output::AsText(report, most));
+  if (!summary.path.empty()) FP_RETURN_IF_ERROR(WriteOutput(summary, output::AsMarkdown(report, most)));
+  if (!flags.commands.empty()) FP_RETURN_IF_ERROR(WriteOutput(commands, output::RetuneCommands(report)));
   return report.size() == 0 ? Exit::kFine : Exit::kFindings;
 }
 
@@ -66,7 +72,8 @@ Command DbAuditCommand() {
       .flags = {{"--baseline", "OLD", "Report only the findings that this earlier find-db does not have.",
                  &flags->baseline},
                 {"--max", "N", "Show at most N findings. Default: 20, or all with --json.", &flags->max},
-                {"--commands", "FILE", "Write a driver command for each flagged problem.", &flags->commands}},
+                {"--commands", "FILE", "Write a driver command for each flagged problem.", &flags->commands},
+                {"--markdown", "FILE", "Also write a summary for a pull request.", &flags->markdown}},
       .run = [flags] { return RunAudit(*flags); }};
   flags->audit.AddTo(command);
   return command;

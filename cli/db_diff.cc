@@ -4,6 +4,7 @@
 #include "cli/db.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/io/file.h"
 #include "engine/io/output_file.h"
 #include "output/db_diff.h"
 
@@ -54,13 +55,17 @@ absl::StatusOr<Exit> Diff(const DiffFlags& flags) {
   }
   const OutputFile page{flags.html, FileKind::kPage, {flags.before, flags.after, flags.workload}};
   const OutputFile summary{flags.markdown, FileKind::kSummary, page.inputs};
+  if (!page.path.empty() && !summary.path.empty() && IsSameFile(page.path, summary.path)) {
+    return BadInput("--html and --markdown name the same file");
+  }
   if (!page.path.empty()) FP_RETURN_IF_ERROR(CheckOutput(page));
   if (!summary.path.empty()) FP_RETURN_IF_ERROR(CheckOutput(summary));
-  FP_ASSIGN_OR_RETURN(const Options options, flags.shared.ToOptions());
+  FP_ASSIGN_OR_RETURN(const workflows::Choices choices, flags.shared.ToChoices());
   FP_ASSIGN_OR_RETURN(const GateOptions thresholds, GateOptionsOf(flags));
-  FP_ASSIGN_OR_RETURN(const DbDiff diff, DiffDatabases(flags.before, flags.after, options, PrintNote));
+  FP_ASSIGN_OR_RETURN(const DbDiff diff, DiffDatabases(flags.before, flags.after, choices, PrintNote));
   const Gate gate = JudgeChange(diff, thresholds);
-  if (thresholds.workload && !gate.overall_ratio) PrintNote("no problem of the workload has a time in both files");
+  if (thresholds.workload && !diff.of_perf_dbs && !gate.overall_ratio)
+    PrintNote("no problem of the workload has a time in both files");
   if (!page.path.empty())
     FP_RETURN_IF_ERROR(WriteOutput(page, output::DiffAsPage(diff, gate, most.value_or(kShownOnPage))));
   if (!summary.path.empty()) {
@@ -77,14 +82,14 @@ Command DbDiffCommand() {
   const auto flags = std::make_shared<DiffFlags>();
   Command command{
       .name = "diff",
-      .summary = "Compare two find-dbs, and say whether the new one is better, the same or worse.",
+      .summary = "Compare two find-dbs or perf-dbs, and say whether the new one is better, the same or worse.",
       .details =
-          "A ratio is the new winner's time over the old winner's. Impossible times are dropped first.\n"
-          "The status is 1 if the verdict is worse: a record or a winner is lost, a time has become impossible,\n"
-          "or times have grown beyond the noise that the two files show.\n\n"
+          "A ratio is the new winner's time over the old winner's. An added record is held against what would have\n"
+          "run without it. The status is 1 if the verdict is worse: something that could be used is lost, something\n"
+          "that cannot is new, or times have grown beyond the noise that the two files show.\n\n"
           "Example: firstpick db diff old/gfx942130.HIP.fdb.txt new/gfx942130.HIP.fdb.txt --markdown summary.md",
       .flags =
-          {{"OLD", "", "A find-db, plain or packed.", &flags->before, true},
+          {{"OLD", "", "A find-db or a perf-db, plain or packed.", &flags->before, true},
            {"NEW", "", "Another, of the same device.", &flags->after, true},
            {"--html", "FILE", "Also write a self-contained page.", &flags->html},
            {"--markdown", "FILE", "Also write a summary for a pull request.", &flags->markdown},

@@ -44,7 +44,9 @@ Command DbMergeCommand() {
           "Files of another version are converted: solvers are renamed or dropped, and workspace is computed anew.\n\n"
           "Example: firstpick db merge node*/*.ufdb.txt --policy median --out all.ufdb.txt",
       .flags = {{"FILE", "", "Find-dbs or text perf-dbs, plain or packed.", &flags->files, true},
-                {"--out", "FILE", "The result. To add to it, name it as an input too.", &flags->out, true},
+                {"--out", "FILE",
+                 "The result. An earlier one is kept as FILE.orig; to add to it, name it as an input too.", &flags->out,
+                 true},
                 {"--policy", "NAME", "fastest, median, first or last. Default: fastest.", &flags->policy}},
       .run = [flags] { return Merge(*flags); }};
   flags->shared.AddCatalogueFlags(command);

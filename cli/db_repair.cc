@@ -31,7 +31,7 @@ Command DbRepairCommand() {
       .details =
           "Corrects names, algorithms, workspace and line endings, and leaves out what is torn, duplicate, unknown,\n"
           "rejected or impossible. Every other record stays byte for byte. `db audit` shows what would change.\n"
-          "A repair in place that drops anything keeps the original as FILE.orig.\n\n"
+          "If the output had anything that the copy lacks, it is kept as FILE.orig.\n\n"
           "Example: firstpick db repair gfx942130.HIP.fdb.txt --out clean/gfx942130.HIP.fdb.txt",
       .flags = {{"--out", "FILE", "The copy. Name the input to repair it in place.", &flags->out, true},
                 {"--drop-flagged", "", "Leave out each record with a finding, so that MIOpen searches or falls back.",

@@ -53,7 +53,7 @@ absl::StatusOr<Exit> Export(const ExportFlags& flags) {
   FP_ASSIGN_OR_RETURN(workload::Log log, workload::ReadWorkloadLog(flags.log, PrintNote, flags.shared.dynamic_sizes));
   FP_RETURN_IF_ERROR(AddOtherSizes(flags, log));
   FP_ASSIGN_OR_RETURN(const workload::Exported exported,
-                      workload::Export(std::move(log), request, flags.all, PrintNote, !flags.no_configs));
+                      workload::Export(std::move(log), request, flags.all, PrintNote));
   Print(flags.shared.json ? output::AsJson(exported) : output::AsText(exported));
   return exported.Count(workload::Outcome::kExported) > 0 ? Exit::kFine : Exit::kFindings;
 }
@@ -73,7 +73,7 @@ Command ExportCommand() {
       .summary = "Write a workload's picks as a user find-db, so that stock MIOpen skips its search.",
       .details =
           "Only problems without a record are written, and by default only confident picks; the rest become driver\n"
-          "commands to tune. A side file marks the predictions. The status is 1 if no record was written.\n"
+          "commands to tune. Each prediction is marked as one. The status is 1 if no record was written.\n"
           "MIOPEN_FIND_MODE=NORMAL and PyTorch's cudnn.benchmark = True search all the same. This is the way on\n"
           "Windows; on Linux, `firstpick exec -- PROGRAM` needs no log and covers every size.\n\n"
           "Example:\n"
@@ -86,7 +86,7 @@ Command ExportCommand() {
                 {"--size", "HxW", "Cover the network at this image size too. Repeatable.", &flags->sizes},
                 {"--batch-size", "N", "Cover the network at this batch size too. Repeatable.", &flags->batches},
                 {"--all", "", "Export the picks that are not confident too.", &flags->all},
-                {"--no-configs", "", "Write no predicted configurations to the user perf-db.", &flags->no_configs},
+                {"--no-configs", "", "No effect: no configuration is ever exported.", &flags->no_configs},
                 {"--undo", "", "Remove the folder's predictions, and keep its measurements.", &flags->undo}},
       .run = [flags] { return flags->undo ? Undo(*flags) : Export(*flags); }};
   flags->shared.AddNetworkFlags(command);

@@ -6,7 +6,7 @@
 #include "engine/base/status.h"
 #include "engine/device/present_devices.h"
 #include "engine/io/file.h"
-#include "engine/miopen/db_files.h"
+#include "engine/miopen/origin.h"
 
 namespace firstpick {
 namespace {
@@ -88,22 +88,17 @@ class DatabaseOpener {
             databases_, [&](const OpenedDatabase& opened) { return opened.database.records->path() == file.path; })) {
       return absl::OkStatus();
     }
-    const std::string& measured_on = file.provenance.device;
-    if (file.device ? file.device->architecture != device_.architecture : !measured_on.empty()) {
+    if (const absl::Status fits = CheckArchitecture(file, device_); !fits.ok()) {
       FP_RETURN_IF_ERROR(OpenForReading(file.path).status());
-      const std::string origin =
-          measured_on.empty() ? "is named for " + file.device->Name() : "was measured on " + measured_on;
-      notes_.push_back(
-          absl::StrFormat("%s is not used: it %s, and the device is %s", file.path, origin, device_.Name()));
+      notes_.push_back(absl::StrFormat("%s is not used: %s", file.path, fits.message()));
       return absl::OkStatus();
     }
     for (const Operation operation : {Operation::kConvolution, Operation::kGemm}) {
       const CatalogueInfo& chosen = *catalogues_[static_cast<size_t>(operation)];
-      const std::string& own = file.provenance.catalogue(operation);
-      if (own.empty() || own == chosen.name || !chosen.Serves(operation) || std::erase(served, chosen.name) == 0)
-        continue;
-      notes_.push_back(absl::StrFormat("%s is not used for the %s catalogue: it has measurements of the %s catalogue",
-                                       file.path, chosen.name, own));
+      const absl::Status fits = CheckCatalogue(file, operation, chosen.name);
+      if (fits.ok() || !chosen.Serves(operation) || std::erase(served, chosen.name) == 0) continue;
+      notes_.push_back(
+          absl::StrFormat("%s is not used for the %s catalogue: %s", file.path, chosen.name, fits.message()));
     }
     if (served.empty()) return absl::OkStatus();
     FP_ASSIGN_OR_RETURN(FindDb records, FindDb::Load(file.path));

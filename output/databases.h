@@ -11,15 +11,18 @@
 
 namespace firstpick::output {
 
-// These give the text in pieces, since it can be larger than the database. They show `most` findings at most.
-void WriteAuditAsText(const AuditReport& report, size_t most, const std::function<void(std::string_view)>& write);
+// Text and Markdown show each fact once, and JSON every finding as well. They show `most` at most.
+std::string AsText(const AuditReport& report, size_t most);
+std::string AsMarkdown(const AuditReport& report, size_t most);
+// In pieces, since it can be larger than the database.
 void WriteAuditAsJson(const AuditReport& report, size_t most, const std::function<void(std::string_view)>& write);
 
 std::string AsText(const PerfDbAudit& audit, size_t most);
+std::string AsMarkdown(const PerfDbAudit& audit, size_t most);
 std::string AsJson(const PerfDbAudit& audit, size_t most);
 
-// A line for each problem among the first `most` findings.
-std::string RetuneCommands(const AuditReport& report, size_t most, std::string_view indent);
+// A line for each flagged problem.
+std::string RetuneCommands(const AuditReport& report);
 
 std::string RepairAsText(const Repaired& repaired);
 std::string RepairAsJson(const Repaired& repaired);

@@ -1,4 +1,4 @@
-// The comparison of two find-dbs. Each list shows `most` problems at most.
+// The comparison of two find-dbs or perf-dbs. Each list shows `most` problems at most.
 #pragma once
 
 #include <string>

@@ -14,6 +14,7 @@ std::string AdviseOnNothing(const workload::Exported& exported) {
   if (exported.Count(Outcome::kToTune) > 0) {
     return "\nNo record was written, so MIOpen will search as before. Add --all to write the unsure picks too.\n";
   }
+  if (exported.Count(Outcome::kToMeasure) > 0) return "\nNo record was written, so MIOpen will search as before.\n";
   return "\nNo record was written, as none of these problems can use a new one. `firstpick report` shows where the "
          "time goes.\n";
 }
@@ -29,21 +30,18 @@ std::string AsText(const workload::Exported& exported) {
     if (exported.Count(outcome) > 0) absl::StrAppendFormat(&out, "  %s %s\n", problems(outcome), text);
   };
   add(Outcome::kExported, "predicted in " + exported.db_path);
-  if (exported.configs > 0) {
-    absl::StrAppendFormat(&out, "  %s predicted in %s\n", Counted(exported.configs, "configuration", "configurations"),
-                          exported.perf_db_path);
-  }
   add(Outcome::kToTune, "left to tune in " + exported.tune_path + ": the pick is not sure (--all exports those too)");
+  add(Outcome::kToMeasure, "left to measure in " + exported.tune_path + ": MIOpen may have a far faster solver");
   add(Outcome::kHasRecord, "with a record already");
   add(Outcome::kNoSolver, "with no solver within the limits");
   add(Outcome::kNotConvolution, "for which MIOpen keeps no record");
   if (exported.Count(Outcome::kExported) == 0) out += AdviseOnNothing(exported);
-  if (exported.Count(Outcome::kExported) + exported.Count(Outcome::kToTune) == 0) return out;
+  if (exported.Count(Outcome::kExported) + exported.CountLeftToTune() == 0) return out;
   absl::StrAppendFormat(&out,
                         "\nFor MIOpen to read the folder, even its usual one if your home is on a network:\n  export "
                         "MIOPEN_USER_DB_PATH=%s\n",
                         ShellWord(exported.folder));
-  if (exported.Count(Outcome::kToTune) > 0) {
+  if (exported.CountLeftToTune() > 0) {
     absl::StrAppendFormat(&out, "To measure the unsure problems, on the GPU:\n  sh %s\n",
                           ShellWord(exported.tune_path));
   }
@@ -55,19 +53,17 @@ std::string AsText(const workload::Exported& exported) {
 
 std::string AsJson(const workload::Exported& exported) {
   const workload::Workload& work = *exported.work;
-  const auto path_if = [&](Outcome outcome, const std::string& path) {
-    return exported.Count(outcome) > 0 ? std::optional(path) : std::nullopt;
+  const auto path_if = [](int64_t count, const std::string& path) {
+    return count > 0 ? std::optional(path) : std::nullopt;
   };
   return JsonLine([&](JsonWriter& json) {
     json.Field("device", work.ranker.device().Name());
     json.Field("miopen_version", FormatVersion(work.ranker.miopen_version()));
     json.Key("environment").Object([&] { json.Field("MIOPEN_USER_DB_PATH", exported.folder); });
-    json.Field("file", path_if(Outcome::kExported, exported.db_path));
-    json.Field("tune_file", path_if(Outcome::kToTune, exported.tune_path));
+    json.Field("file", path_if(exported.Count(Outcome::kExported), exported.db_path));
+    json.Field("tune_file", path_if(exported.CountLeftToTune(), exported.tune_path));
     json.Field("exported", exported.Count(Outcome::kExported));
-    json.Field("to_tune", exported.Count(Outcome::kToTune));
-    json.Field("perf_db_file", exported.configs > 0 ? std::optional(exported.perf_db_path) : std::nullopt);
-    json.Field("configs", exported.configs);
+    json.Field("to_tune", exported.CountLeftToTune());
     json.Field("product", work.ranker.device().product);
     size_t index = 0;
     json.Key("problems").Objects(work.diagnosis.problems, [&](const workload::ProblemDiagnosis& problem) {

@@ -5,7 +5,7 @@
 
 #include "engine/base/status.h"
 #include "engine/eval/score.h"
-#include "engine/miopen/db_files.h"
+#include "engine/miopen/origin.h"
 #include "firstpick/catalogues.h"
 #include "models/serve/built_in.h"
 #include "workflows/timing_csv.h"
@@ -66,6 +66,14 @@ absl::StatusOr<Options> OptionsForFile(const std::string& path, const Choices& c
   options.environment = std::nullopt;
   options.databases.clear();
   options.cache_entries = 0;
+  if (!options.device.empty()) {
+    FP_ASSIGN_OR_RETURN(const Device chosen, devices.Find(options.device));
+    if (const absl::Status fits = CheckArchitecture(name, chosen); !fits.ok()) return WithContext(path, fits);
+    if (!CheckDevice(name, chosen).ok()) {
+      notify(absl::StrFormat("%s: taking its times for those of %s, which it names", path, name.device->Name()));
+      options.device.clear();
+    }
+  }
   if (options.device.empty() && name.device) options.device = name.device->ExactName();
   if (!choices.version_is_given && name.version) options.miopen_version = *name.version;
 

@@ -19,8 +19,9 @@ struct MeasuredFile {
 };
 
 // The catalogue is the one that the side file names.
-// The device is the chosen one, else the side file's or the name's, else the GPU present. The version is the chosen
-// one, else the one in the name, else the one whose rules agree best with the entries.
+// The device is the side file's or the name's, else the chosen one, else the GPU present; a file of another
+// architecture than the chosen one is refused. The version is the chosen one, else the one in the name, else the one
+// whose rules agree best with the entries.
 absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Choices& choices, const Notify& notify);
 
 // How well a file's entries agree with a ranker's rules; the greater, the better.

@@ -1,7 +1,13 @@
 #include "workflows/tune.h"
 
+#include <algorithm>
+
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/db/find_db.h"
+#include "engine/io/file.h"
+#include "engine/io/output_file.h"
+#include "engine/miopen/origin.h"
 #include "workflows/answers.h"
 #include "workflows/batch.h"
 
@@ -34,6 +40,26 @@ absl::StatusOr<ShardWork> OwnShard(const Ranker& running, const Batch& batch, co
   return TakeShard(batch.problems, *request.shard, cost);
 }
 
+// Refuses an output that holds, or is named for, the measurements of another device or catalogue.
+absl::Status CheckDestination(const std::string& path, const Ranker& ranker) {
+  FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
+  const bool exists = PathExists(path);
+  const absl::Status fits =
+      CheckDevice(exists ? DescribeDbFile(path, devices) : DescribeDbName(path, devices), ranker.device());
+  if (!fits.ok()) return WithContext(path, fits);
+  if (!exists) return absl::OkStatus();
+  FP_RETURN_IF_ERROR(CheckOutput({path, FileKind::kFindDb}));
+  // Where no side file tells, the solvers do.
+  FP_ASSIGN_OR_RETURN(const FindDb records, FindDb::Load(path));
+  const auto is_known = [&](const FindDb::Name& name) { return ranker.HasSolver(name.text); };
+  if (records.size() == 0 || std::ranges::any_of(records.names(), is_known) ||
+      !records.provenance().catalogue(OperationOf(records[0].problem())).empty()) {
+    return absl::OkStatus();
+  }
+  return BadInput("%s: it has measurements of another catalogue: this backend has no solver %s, nor any other of them",
+                  path, Quoted(records.names().front().text));
+}
+
 }  // namespace
 
 absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_bad_line, const Notify& notify,
@@ -55,6 +81,7 @@ absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_ba
 
 absl::StatusOr<TuneResult> TuneBatch(Runner& runner, const Batch& batch, const TuneRequest& request,
                                      const Progress& progress) {
+  FP_RETURN_IF_ERROR(CheckDestination(request.tuning.out, runner.ranker()));
   TuneResult result{&request, &runner.ranker(), batch.bad_lines, {batch.problems, 1, ""}};
   if (request.shard) {
     FP_ASSIGN_OR_RETURN(result.work, OwnShard(runner.ranker(), batch, request));

@@ -85,7 +85,7 @@ class DbDocument::Loader {
     }
     if (parsed.entries.empty()) return;
     stored.standing = key_ == parsed.key ? Standing::kRecord : Standing::kMisspelled;
-    document_.measurements_.has_operation[parsed.problem->index()] = true;
+    document_.measurements_.Add(*parsed.problem);
     for (const EntryText& entry : parsed.entries) {
       if (!document_.HasSolver(entry.solver)) document_.solver_names_.emplace(entry.solver, true);
     }

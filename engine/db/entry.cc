@@ -27,7 +27,8 @@ std::optional<Algorithm> ParseAlgorithm(std::string_view name, const Problem& pr
 }
 
 absl::StatusOr<EntryFields> SplitEntry(std::string_view text) {
-  std::string_view rest = text;
+  std::string_view rest = Trim(text);
+  ConsumeSuffix(rest, kPredictionMark);
   const std::string_view head = Trim(TakeUntil(rest, ':'));
   const bool older_form = head.starts_with(kAlgorithmStem);
   const std::string_view solver = older_form ? Trim(TakeUntil(rest, ',')) : head;
@@ -78,6 +79,7 @@ void AppendEntries(std::string& out, const Problem& problem, std::span<const Ent
     out += std::exchange(separator, ';');
     out += stays_older ? std::string(entry.text)
                        : JoinEntry({entry.solver, read.time, std::to_string(entry.workspace_bytes), algorithm});
+    if (!stays_older && entry.text.ends_with(kPredictionMark)) out += kPredictionMark;
   }
   out += '\n';
 }

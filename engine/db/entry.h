@@ -13,7 +13,13 @@
 
 namespace firstpick {
 
+// It follows an entry that `export` predicted. MIOpen reads three fields, and passes over the rest.
+inline constexpr std::string_view kPredictionMark = ",predicted";
+
 struct EntryText {
+  // A newer MIOpen lists a solver that it had no workspace to time with 1e+30, so as to search again when it has.
+  bool IsSkipped() const { return time_ms == 1e30; }
+
   std::string_view solver;
   double time_ms = 0;  // any number; whether it is possible depends on the device
   int64_t workspace_bytes = 0;

@@ -91,7 +91,7 @@ class FindDb::Loader {
       return NoteDamage(line, absl::StrFormat("the key of line %d occurs again", db_[*earlier].line));
     }
     for (const EntryText& entry : parsed.entries) {
-      if (entry.algorithm) AddEntry(entry, line);
+      if (entry.algorithm && !entry.IsSkipped()) AddEntry(entry, line);
     }
     if (db_.entries_.size() == db_.starts_.back().entry) return;
     const auto record = static_cast<uint32_t>(db_.size());

@@ -1,7 +1,5 @@
 #include "engine/db/locked_db.h"
 
-#include <filesystem>
-
 #include "engine/base/status.h"
 #include "engine/db/side_file.h"
 #include "engine/io/file.h"
@@ -54,19 +52,6 @@ absl::Status LockedDb::Commit(AtomicFile& replacement) const {
   absl::Status stamped = StampForMiopen(path_);
   if (target_ != path_) stamped.Update(StampForMiopen(target_));
   return stamped.ok() ? stamped : WithContext(path_ + " is written, but a running MIOpen will not reload it", stamped);
-}
-
-absl::StatusOr<std::string> LockedDb::KeepOriginal() const {
-  std::string name = target_ + ".orig";
-  for (int number = 2; PathExists(name); ++number) name = absl::StrFormat("%s.%d.orig", target_, number);
-  FP_ASSIGN_OR_RETURN(const SideFile side_file, SideFile::Load(path_));
-  FP_RETURN_IF_ERROR(side_file.Save(name));
-  // The replacement is a new file, so a link keeps the old one. Not every file system has links.
-  std::error_code error;
-  std::filesystem::create_hard_link(target_, name, error);
-  if (error) std::filesystem::copy_file(target_, name, error);
-  if (error) return SystemError(name, "write", error.value());
-  return name;
 }
 
 }  // namespace firstpick

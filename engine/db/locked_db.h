@@ -45,9 +45,6 @@ class LockedDb {
   AtomicFile StartReplacing() const { return AtomicFile(target_); }
   absl::Status Commit(AtomicFile& replacement) const;
 
-  // Keeps the file as it is now, and its side file, under a new name that ends in ".orig". Gives that name.
-  absl::StatusOr<std::string> KeepOriginal() const;
-
  private:
   LockedDb() = default;
 

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 
 #include "engine/base/status.h"
@@ -221,9 +222,10 @@ std::vector<std::string> PerfDbsOf(const std::string& find_db, const std::string
   std::vector<std::string> found;
   const auto add_first_of = [&](std::initializer_list<std::string> choices) {
     for (const std::string& choice : choices) {
-      if (PathExists(choice)) return found.push_back(choice);
+      std::error_code ignored;
+      if (std::filesystem::is_regular_file(choice, ignored)) return found.push_back(choice);
       for (const char* const suffix : kPackingSuffixes) {
-        if (PathExists(choice + suffix)) return found.push_back(choice + suffix);
+        if (std::filesystem::is_regular_file(choice + suffix, ignored)) return found.push_back(choice + suffix);
       }
     }
   };

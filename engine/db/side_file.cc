@@ -2,11 +2,14 @@
 
 #include <unistd.h>
 
+#include <filesystem>
 #include <vector>
 
 #include "absl/strings/str_join.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/db/entry.h"
+#include "engine/io/atomic_file.h"
 #include "engine/io/file.h"
 #include "engine/io/line_reader.h"
 
@@ -69,6 +72,8 @@ absl::StatusOr<SideFile> SideFile::Read(const std::string& db_path, bool with_ma
   SideFile file;
   const std::string path = PathFor(db_path);
   if (!PathExists(path)) return file;
+  if (std::error_code ignored; std::filesystem::is_other(path, ignored))
+    return BadInput("%s: not a regular file", path);
   bool has_header = false;
   const auto take = [&](const Line& line) {
     if (line.too_long) return BadInput("the line is longer than 1 MiB");
@@ -111,7 +116,11 @@ absl::Status SideFile::Save(const std::string& db_path) const {
   for (const auto& [key, entries] : entries_of_key_) {
     absl::StrAppendFormat(&text, "%s=%s\n", key, absl::StrJoin(entries, ";"));
   }
-  return WriteFileAtomically(path, text);
+  FP_ASSIGN_OR_RETURN(std::string target, WritableTarget(path));
+  AtomicFile file(std::move(target), db_path);
+  file.Append(text);
+  const int cause = file.Commit();
+  return cause == 0 ? absl::OkStatus() : SystemError(path, "write", cause);
 }
 
 void SideFile::Add(std::string_view line) {
@@ -130,27 +139,34 @@ void SideFile::Remove(std::string_view line) {
 }
 
 bool SideFile::MarksEntry(std::string_view key, std::string_view entry) const {
+  if (entry.ends_with(kPredictionMark)) return true;
   const auto found = entries_of_key_.find(key);
   return found != entries_of_key_.end() && found->second.contains(entry);
 }
 
 bool SideFile::Marks(std::string_view line) const {
   const std::string_view key = TakeKey(line);
-  if (!MarksKey(key)) return false;
   while (!line.empty()) {
     if (MarksEntry(key, Trim(TakeUntil(line, ';')))) return true;
   }
   return false;
 }
 
-std::string SideFile::Strip(std::string_view line) const {
+std::string SideFile::Strip(std::string_view line) const { return Rewrite(line, false); }
+
+std::string SideFile::WithOwnMarks(std::string_view line) const { return Rewrite(line, true); }
+
+std::string SideFile::Rewrite(std::string_view line, bool keep_predictions) const {
   if (!Marks(line)) return std::string(line);
   const bool ended = line.ends_with('\n');
   const std::string_view key = TakeKey(line);
   std::vector<std::string> kept;
   while (!line.empty()) {
-    const std::string_view entry = Trim(TakeUntil(line, ';'));
-    if (!entry.empty() && !MarksEntry(key, entry)) kept.emplace_back(entry);
+    std::string_view entry = Trim(TakeUntil(line, ';'));
+    const bool predicted = MarksEntry(key, entry);
+    if (entry.empty() || (predicted && !keep_predictions)) continue;
+    ConsumeSuffix(entry, kPredictionMark);
+    kept.emplace_back(entry).append(predicted ? kPredictionMark : "");
   }
   return kept.empty() ? "" : absl::StrFormat("%s=%s%s", key, Join(kept, ";"), ended ? "\n" : "");
 }

@@ -1,6 +1,6 @@
-// What a find-db cannot say of itself: where its measurements come from, and which of its entries are predictions.
-// An entry is a prediction while its text is unchanged, so whatever MIOpen measures later counts as a measurement
-// without anyone updating the side file. docs/formats.md has the format.
+// What a find-db cannot say of itself: where its measurements come from. Release cdae1a6 also listed its predictions
+// here, each of which is one while its text is unchanged; now they carry their own mark. docs/formats.md has the
+// format.
 #pragma once
 
 #include <functional>
@@ -35,11 +35,14 @@ class SideFile {
   void RemoveAll() { entries_of_key_.clear(); }
 
   bool MarksKey(std::string_view key) const { return entries_of_key_.contains(key); }
+  // By its own mark, or by this file.
   bool MarksEntry(std::string_view key, std::string_view entry) const;
   // Whether any entry of the line is a prediction.
   bool Marks(std::string_view line) const;
   // The line without its predictions; empty if it has nothing else. A line that is not marked comes back as it is.
   std::string Strip(std::string_view line) const;
+  // The same line, with their own mark on the predictions that only this file marks.
+  std::string WithOwnMarks(std::string_view line) const;
 
   bool operator==(const SideFile&) const = default;
 
@@ -47,6 +50,7 @@ class SideFile {
 
  private:
   static absl::StatusOr<SideFile> Read(const std::string& db_path, bool with_marks);
+  std::string Rewrite(std::string_view line, bool keep_predictions) const;
 
   std::map<std::string, std::set<std::string, std::less<>>, std::less<>> entries_of_key_;
 };

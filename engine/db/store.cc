@@ -7,6 +7,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/db/record_parser.h"
+#include "engine/device/device_table.h"
 #include "engine/io/file.h"
 
 namespace firstpick {
@@ -24,6 +25,14 @@ void AddMissing(std::vector<EntryText>& entries, std::span<const EntryText> othe
   for (const EntryText& other : others) {
     if (std::ranges::count(entries, other.solver, &EntryText::solver) == 0) entries.push_back(other);
   }
+}
+
+// "gfx942:304" in place of "mi300x" if that is all that `other` knows of the same device.
+std::string AsExactAs(const std::string& device, const std::string& other) {
+  if (device.empty() || other.empty() || device == other) return device;
+  const absl::StatusOr<DeviceTable> devices = DeviceTable::BuiltIn();
+  const absl::StatusOr<Device> found = devices.ok() ? devices->Find(device) : devices.status();
+  return found.ok() && found->Name() == other ? other : device;
 }
 
 struct NewRecord {
@@ -52,7 +61,8 @@ absl::StatusOr<Measurements> Together(const Measurements& earlier, const Measure
   };
   const Provenance& a = earlier.provenance;
   const Provenance& b = added.provenance;
-  FP_ASSIGN_OR_RETURN(both.provenance.device, join("device", a.device, earlier.any(), b.device, added.any()));
+  FP_ASSIGN_OR_RETURN(both.provenance.device, join("device", AsExactAs(a.device, b.device), earlier.any(),
+                                                   AsExactAs(b.device, earlier.any() ? a.device : ""), added.any()));
   for (size_t i = 0; i < both.has_operation.size(); ++i) {
     both.has_operation[i] = earlier.has_operation[i] || added.has_operation[i];
     // A run of convolutions may name the catalogue that it would use for GEMMs.
@@ -77,7 +87,7 @@ absl::Status StoreMeasurements(const std::string& path, std::string_view records
   for (std::string_view rest = records; !rest.empty();) {
     ParsedLine& parsed = new_parser.Parse(LineOf(0, TakeLine(rest)));
     if (!parsed.faults.empty()) return BadInput("%s: cannot store a record: %s", path, parsed.faults.front().message);
-    added.has_operation[parsed.problem->index()] = true;
+    added.Add(*parsed.problem);
     NewRecord& record = new_records[parsed.key];
     AddMissing(parsed.entries, record.entries);
     record = {*parsed.problem, parsed.entries};
@@ -93,7 +103,7 @@ absl::Status StoreMeasurements(const std::string& path, std::string_view records
   for (std::string_view rest = before; !rest.empty();) {
     const std::string_view line = TakeLine(rest);
     const ParsedLine& parsed = parser.Parse(LineOf(0, line));
-    if (!parsed.entries.empty()) earlier.has_operation[parsed.problem->index()] = true;
+    if (!parsed.entries.empty()) earlier.Add(*parsed.problem);
     const auto record = new_records.find(parsed.key);
     if (record == new_records.end() || (record->second.written && !parsed.entries.empty())) {
       text.append(line).append(line.ends_with('\n') ? "" : "\n");

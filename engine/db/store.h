@@ -23,9 +23,10 @@ absl::StatusOr<int64_t> RemovePredictions(const std::string& path);
 // A set of measurements, as far as its provenance goes.
 struct Measurements {
   bool any() const { return has_operation[0] || has_operation[1]; }
+  void Add(const Problem& problem) { has_operation[OperationOf(problem) == Operation::kGemm ? 1 : 0] = true; }
 
   Provenance provenance;
-  std::array<bool, 2> has_operation = {};
+  std::array<bool, 2> has_operation = {};  // as Provenance::catalogues
 };
 
 // Both sets as one. What is not known of one is not known of the whole. Fails if they name two devices, or two

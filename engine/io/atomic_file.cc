@@ -41,7 +41,7 @@ void SyncFolderOf(const std::string& path) {
 
 }  // namespace
 
-AtomicFile::AtomicFile(std::string path)
+AtomicFile::AtomicFile(std::string path, const std::string& like)
     : path_(std::move(path)), aside_(AsideOf(path_)), file_(std::fopen(aside_.c_str(), "wxe"), std::fclose) {
   if (file_ == nullptr) {
     error_ = errno;
@@ -49,7 +49,7 @@ AtomicFile::AtomicFile(std::string path)
   }
   // A forked child that exits would write a buffer out a second time.
   std::setvbuf(file_.get(), nullptr, _IONBF, 0);
-  CopyOwnerAndMode(path_, fileno(file_.get()));
+  CopyOwnerAndMode(like.empty() ? path_ : like, fileno(file_.get()));
 }
 
 AtomicFile::~AtomicFile() {

@@ -11,8 +11,8 @@ namespace firstpick {
 
 class AtomicFile {
  public:
-  // The new file takes the owner and the mode of the one that it replaces.
-  explicit AtomicFile(std::string path);
+  // The new file takes the owner and the mode of the one that it replaces, or of `like` if that is named.
+  explicit AtomicFile(std::string path, const std::string& like = "");
   AtomicFile(AtomicFile&&) noexcept = default;
   AtomicFile& operator=(AtomicFile&&) = delete;
   // Without a Commit, nothing has changed and nothing is left behind.

@@ -100,7 +100,8 @@ absl::StatusOr<std::vector<std::string>> ListFolder(const std::string& folder) {
   std::vector<std::string> paths;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    paths.push_back(entry->path().string());
+    // Opening a named pipe would wait for ever.
+    if (std::error_code ignored; !entry->is_other(ignored)) paths.push_back(entry->path().string());
   }
   if (error) return SystemError(folder, "list", error.value());
   std::ranges::sort(paths);

@@ -21,9 +21,21 @@ constexpr auto kRetryInterval = 2ms;
 constexpr auto kRefreshInterval = 1ms;
 constexpr auto kAbandonedAfter = 5s;
 
-// Every user must be able to open what is made here, whatever the umask.
+// It serves those who may write the folder above it, whatever the umask. If that is everyone, each removes only their
+// own.
+void MakeLockFolder(const std::filesystem::path& path) {
+  if (mkdir(path.c_str(), ACCESSPERMS) != 0) return;
+  const FileDescriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  struct stat above{};
+  if (fstatat(folder.get(), "..", &above, 0) != 0) return;
+  [[maybe_unused]] const bool given = fchown(folder.get(), above.st_uid, above.st_gid) == 0 ||
+                                      fchown(folder.get(), static_cast<uid_t>(-1), above.st_gid) == 0;
+  fchmod(folder.get(), (above.st_mode & ALLPERMS) | ((above.st_mode & S_IWOTH) != 0 ? S_ISVTX : 0));
+}
+
+// Every user must be able to open the file, whatever the umask.
 FileDescriptor OpenShared(const std::filesystem::path& path) {
-  if (mkdir(path.parent_path().c_str(), 0777) == 0) chmod(path.parent_path().c_str(), 0777);
+  MakeLockFolder(path.parent_path());
   constexpr int kFlags = O_RDWR | O_NOFOLLOW | O_CLOEXEC;
   while (true) {
     if (const int made = open(path.c_str(), kFlags | O_CREAT | O_EXCL, 0666); made >= 0 || errno != EEXIST) {

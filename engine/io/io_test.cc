@@ -169,11 +169,14 @@ TEST(Output, NeverReplacesAnInputOrAnotherKindOrAReadOnlyFile) {
   for (const std::string& input : {db, link, folder.path() + "/dbs"}) {
     EXPECT_THAT(ErrorOf(WriteOutput({db, FileKind::kFindDb, {"", input}}, "")), HasSubstr("it is the input"));
   }
-  EXPECT_THAT(ErrorOf(WriteOutput({link, FileKind::kPage}, "")), HasSubstr("it is a find-db, not a page"));
+  EXPECT_THAT(ErrorOf(WriteOutput({link, FileKind::kPage}, "")), HasSubstr("it is not a page that firstpick wrote"));
   const std::string notes = folder.Write("notes", "# Notes\nKeep these.\n");
   EXPECT_THAT(ErrorOf(WriteOutput({notes, FileKind::kList}, "")), HasSubstr("it is not a list"));
-  const std::string page = folder.Write("page", "<!DOCTYPE html>");
+  const std::string page = folder.Write("page", Sealed(FileKind::kPage, "<html>"));
+  EXPECT_THAT(ErrorOf(CheckOutput({page, FileKind::kPlot})), HasSubstr("it is not a plot"));
   EXPECT_EQ(ErrorOf(WriteOutput({page, FileKind::kPage}, "<html>")), "no error");
+  const std::string edited = folder.Write("edited", "<p>" + Sealed(FileKind::kPage, "<html>"));
+  EXPECT_THAT(ErrorOf(CheckOutput({edited, FileKind::kPage})), HasSubstr("it has been edited"));
   fs::permissions(page, fs::perms::owner_read);
   EXPECT_THAT(ErrorOf(WriteOutput({page, FileKind::kPage}, "")), HasSubstr("it is read-only"));
 }
@@ -184,7 +187,7 @@ TEST(Output, FollowsALinkThatLeadsNowhereYet) {
   std::filesystem::create_symlink("page", link);
   ASSERT_EQ(ErrorOf(WriteOutput({link, FileKind::kPage}, "<html>")), "no error");
   EXPECT_TRUE(std::filesystem::is_symlink(link));
-  EXPECT_EQ(Unwrap(ReadFile(folder.path() + "/page", 99)), "<html>");
+  EXPECT_EQ(Unwrap(ReadFile(folder.path() + "/page", 999)), Sealed(FileKind::kPage, "<html>"));
 }
 
 TEST(Yaml, PlacesTextThatWasFoldedOrQuoted) {

@@ -50,7 +50,7 @@ std::optional<DbFile> ChooseSystemFile(std::span<const DbFile> files, const Devi
 
 }  // namespace
 
-DbFile DescribeDbFile(const std::string& path, const DeviceTable& devices) {
+DbFile DescribeDbName(const std::string& path, const DeviceTable& devices) {
   DbFile file;
   file.path = path;
   std::string_view name = WithoutPackingSuffix(BaseName(path));
@@ -61,12 +61,19 @@ DbFile DescribeDbFile(const std::string& path, const DeviceTable& devices) {
     file.named_as_perf_db =
         file.source == Source::kSystemDb || ConsumeSuffix(name, ".udb.txt") || ConsumeSuffix(name, "_1.1.0.udb");
   }
-  // Whoever loads the records reports a side file that cannot be read.
-  file.provenance = SideFile::LoadProvenance(path).value_or(Provenance());
-  const std::string_view named = TakeUntil(name, '.');
-  absl::StatusOr<Device> device = devices.Find(file.provenance.device.empty() ? named : file.provenance.device);
+  absl::StatusOr<Device> device = devices.Find(TakeUntil(name, '.'));
   if (device.ok()) file.device = *std::move(device);
   while (!name.empty() && !file.version) ReadVersion(TakeUntil(name, '.'), file);
+  return file;
+}
+
+DbFile DescribeDbFile(const std::string& path, const DeviceTable& devices) {
+  DbFile file = DescribeDbName(path, devices);
+  // Whoever loads the records reports a side file that cannot be read.
+  file.provenance = SideFile::LoadProvenance(path).value_or(Provenance());
+  if (file.provenance.device.empty()) return file;
+  absl::StatusOr<Device> device = devices.Find(file.provenance.device);
+  file.device = device.ok() ? std::optional(*std::move(device)) : std::nullopt;
   return file;
 }
 

@@ -27,6 +27,7 @@ struct DbFile {
   bool named_as_perf_db = false;  // BASE.db.txt and BASE.HIP.3_5_1_TWEAK.udb.txt, or in SQLite .db and .udb
 };
 
+DbFile DescribeDbName(const std::string& path, const DeviceTable& devices);
 // By the name and the side file. Where the side file names a device, that one counts.
 DbFile DescribeDbFile(const std::string& path, const DeviceTable& devices);
 

@@ -18,7 +18,6 @@ bool IsUserDbName(std::string_view path) { return path.ends_with(".ufdb.txt") ||
 }  // namespace
 
 absl::StatusOr<std::vector<std::unique_ptr<FileLock>>> TakeMiopenLocks(const std::string& path,
-
                                                                        const std::string& temporary_folder,
                                                                        Deadline deadline) {
   namespace fs = std::filesystem;
@@ -56,11 +55,10 @@ absl::StatusOr<std::vector<std::unique_ptr<FileLock>>> TakeMiopenLocks(const std
 }
 
 absl::Status StampForMiopen(const std::string& path) {
-  const std::string stamp = path + ".time";
-  if (!IsUserDbName(path) && !PathExists(stamp)) return absl::OkStatus();
+  if (!IsUserDbName(path)) return absl::OkStatus();
   // MIOpen compares it with its own steady clock. The wall clock would force a reload on every lookup.
   const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-  return WriteFileAtomically(stamp, std::to_string(now.count()));
+  return WriteFileAtomically(path + ".time", std::to_string(now.count()));
 }
 
 }  // namespace firstpick

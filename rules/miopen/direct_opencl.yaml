@@ -203,7 +203,8 @@ solvers:
 
   - name: ConvHipBwdWrW53
     id: 24
-    former_name: {name: ConvOclBwdWrW53, until: "3.5"}
+    # Only the class is renamed: databases and the API keep the old name (rocm-libraries 6935).
+    former_name: {name: ConvOclBwdWrW53, until: "99.0"}
     algorithm: Direct
     architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
     needs_compile: true

@@ -47,7 +47,7 @@ expect 0 "model" "$program" rank --device gfx908 --no-db --model adapted.fpm "co
 
 expect 2 "it is the input" "$program" train "$db" --out "./$db"
 cp "$db" other.txt
-expect 2 "is a find-db" "$program" train "$db" --out other.txt
+expect 2 "it is not a model that firstpick wrote" "$program" train "$db" --out other.txt
 expect 2 "is a find-db" "$program" eval "$db" --plot other.txt
 cmp "$db" other.txt || fail "a find-db was replaced"
 head -c 5000 first.fpm >cut.fpm

@@ -16,33 +16,39 @@ lacks out '"config'
 capture 0 "$firstpick" rank --device mi300x --json --configs $key
 has out "\"$assembly\"[^}]*\"config\":\"fwd,nhwc,fp16,[^}]*\"config_source\":\"model\""
 
-# An export adds to the user's line and changes no entry, is the same a second time, and can be undone.
+# An export writes no configuration, and takes out those that release cdae1a6 predicted.
 mkdir db
 printf '%s\n' "$(perf_key 64)=$assembly:$tuned" "$(perf_key 32)=$assembly:$tuned" | tee before >$user
 echo "MIOpenDriver convfp16 -n 8 -c 64 -H 56 -W 56 -k 64 -y 3 -x 3 -p 1 -q 1 -F 1" >run.log
-exported() { capture 0 "$firstpick" export run.log --all --out db "$@"; }
-exported --no-configs
-cmp before $user || fail "--no-configs changed the perf-db"
-exported
-has out '1 configuration predicted'
-has $user "^$(perf_key 64)=$assembly:$tuned;ConvHipImplicitGemmGroupFwdXdlops:DeviceGrouped[^;]*$"
-cp $user once
-exported
-cmp once $user || fail "a second export differs"
+capture 0 "$firstpick" export run.log --all --out db
+cmp before $user || fail "an export changed the perf-db"
 capture 0 "$firstpick" rank --db db --json --configs $key
 has out "\"config\":\"$tuned\",\"config_source\":\"user-db\""
-has out '"config":"DeviceGrouped[^"]*","config_source":"model"'
-capture 0 "$firstpick" db merge $user --out merged.udb.txt
-cmp before merged.udb.txt || fail "a merge took a prediction for a tuned entry"
-capture 0 "$firstpick" export --undo --out db
-cmp before $user || fail "the undo left a prediction"
+for command in 'export run.log --all' 'export --undo'; do
+  sed -i '1s/$/;ConvHipImplicitGemmGroupFwdXdlops:guess/' $user
+  printf '%s\n' 'firstpick-predictions 1' "$(perf_key 64)=ConvHipImplicitGemmGroupFwdXdlops:guess" >$user.predicted
+  capture 0 "$firstpick" db merge $user --out merged.udb.txt
+  cmp before merged.udb.txt || fail "a merge took a prediction for a tuned entry"
+  # shellcheck disable=SC2086 # several words
+  capture 0 "$firstpick" $command --out db
+  cmp before $user || fail "$command left a prediction"
+done
 
-# Where the system has tuned a solver, a prediction would hide that.
-mkdir system
-echo "$(perf_key 64)=ConvHipImplicitGemmGroupFwdXdlops:shipped" >system/gfx942130.db.txt
-exported --db system
-cmp before $user || fail "a prediction hides the system's entry"
-capture 0 "$firstpick" export --undo --out db
+# The gate: what is lost or invalid is worse, and a repair or the removal of what is invalid is not.
+verdict() {
+  capture "$1" "$firstpick" db diff "${@:3}" --device mi300x
+  has out "^Verdict: $2"
+}
+head -n 1 before >fewer
+verdict 1 'worse: 1 configuration is lost' before fewer
+verdict 0 'better: 1 configuration is added' fewer before
+{ cat before && echo "$(perf_key 16)=$assembly:${tuned/fp16/fp32}"; } >invalid
+verdict 1 'worse: 1 new configuration is invalid' before invalid --markdown gate.md --html gate.html
+has gate.md 'the perf-db is \*\*worse'
+verdict 0 same invalid before
+{ cat before && echo "$(perf_key 64)=A:1" && echo "$(perf_key 8)=B:1;C:$(perf_key 4)=D:1;E:1"; } >torn
+capture 0 "$firstpick" db repair torn --out mended
+verdict 0 same torn mended
 
 # This key may be that of a single pixel, whose stride MIOpen ignores.
 plain=bwd,nhwc,fp32,0,0,64,32,16,16,16,4,1,1,2,1,0,0,0,0,0,1,4,1,1,1,4,1,64,1,2,1,1,1,8,1,32,0

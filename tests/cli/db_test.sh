@@ -62,6 +62,11 @@ db 1 audit $user --no-model --max 99
 lacks out $'\x01'
 has out 'To retune'
 
+db 1 audit $user --no-model --markdown audit.md
+# shellcheck disable=SC2016 # the backquotes are Markdown's
+has audit.md '^\| rejected \| 1 \| - \| `GemmFwd1x1_0_1` \| line 9 '
+lacks audit.md $'\x01'
+
 db 0 repair $user --out clean --json
 has out '"records":13,"rewritten":12,"dropped_records":1,"dropped_lines":2'
 holds clean "$(key 1)=$(naive 9.000);$(gemm 1.0e0)" "$(key 2)=$(gemm 1)" "$(key 3)=$(naive 1)" \
@@ -83,6 +88,12 @@ has $user.time '^[0-9]+$'
 printf '\xef\xbb\xbf' | cat - clean >marked
 db 1 audit marked --device mi300x --no-model --json
 found 1:malformed
+
+# One fact is one finding.
+for n in 1 2 3; do echo "$(key $n)=$(gemm 1 $n)"; done >repeated
+db 1 audit repeated --device mi300x --no-model
+has out '^1 finding, in 3 places'
+has out '^  This occurs 3 times, and costs 3.00 ms in all'
 
 # A slow winner among its neighbours; a tunable winner without parameters.
 for n in 8 12 16 24 32; do echo "$(key $n)=$(gemm $((n == 16 ? 160 : n)))"; done >slow
@@ -106,6 +117,10 @@ lines "508-2048-2048-3x3-256-2048-2048-1-1x1-1x1-1x1-0-NCHW-BF16-F=$ck:186,64112
 db 1 audit gfx950100.HIP.fdb.txt --json
 has out '"findings":\[\{"kind":"omitted-solver","line":1,'
 has out '"kind":"omitted-solver","line":2,[^}]*"solver":"ConvDirectNaiveConvFwd"'
+head -n 1 gfx950100.HIP.fdb.txt >gained
+db 1 diff /dev/null gained --device mi355x --markdown gained.md
+has out 'added record is over 2 times slower than what would have run'
+has gained.md 'the added record stops the search'
 
 # Merging, by each policy.
 lines "$(key 1)=$(gemm 3);$(naive 8)" "$(key 2)=${algo}GEMM:GemmFwdRest,1.50,3612672,rocBlas,<unused>" >a
@@ -133,6 +148,10 @@ db 0 diff old gfx906_60.HIP.3_6_0_abc.ufdb.txt --json
 has out '"compared":1,"winner_changed":0'
 db 0 merge gfx906_60.HIP.3_6_0_abc.ufdb.txt --miopen-version 3.3 --out back
 holds back "$wide=ConvOclDirectFwd11x11:1,0,${algo}Direct"
+# The class of this solver has a new name in 3.6, but its name in a database has not.
+echo "32-56-56-3x3-32-56-56-8-1x1-1x1-1x1-0-NCHW-FP32-W=ConvOclBwdWrW53:1,294912,miopenConvolutionBwdWeightsAlgoDirect" >wrw
+db 0 repair wrw --device gfx906 --miopen-version 3.6 --out wrw_repaired
+has wrw_repaired '=ConvOclBwdWrW53:'
 db 2 merge $user gfx950100.HIP.fdb.txt --out mixed
 has err 'is of gfx942:304 and .* of gfx950:256'
 
@@ -190,7 +209,7 @@ db 2 repair a --out no/such/folder
 db 2 repair a --out a.bz2
 db 2 diff before after --html before
 db 2 diff before after --html merged
-has err 'it is a find-db, not a page'
+has err 'it is not a page that firstpick wrote'
 db 2 merge a --out notes
 db 2 audit clean --device mi300x --commands merged
 cmp merged kept
@@ -215,6 +234,11 @@ if [[ -z ${FIRSTPICK_DATA-} ]]; then
 fi
 db 1 diff "$FIRSTPICK_DATA"/{older,system}/gfx942130.HIP.fdb.txt.bz2 --json --max 1
 has out '"common":8133,.*"compared":8133,"winner_changed":2658,'
+system=$FIRSTPICK_DATA/system/gfx90a68.HIP.fdb.txt.bz2
+db 0 repair "$system" --out gfx90a68.HIP.fdb.txt
+lacks out 'Dropped 0 entries'
+db 0 diff "$system" gfx90a68.HIP.fdb.txt
+has out '^Verdict: same'
 for file in "$FIRSTPICK_DATA"/user/2026-06-16/*.ufdb.txt; do
   "$firstpick" db audit "$file" --json >out || (($? == 1))
   flagged=$(grep -oE '"flagged_records":[0-9]+' out | cut -d: -f2)

@@ -148,7 +148,6 @@ for product in r9700 mi350x mi325x h200; do
 done
 run 0 export decoder.log --device r9700 --build 3.5.1.a --out product --all --json
 has out '"product":"r9700"'
-has product/*.predicted r9700
 
 # Bad input.
 run 2 report - <<<'nothing of use'
@@ -179,8 +178,21 @@ run 2 export run.log --out foreign --no-model
 same slow.txt foreign/firstpick-tune.txt
 run 0 export run.log --out sizes --all --size 112x56 --batch-size 2
 has "sizes/$name" '^64-112-56-3x3-64-112-56-2-'
-run 0 export naive.log --out sure --device gfx1151 --build 3.5.0.abc
-has sure/gfx1151_20.HIP.3_5_0_abc.ufdb.txt '=ConvDirectNaiveConvFwd:[0-9.e+]+,0,miopenConvolutionFwdAlgoDirect$'
+
+# The naive solver is written only from a measurement, and no record hides a solver that the log shows running.
+run 1 export naive.log --out sure --device gfx1151 --build 3.5.0.abc --all
+has out '1 problem left to measure'
+lacks "sizes/$name" Naive
+chosen() { printf 'MIOpen(HIP): Info [%s\n' 'TryLoad] Find-db regenerating.' "Find] FW Chosen Algorithm: $1 , 0, 4.5"; }
+run 0 export <(cat naive.log && chosen ConvDirectNaiveConvFwd) --out sure --device gfx1151 --build 3.5.0.abc
+has sure/gfx1151_20.HIP.3_5_0_abc.ufdb.txt '=ConvDirectNaiveConvFwd:4.5,0,miopenConvolutionFwdAlgoDirect,predicted$'
+run 1 export <(echo "$key" && chosen ConvFromTheFuture) --out unknown --device mi300x --build 3.5.1.abc --all --json
+has out '"outcome":"to-measure"'
+# A vetoed solver is never written, even where MIOpen has chosen it.
+vetoed=ConvHipImplicitGemmGroupBwdXdlops
+run 0 export <(echo 255-64-64-3x3-256-64-64-16-1x1-1x1-1x1-0-NCHW-BF16-B && chosen $vetoed) --out vetoed --device mi300x \
+  --build 3.6.0.abc --all
+lacks vetoed/*.ufdb.txt $vetoed
 
 # Neither a user's record nor the system's is replaced or hidden.
 mkdir db
@@ -222,7 +234,6 @@ run 0 export --undo --out db
 has out 'Removed 1 predicted record'
 echo "$key=$(naive 3)" >>before
 same before "db/$name"
-lacks "db/$name.predicted" miopenConvolution
 
 # A side file of another version stops whatever would trust the database.
 echo 'firstpick-predictions 99' >"db/$name.predicted"

@@ -75,12 +75,15 @@ mkdir user
 for form in bzip2 powershell; do
   "$form" <db >user/$user_db
   cp db.predicted user/$user_db.predicted
-  for edit in 'export problems --device mi300x --build 3.5.1.abc --all --out user' 'export --undo --out user' \
-    "tune --backend cpu --batch problems --out user/$user_db"; do
+  for edit in 'export problems --device mi300x --build 3.5.1.abc --all --out user' 'export --undo --out user'; do
     # shellcheck disable=SC2086 # several words
     run 2 $edit
     has err "$user_db:1: not plain text"
     "$form" <db | cmp - user/$user_db
     cmp db.predicted user/$user_db.predicted
   done
+  echo gemm-4x4x4-1-NN-FP32 | run 0 tune --backend cpu --batch - --out "$form.txt"
+  "$form" <"$form.txt" >packed
+  run 2 tune --backend cpu --batch problems --out packed
+  has err "packed:1: not plain text"
 done

@@ -55,7 +55,7 @@ export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0
 
 # Ranking opens nothing for writing and takes no lock, so a read-only home folder serves.
 mkdir -p home/.config/miopen
-cp $db $db.predicted home/.config/miopen
+cp $db home/.config/miopen
 chmod -R a-w home
 HOME=$HOME/home strace -f -o calls -e trace=%file,fcntl,flock "$firstpick" rank --device mi300x "$(key 1000)" >out 2>err
 chmod -R u+w home
@@ -99,7 +99,6 @@ break_each_step() {
       esac
       [[ -n $(leftovers) ]] || continue
       ((status == 137)) || fail "$1, $fault at $call number $count: left $(leftovers)"
-      [[ $(leftovers) != *.udb.txt* ]] || run 0 "$@" # only an export writes the perf-db
       run 0 db merge $db --out $db
       [[ -z $(leftovers) ]] || fail "the next writer left $(leftovers)"
     done
@@ -118,4 +117,7 @@ echo gemm-8x8x8-1-NN-FP32 >small
 break_each_step db merge $db added --out $db
 break_each_step export added --device mi300x --build 3.5.1.abc --all --out user
 break_each_step export --undo --out user
+rm original/*
+db=user/tuned.txt
+echo gemm-4x4x4-1-NN-FP32 | run 0 tune --backend cpu --batch - --out original/tuned.txt
 break_each_step tune --backend cpu --batch small --out $db

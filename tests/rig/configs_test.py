@@ -1,5 +1,6 @@
 """Tests predicted configurations on the rig, whose MIOpen checks each one that it loads. `tests/rig/check` runs it."""
 
+import json
 import os
 import random
 import re
@@ -17,6 +18,7 @@ SOLVERS = [107, 108, 110]  # the assembly solver of each direction
 LAYERS = [Problem(8, 96, 160, 28, 3, direction=direction, channels_last=True) for direction in range(3)]
 LIBRARY = ["--miopen-version", "3.4.0", "--without", "ck", "--without", "mlir", "--no-db"]
 USER_DB = "gfx942130.HIP.3_4_0_.udb.txt"
+BASE_NAMES = {"gfx942": "gfx942130", "gfx90a": "gfx90a68"}
 ONLY_ASSEMBLY = {f"MIOPEN_DEBUG_CONV_{algorithm}": "0" for algorithm in ("GEMM", "DIRECT", "WINOGRAD")}
 
 
@@ -46,12 +48,21 @@ def describes(config: str, kernels: list[str]) -> bool:
     return any(shape in name and ("_gkgs" in name) == (f[17] != "0") for name in kernels)
 
 
-def export(problems: list[Problem], home: Path, device: str = "gfx942") -> Path:
-    folder = home / ".config/miopen"
-    log = "".join(f"MIOpenDriver {problem.command()}\n" for problem in problems)
-    flags = ["--device", device, *LIBRARY, "--build", "3.4.0.", "--all", "--out", str(folder)]
-    subprocess.run([RIG.firstpick, "export", "-", *flags], input=log, text=True, check=True, capture_output=True)
-    return folder
+def write_perf_db(problems: list[Problem], home: Path, device: str = "gfx942") -> Path:
+    """Stores the predicted configurations as if MIOpen had tuned them."""
+    lines = {}
+    for p, config in zip(problems, predicted(problems, device), strict=True):
+        image = p.size if p.direction == 0 else (p.size + 2 * p.padding() - p.filter) // p.stride + 1
+        read, written = (p.c, p.k) if p.direction == 0 else (p.k, p.c)
+        sizes = [2, read, image, image, 1, p.filter, p.filter, 1, written, p.n, p.padding(), p.padding(), 0]
+        sizes += [p.stride, p.stride, 0, 1, 1, 0, 0, 1]
+        key = "x".join([*map(str, sizes), "NHWC" if p.channels_last else "NCHW", p.type, "FBW"[p.direction]])
+        if config:
+            lines[key] = f"{key}=ConvAsmImplicitGemmGTCDynamic{('Fwd', 'Bwd', 'Wrw')[p.direction]}XdlopsNHWC:{config}\n"
+    database = home / ".config/miopen" / USER_DB.replace("gfx942130", BASE_NAMES[device])
+    database.parent.mkdir(parents=True, exist_ok=True)
+    database.write_text("".join(lines.values()))
+    return database
 
 
 def run_assembly(problems: list[Problem], home: Path, device: str = "gfx942") -> list[tuple[list[Problem], Run]]:
@@ -62,11 +73,11 @@ def run_assembly(problems: list[Problem], home: Path, device: str = "gfx942") ->
     ]
 
 
-class Export(unittest.TestCase):
+class PerfDb(unittest.TestCase):
     def test_the_library_accepts_and_runs_every_prediction(self) -> None:
         for device in ("gfx942", "gfx90a"):
             problems, home = varied_problems(COUNT), RIG.new_home()
-            export(problems, home, device)
+            write_perf_db(problems, home, device)
             for some, run in run_assembly(problems, home, device):
                 self.assertEqual(re.findall("Invalid config.*", run.errors), [])
                 for problem, config, answer in zip(some, predicted(some, device), run.answers(), strict=True):
@@ -78,8 +89,7 @@ class Export(unittest.TestCase):
         # A perf-db's key does not tell these from the same layer on one pixel, which the audit takes it for.
         problems = [p for p in varied_problems(COUNT) if not (p.direction == 1 and p.size == 2 and p.stride > 1)]
         home = RIG.new_home()
-        database = export(problems, home) / USER_DB
-        Path(f"{database}.predicted").unlink()
+        database = write_perf_db(problems, home)
         # Each problem gets the configuration of another in its direction.
         records = sorted((line.split("=") for line in database.read_text().splitlines()), key=lambda r: r[0][-6:])
         pairs = zip(records, records[1:] + records[:1], strict=True)
@@ -87,7 +97,7 @@ class Export(unittest.TestCase):
         audit = subprocess.run([RIG.firstpick, "db", "audit", database, "--json"], capture_output=True, check=False)
         refused = sum(run.errors.count("Invalid config") for _, run in run_assembly(problems, home))
         self.assertGreater(refused, COUNT // 10)
-        self.assertEqual(audit.stdout.count(b'"invalid-config"'), refused)
+        self.assertEqual([found["kind"] for found in json.loads(audit.stdout)["findings"]], ["invalid-config"] * refused)
 
 
 class Exec(unittest.TestCase):
@@ -108,8 +118,7 @@ class Exec(unittest.TestCase):
 
     def test_a_tuned_entry_wins(self) -> None:
         home = RIG.new_home()
-        database = export([LAYERS[0]], home) / USER_DB
-        Path(f"{database}.predicted").unlink()
+        database = write_perf_db([LAYERS[0]], home)
         tuned = "fwd,nhwc,fp16,0,1,32,64,32,16,64,4,1,1,1,1,0,0,0,0,0,1,8,1,1,1,4,1,32,1,8,2,1,1,4,1,32,0"
         database.write_text(f"{database.read_text().split(':')[0]}:{tuned}\n")
         self.assertFalse(describes(predicted(LAYERS)[0], ["_ex1_bt32x64x32_wt16x64x4_"]))

@@ -115,11 +115,10 @@ Finding AuditReport::operator[](size_t rank) const {
   return finding;
 }
 
-std::vector<std::string_view> AuditReport::KeysToRetune(size_t count) const {
+std::vector<std::string_view> AuditReport::KeysToRetune() const {
   std::vector<bool> seen(doubted_.size());
   std::vector<std::string_view> keys;
-  for (size_t rank = 0; rank < std::min(count, size()); ++rank) {
-    const Flag& flag = flags_[rank];
+  for (const Flag& flag : flags_) {
     const DbDocument::StoredLine& line = (*subject_.document)[flag.index];
     if (flag.kind == kDuplicate || seen[flag.index] || line.yields_to != 0) continue;
     seen[flag.index] = true;

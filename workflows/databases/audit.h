@@ -56,8 +56,8 @@ class AuditReport {
 
   // Whether a line of the document has a finding other than a duplicate, which casts no doubt on the first.
   bool IsDoubted(size_t index) const { return doubted_[index]; }
-  // The keys of such lines among the first `count` findings.
-  std::vector<std::string_view> KeysToRetune(size_t count) const;
+  // The keys of such lines, the costliest first.
+  std::vector<std::string_view> KeysToRetune() const;
 
   const AuditSubject& subject() const { return subject_; }
   const std::map<FindingKind, Total>& totals() const { return totals_; }

@@ -79,7 +79,7 @@ class Opener {
       FP_RETURN_IF_ERROR(LeaveRulesOut("no device in its name and no --device"));
     } else {
       FP_RETURN_IF_ERROR(ApplyRules(devices));
-      const std::string doubt = chosen.empty() ? "" : DoubtOfDevice(file);
+      const std::string doubt = chosen.empty() || file.device ? "" : DoubtOfDevice();
       if (!doubt.empty() && !for_change) notify_(request_.path + ": " + doubt);
       if (!doubt.empty() && for_change) FP_RETURN_IF_ERROR(LeaveRulesOut(doubt));
     }
@@ -139,14 +139,8 @@ class Opener {
     return absl::OkStatus();
   }
 
-  // Why the file seems not to be of the chosen device; empty if it does.
-  std::string DoubtOfDevice(const DbFile& file) const {
-    if (file.device) {
-      if (file.device->Name() == subject_.device) return "";
-      return absl::StrFormat("its %s says that it is of %s and not of %s",
-                             file.provenance.device.empty() ? "name" : "side file", file.device->Name(),
-                             subject_.device);
-    }
+  // Why a file that names no device seems not to be of the chosen one; empty if it does.
+  std::string DoubtOfDevice() const {
     const FindingKinds kinds = subject_.kinds.Among({kRejected, kImpossibleTime});
     const Sample sample = SampleOf(document(), subject_.judge, kinds);
     const int64_t misfits = sample.findings - SampleOf(document(), Judge(), kinds).findings;

@@ -112,6 +112,7 @@ void Checker::CheckEntry(const EntryText& entry) {
 }
 
 bool Checker::CheckTime(const EntryText& entry, const Solver* solver) {
+  if (entry.IsSkipped()) return false;
   if (!IsMeasurement(entry.time_ms)) {
     Add(kImpossibleTime, entry.solver, absl::StrFormat("%g ms is no measurement", entry.time_ms));
     return false;
@@ -232,6 +233,7 @@ void Checker::CheckConfigs() {
 void Checker::Explain(Finding& rejected) const {
   if (const auto rejection = engine()->rules().Judge(problem_)[*standard_->Find(rejected.solver)]) {
     absl::StrAppendFormat(&rejected.message, " by the clause %s (%s)", rejection->clause, rejection->place);
+    if (!rejection->veto.empty()) rejected.message += ", a veto: " + rejection->veto;
   }
 }
 

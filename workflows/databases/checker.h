@@ -43,6 +43,7 @@ class Checker {
 
   // Null if the line has no key.
   const Problem* problem() const { return parsed_->problem != nullptr ? &problem_ : nullptr; }
+  std::span<const EntryText> entries() const { return parsed_->entries; }
   // The fastest entry that MIOpen could use once the faults are mended; null if there is none.
   const EntryText* winner() const { return usable_.empty() ? nullptr : usable_.front().entry; }
   // Names the clause behind a rejection, which takes far longer than a line's other checks.

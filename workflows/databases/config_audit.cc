@@ -4,7 +4,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/miopen/db_files.h"
+#include "engine/miopen/origin.h"
 #include "firstpick/config_predictor.h"
 
 namespace firstpick {
@@ -48,6 +48,34 @@ std::optional<Finding> ConfigJudge::Check(const Problem& problem, std::string_vi
   return finding;
 }
 
+absl::StatusOr<std::vector<Finding>> CheckPerfDb(const PerfDb& db, const Ranker& ranker, FindingKinds kinds) {
+  FP_ASSIGN_OR_RETURN(const ConfigJudge judge, ConfigJudge::Create(ranker));
+  std::vector<Finding> findings;
+  const auto add = [&](Finding finding) {
+    if (kinds.Has(finding.kind)) findings.push_back(std::move(finding));
+  };
+  for (const int64_t line : db.damaged_lines()) add({kMalformed, line, {}, {}, "not a record of a perf-db"});
+  absl::flat_hash_map<std::string_view, bool> is_known;
+  std::string_view last_key;
+  absl::StatusOr<Convolution> problem;
+  db.ForEach([&](std::string_view key, const PerfDb::Entry& entry) {
+    if (std::exchange(last_key, key) != key) {
+      problem = ParsePerfDbKey(key);
+      if (!problem.ok())
+        add({kMalformed, entry.line, {}, {}, Quoted(key) + ": " + std::string(problem.status().message())});
+    }
+    if (!problem.ok()) return;
+    if (!is_known.contains(entry.solver)) is_known[entry.solver] = ranker.HasSolver(entry.solver);
+    if (!is_known[entry.solver])
+      return add({kUnknownSolver, entry.line, key, entry.solver, "no catalogue has this solver"});
+    if (std::optional<Finding> found = judge.Check(WithLeastImage(*problem), entry.solver, entry.config)) {
+      add({found->kind, entry.line, key, entry.solver, std::move(found->message)});
+    }
+  });
+  std::ranges::sort(findings, {}, [](const Finding& f) { return std::tie(f.line, f.key, f.solver, f.message); });
+  return findings;
+}
+
 absl::StatusOr<PerfDbAudit> AuditPerfDb(const std::string& path, const workflows::Choices& choices, FindingKinds kinds,
                                         const workflows::Notify& notify) {
   FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
@@ -60,31 +88,10 @@ absl::StatusOr<PerfDbAudit> AuditPerfDb(const std::string& path, const workflows
     options.miopen_build.patch = file.patch;
   }
   FP_ASSIGN_OR_RETURN(Ranker ranker, workflows::OpenRanker(options, notify));
-  FP_ASSIGN_OR_RETURN(const ConfigJudge judge, ConfigJudge::Create(ranker));
+  if (const absl::Status fits = CheckArchitecture(file, ranker.device()); !fits.ok()) return WithContext(path, fits);
   PerfDbAudit audit{path, std::move(ranker)};
   FP_RETURN_IF_ERROR(audit.db->Add(path));
-  const auto add = [&](Finding finding) {
-    if (kinds.Has(finding.kind)) audit.findings.push_back(std::move(finding));
-  };
-  for (const int64_t line : audit.db->damaged_lines()) add({kMalformed, line, {}, {}, "not a record of a perf-db"});
-  absl::flat_hash_map<std::string_view, bool> is_known;
-  std::string_view last_key;
-  absl::StatusOr<Convolution> problem;
-  audit.db->ForEach([&](std::string_view key, const PerfDb::Entry& entry) {
-    if (std::exchange(last_key, key) != key) {
-      problem = ParsePerfDbKey(key);
-      if (!problem.ok())
-        add({kMalformed, entry.line, {}, {}, Quoted(key) + ": " + std::string(problem.status().message())});
-    }
-    if (!problem.ok()) return;
-    if (!is_known.contains(entry.solver)) is_known[entry.solver] = audit.ranker.HasSolver(entry.solver);
-    if (!is_known[entry.solver])
-      return add({kUnknownSolver, entry.line, key, entry.solver, "no catalogue has this solver"});
-    if (std::optional<Finding> found = judge.Check(WithLeastImage(*problem), entry.solver, entry.config)) {
-      add({found->kind, entry.line, key, entry.solver, std::move(found->message)});
-    }
-  });
-  std::ranges::sort(audit.findings, {}, [](const Finding& f) { return std::tie(f.line, f.key, f.solver, f.message); });
+  FP_ASSIGN_OR_RETURN(audit.findings, CheckPerfDb(*audit.db, audit.ranker, kinds));
   return audit;
 }
 

@@ -26,6 +26,9 @@ class ConfigJudge {
   std::optional<rules::Setting> setting_;
 };
 
+// By line. They point into `db`.
+absl::StatusOr<std::vector<Finding>> CheckPerfDb(const PerfDb& db, const Ranker& ranker, FindingKinds kinds);
+
 struct PerfDbAudit {
   std::string path;
   Ranker ranker;

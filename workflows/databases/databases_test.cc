@@ -7,6 +7,7 @@
 #include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "engine/problem/random_problem.h"
+#include "workflows/databases/facts.h"
 #include "workflows/databases/gate.h"
 #include "workflows/databases/merge.h"
 #include "workflows/databases/repair.h"
@@ -144,13 +145,45 @@ TEST_F(Databases, WhatCannotBeJudgedIsKept) {
 
 TEST_F(Databases, TheRulesOfAnotherDeviceDropNothing) {
   const std::string text = Record(1, "ConvHipImplicitGemmGroupFwdXdlops:1,0,miopenConvolutionFwdAlgoImplicitGEMM");
-  for (const char* const name : {kUserDb, "unnamed.txt"}) {
-    notes_.clear();
-    const std::string path = folder_.Write(name, text);
-    RepairInPlace(path, "gfx906");
-    EXPECT_EQ(Contents(path), text);
-    EXPECT_THAT(notes_, HasSubstr("so the rules are not applied"));
-  }
+  const std::string unnamed = folder_.Write("unnamed.txt", text);
+  RepairInPlace(unnamed, "gfx906");
+  EXPECT_EQ(Contents(unnamed), text);
+  EXPECT_THAT(notes_, HasSubstr("so the rules are not applied"));
+  const std::string named = folder_.Write(kUserDb, text);
+  EXPECT_THAT(ErrorOf(Repair({{named, On("gfx906")}, named}, notify_)), HasSubstr("it is named for gfx942:304"));
+}
+
+TEST_F(Databases, ASolverThatMiopenSkippedIsNoFaultAndNoTime) {
+  const std::string skipped = Record(1, Naive(2) + ";" + Gemm(1e30));
+  const std::string path = folder_.Write(kUserDb, skipped);
+  EXPECT_THAT(Findings(path), IsEmpty());
+  EXPECT_EQ(Unwrap(FindDb::Load(path))[0].entries.size(), 1);
+  const std::string out = folder_.path() + "/out";
+  Unwrap(
+      MergeDatabases({{path, path, folder_.Write("timed", Record(1, Gemm(1)))}, out, MergePolicy::kMedian}, notify_));
+  EXPECT_EQ(Contents(out), Record(1, Gemm(1) + ";" + Naive(2)));
+}
+
+TEST_F(Databases, AnOutputIsKeptAsideOnlyIfItWouldLoseSomething) {
+  const std::string one = folder_.Write("one", Record(1, Gemm(1)));
+  const std::string two = folder_.Write("two", Record(2, Gemm(1)));
+  const std::string out = folder_.Write("out", Record(1, Gemm(1)));
+  EXPECT_EQ(Unwrap(MergeDatabases({{two, one}, out}, notify_)).written.original, "");
+  const Written written = Unwrap(Repair({{one}, out}, notify_)).written;
+  EXPECT_EQ(written.replaced_records, 1);
+  EXPECT_EQ(Contents(written.original), Record(2, Gemm(1)) + Record(1, Gemm(1)));
+}
+
+TEST_F(Databases, AFactIsStatedOnceWithItsCount) {
+  std::string text = Record(90, Gemm(50, 3612673)) + Record(91, Gemm(0) + ";" + Naive(9));
+  for (int batch = 1; batch <= 30; ++batch) text += Record(batch, Gemm(2, batch));
+  const AuditRequest request{folder_.Write(kUserDb, text), On(""), FindingKinds::Faults()};
+  const AuditSubject subject = Unwrap(AuditSubject::Open(request, notify_));
+  const AuditReport report(subject);
+  const std::vector<Fact> facts = GatherFacts(report.size(), [&](size_t rank) { return report[rank]; });
+  ASSERT_EQ(facts.size(), 3);
+  EXPECT_EQ(facts.front().count, 30);
+  EXPECT_EQ(facts.front().loss_ms, 60);
 }
 
 TEST_F(Databases, WhatIsDroppedIsCountedAndTheOriginalSurvives) {
@@ -232,11 +265,13 @@ TEST_F(Databases, AMergeLosesNothing) {
   EXPECT_EQ(merged, least);
 }
 
-TEST_F(Databases, ARepairIsIdempotent) {
+TEST_F(Databases, ARepairIsIdempotentAndPassesTheGate) {
   const Ranker ranker = Unwrap(Ranker::Create({.device = "mi300x", .miopen_version = {3, 5}}));
   for (int file = 0; file < 10; ++file) {
     const std::string path = folder_.Write(kUserDb, RandomRecords(ranker, true));
-    EXPECT_TRUE(RepairInPlace(path).tally.lost_any());
+    const Written written = RepairInPlace(path);
+    const Gate gate = JudgeChange(Unwrap(DiffDatabases(written.original, path, {}, notify_)), {});
+    EXPECT_TRUE(gate.verdict == Verdict::kSame) << Join(gate.reasons, "; ");
     const std::string once = Contents(path);
     EXPECT_GT(std::ranges::count(once, '\n'), 10);
     EXPECT_FALSE(RepairInPlace(path).tally.lost_any());
@@ -269,6 +304,21 @@ TEST_F(Databases, TheGateTellsAChangeFromNoise) {
   EXPECT_NEAR(*GateOf(before, one_slower, {.workload = CallsOfKey{{Key(1), 2}, {Key(2), 1}}}).overall_ratio, 2, 1e-9);
 }
 
+TEST_F(Databases, TheGateHoldsAnAddedRecordAgainstWhatWouldHaveRun) {
+  const std::string kept = Record(1, Gemm(1));
+  EXPECT_THAT(GateOf(kept, kept + Record(8, Naive(50))).reasons, ElementsAre(HasSubstr("1 added record is over 2")));
+  EXPECT_TRUE(diff_.added_slower.front().kind == Change::kAddedOverSearch);
+  EXPECT_THAT(GateOf(kept, kept + Record(8, Gemm(0.03))).reasons, ElementsAre("1 record is added"));
+  const std::string cannot_run = Record(8, "GemmFwd1x1_0_1:1,0,miopenConvolutionFwdAlgoGEMM");
+  EXPECT_TRUE(GateOf(kept, kept + cannot_run).verdict == Verdict::kWorse);
+  EXPECT_TRUE(GateOf(kept + cannot_run, kept).verdict == Verdict::kSame);
+
+  folder_.Write("gfx942130.HIP.fdb.txt", Record(8, Naive(60)) + Record(9, Gemm(1)));
+  EXPECT_TRUE(GateOf(kept, kept + Record(8, Naive(50))).verdict == Verdict::kBetter);
+  EXPECT_TRUE(GateOf(kept, kept + Record(9, Naive(3))).verdict == Verdict::kWorse);
+  EXPECT_EQ(diff_.added_slower.front().ratio(), 3);
+}
+
 TEST_F(Databases, TheGateCountsEveryLossAsWorse) {
   const std::string kept = Record(1, Gemm(1));
   const std::string before = kept + Record(2, Gemm(1) + ";" + Naive(1.01));
@@ -278,7 +328,7 @@ TEST_F(Databases, TheGateCountsEveryLossAsWorse) {
   for (const double impossible : {0.0, 1e-9}) {
     const Gate gate = GateOf(before, kept + Record(2, Gemm(1) + ";" + Naive(impossible)));
     EXPECT_TRUE(gate.verdict == Verdict::kWorse);
-    EXPECT_THAT(gate.reasons, ElementsAre("1 record has a new impossible time"));
+    EXPECT_THAT(gate.reasons, ElementsAre(HasSubstr("1 record has a new impossible time")));
   }
   EXPECT_THAT(
       ErrorOf(DiffDatabases(folder_.Write("gfx90a68.HIP.fdb.txt", kept), folder_.Write(kUserDb, kept), {}, notify_)),

@@ -1,15 +1,13 @@
-// Compares two find-dbs by each problem's winner. Impossible times are dropped first.
+// Compares two find-dbs by each problem's winner, or two perf-dbs by their configurations. Impossible times are dropped
+// first, and so is what cannot run if only one file has it: a repair loses nothing.
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/db/find_db.h"
 #include "workflows/choices.h"
 
 namespace firstpick {
@@ -18,19 +16,27 @@ namespace firstpick {
 inline constexpr double kNotableRatio = 1.10;
 
 struct Winner {
-  std::string_view solver;
+  std::string solver;
   double time_ms = 0;
 };
 
 struct Change {
+  enum Kind : uint8_t {
+    kSameWinner,
+    kOldWinnerListed,
+    kOldWinnerGone,
+    // Of an added record, where `before` is what would have run without it.
+    kAddedOverSystem,
+    kAddedOverSearch,  // the time is the model's
+  };
+
   double ratio() const { return after.time_ms / before.time_ms; }
 
-  std::string_view key;
+  std::string key;
   Winner before;
   Winner after;
-  bool winner_changed = false;
-  bool old_winner_listed = false;  // in the new record
-  std::string shape;               // "3x3 depthwise, NCHW forward"
+  Kind kind = kSameWinner;
+  std::string shape;  // "3x3 depthwise, NCHW forward"
 };
 
 struct ChangeSummary {
@@ -43,22 +49,29 @@ struct ChangeSummary {
 };
 
 struct DbDiff {
-  std::shared_ptr<const FindDb> before;  // which the rest points into
-  std::shared_ptr<const FindDb> after;
+  std::string old_path;
+  std::string new_path;
+  // If so, what is counted and listed is a solver's configuration, as "KEY SOLVER", and there are no times.
+  bool of_perf_dbs = false;
 
   int64_t common = 0;  // total.compared, and the problems with no time on one side
-  std::vector<std::string_view> added;
-  std::vector<std::string_view> lost;
-  std::vector<std::string_view> newly_impossible;  // the new record has an impossible time that the old one has not
-  ChangeSummary total;
-  std::vector<ChangeSummary> shapes;  // those with the most regressions first
-  std::vector<Change> changes;        // of every compared problem, the greatest ratio first
-  std::vector<double> solver_ratios;  // new time over old, of each solver that a problem has in both files
+  std::vector<std::string> added = {};
+  std::vector<std::string> lost = {};
+  int64_t cleared = 0;  // gone too, but none of them could be used
+  // The new file has an impossible time, an invalid configuration, or a record of which nothing can run.
+  std::vector<std::string> newly_impossible = {};
+  std::vector<std::string> retuned = {};  // configurations that differ
+
+  ChangeSummary total = {};
+  std::vector<ChangeSummary> shapes = {};  // those with the most regressions first
+  std::vector<Change> changes = {};        // of every compared problem, the greatest ratio first
+  std::vector<Change> added_slower = {};   // beyond kNotableRatio, in the same order
+  std::vector<double> solver_ratios = {};  // new time over old, of each solver that a problem has in both files
 };
 
-// Files of two devices or two catalogues are refused, unless the options choose one. Of equal times, the first in the
+// Files of two devices or two catalogues are refused, unless the choices name one. Of equal times, the first in the
 // record wins.
-absl::StatusOr<DbDiff> DiffDatabases(const std::string& old_path, const std::string& new_path, Options options,
-                                     const workflows::Notify& notify);
+absl::StatusOr<DbDiff> DiffDatabases(const std::string& old_path, const std::string& new_path,
+                                     const workflows::Choices& choices, const workflows::Notify& notify);
 
 }  // namespace firstpick

@@ -6,6 +6,7 @@
 #include "engine/base/median.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/db/perf_db.h"
 #include "workflows/workload/workload.h"
 
 namespace firstpick {
@@ -51,10 +52,10 @@ void WeighTimes(Evidence& side, const Evidence& other, std::string_view word, do
 Gate JudgeChange(const DbDiff& diff, const GateOptions& options) {
   const auto calls_of = [&](std::string_view key) -> int64_t {
     if (!options.workload) return 1;
-    const auto found = options.workload->find(key);
+    const auto found = options.workload->find(TakeUntil(key, ' '));
     return found != options.workload->end() ? found->second : 0;
   };
-  const auto count_of = [&](const std::vector<std::string_view>& keys) {
+  const auto count_of = [&](const std::vector<std::string>& keys) {
     return std::ranges::count_if(keys, [&](std::string_view key) { return calls_of(key) > 0; });
   };
   Gate gate;
@@ -76,14 +77,18 @@ Gate JudgeChange(const DbDiff& diff, const GateOptions& options) {
     Evidence& side = ratio > 1 ? worse : better;
     side.beyond_noise += std::max(ratio, 1 / ratio) > notable ? 1 : 0;
     side.extreme += std::max(ratio, 1 / ratio) > extreme ? 1 : 0;
-    if (!change.old_winner_listed && ratio >= 1) gate.lost_winners.push_back(change.key);
+    if (change.kind == Change::kOldWinnerGone && ratio >= 1) gate.lost_winners.push_back(change.key);
   }
 
+  const bool tuning = diff.of_perf_dbs;
   const std::array losses = {
-      std::tuple(count_of(diff.lost), "record is lost", "records are lost"),
+      tuning ? std::tuple(count_of(diff.lost), "configuration is lost", "configurations are lost")
+             : std::tuple(count_of(diff.lost), "record is lost", "records are lost"),
       std::tuple(count_of(gate.lost_winners), "record has lost its winner", "records have lost their winners"),
-      std::tuple(count_of(diff.newly_impossible), "record has a new impossible time",
-                 "records have new impossible times")};
+      tuning ? std::tuple(count_of(diff.newly_impossible), "new configuration is invalid",
+                          "new configurations are invalid")
+             : std::tuple(count_of(diff.newly_impossible), "record has a new impossible time or no solver that can run",
+                          "records have a new impossible time or no solver that can run")};
   int64_t lost = 0;
   for (const auto& [count, one, many] : losses) lost += count;
   for (const auto& [count, one, many] : losses) {
@@ -101,8 +106,15 @@ Gate JudgeChange(const DbDiff& diff, const GateOptions& options) {
   }
   WeighTimes(worse, better, "slower", extreme);
   WeighTimes(better, worse, "faster", extreme);
+  const auto is_regression = [&](const Change& change) { return calls_of(change.key) > 0 && change.ratio() > extreme; };
+  if (const int64_t slower = std::ranges::count_if(diff.added_slower, is_regression); slower > 0) {
+    worse.reasons.push_back(absl::StrFormat("%s over %.3g times slower than what would have run without %s",
+                                            Counted(slower, "added record is", "added records are"), extreme,
+                                            slower == 1 ? "it" : "them"));
+  }
   if (const int64_t added = count_of(diff.added); added > 0) {
-    better.reasons.push_back(Counted(added, "record is added", "records are added"));
+    better.reasons.push_back(tuning ? Counted(added, "configuration is added", "configurations are added")
+                                    : Counted(added, "record is added", "records are added"));
   }
   gate.verdict = !worse.reasons.empty() ? Verdict::kWorse : !better.reasons.empty() ? Verdict::kBetter : Verdict::kSame;
   gate.reasons = std::move(gate.verdict == Verdict::kWorse ? worse.reasons : better.reasons);
@@ -114,7 +126,10 @@ absl::StatusOr<CallsOfKey> ReadCalls(const std::string& path, const workflows::N
   FP_ASSIGN_OR_RETURN(const workload::Log log, workload::ReadWorkloadLog(path, notify, dynamic_sizes));
   CallsOfKey calls;
   for (const workload::LoggedProblem& logged : log.problems) {
-    calls[FormatKey(Canonical(logged.problem))] = calls[FormatKey(logged.problem)] = std::max<int64_t>(logged.calls, 1);
+    const int64_t count = std::max<int64_t>(logged.calls, 1);
+    calls[FormatKey(Canonical(logged.problem))] = calls[FormatKey(logged.problem)] = count;
+    if (const auto* const convolution = std::get_if<Convolution>(&logged.problem))
+      calls[PerfDbKey(*convolution)] = count;
   }
   return calls;
 }

@@ -32,12 +32,12 @@ struct Gate {
   std::vector<std::string> reasons;
   double noise = 0;  // the standard deviation of the logarithm of one ratio
   std::optional<double> overall_ratio;
-  std::vector<std::string_view> lost_winners;  // problems whose old winner is gone, with nothing faster in its place
+  std::vector<std::string> lost_winners;  // problems whose old winner is gone, with nothing faster in its place
 };
 
 Gate JudgeChange(const DbDiff& diff, const GateOptions& options);
 
-// The calls of each problem in a log, or in a list of problems.
+// The calls of each problem in a log, or in a list of problems, by its keys in find-dbs and perf-dbs.
 absl::StatusOr<CallsOfKey> ReadCalls(const std::string& path, const workflows::Notify& notify,
                                      std::span<const std::string> dynamic_sizes = {});
 

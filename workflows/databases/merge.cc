@@ -24,7 +24,8 @@ std::vector<EntryText> JoinSolvers(std::span<const MendedLine> rivals, MergePoli
   std::vector<EntryText> joined;
   for (auto first = all.begin(); first != all.end();) {
     const auto same = std::ranges::equal_range(first, all.end(), first->solver, {}, &EntryText::solver);
-    EntryText& chosen = joined.emplace_back(first[policy == MergePolicy::kMedian ? (std::ssize(same) - 1) / 2 : 0]);
+    const int64_t timed = std::ranges::count_if(same, [](const EntryText& entry) { return !entry.IsSkipped(); });
+    EntryText& chosen = joined.emplace_back(first[policy == MergePolicy::kMedian ? (timed - 1) / 2 : 0]);
     chosen.workspace_bytes = std::ranges::max(same, {}, &EntryText::workspace_bytes).workspace_bytes;
     first = same.end();
   }
@@ -62,8 +63,8 @@ class Merging {
   absl::StatusOr<Merged> Run() && {
     FP_RETURN_IF_ERROR(OpenJudges());
     FP_ASSIGN_OR_RETURN(const LockedDb output, LockedDb::Acquire(request_.out));
-    Rewriter rewriter(output, request_.out);
-    for (const DbFile& name : std::span(names_).first(request_.paths.size())) {
+    Rewriter rewriter(output, request_.out, request_.paths);
+    for (const DbFile& name : files_.inputs) {
       // Of many nodes that add to one file, any may be the first.
       if (request_.paths.size() > 1 && IsSameFile(name.path, request_.out) && !PathExists(name.path)) continue;
       FP_RETURN_IF_ERROR(Load(name));
@@ -74,14 +75,11 @@ class Merging {
       if (link.is_first) rewriter.Add(Settle(link));
     }
 
-    MendTally total;
-    bool keep_original = false;
     for (const Input& input : inputs_) {
       NoteMending(input);
-      total += input.tally;
-      keep_original = keep_original || (input.tally.lost_any() && IsSameFile(input.document->path(), request_.out));
+      rewriter.Count(input.document->path(), input.tally);
     }
-    FP_ASSIGN_OR_RETURN(merged_.written, std::move(rewriter).Finish(measurements_.provenance, total, keep_original));
+    FP_ASSIGN_OR_RETURN(merged_.written, std::move(rewriter).Finish(files_.WithDevice(measurements_.provenance)));
     merged_.policy = request_.policy;
     return std::move(merged_);
   }
@@ -97,12 +95,11 @@ class Merging {
 
   // The output's, else the newest of the inputs'.
   const DbFile& VersionWitness() const {
-    return names_.back().version ? names_.back() : *std::ranges::max_element(names_, {}, &DbFile::version);
+    return files_.output.version ? files_.output : *std::ranges::max_element(files_.inputs, {}, &DbFile::version);
   }
 
   absl::Status OpenJudges() {
-    FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
-    names_ = NamesOf(request_, devices);
+    FP_ASSIGN_OR_RETURN(files_, MergeFiles::Of(request_));
     Options options = request_.choices.options;
     options.use_model = false;
     const bool given = request_.choices.version_is_given;
@@ -112,12 +109,7 @@ class Merging {
       options.miopen_version = *merged_.version;
       options.miopen_build.patch = VersionWitness().patch;
     }
-    if (options.device.empty()) {
-      FP_ASSIGN_OR_RETURN(options.device, CommonDevice(names_));
-    }
-    if (!options.device.empty()) {
-      FP_ASSIGN_OR_RETURN(device_, devices.Find(options.device));
-    }
+    if (files_.device) options.device = files_.device->ExactName();
     FP_ASSIGN_OR_RETURN(judge_, Judge::Open({options, can_convert_}, notify_));
     // A conversion is from one version to another, so a catalogue that has none is not held to its rules.
     for (Standard& standard : judge_.standards) {
@@ -132,7 +124,7 @@ class Merging {
     FP_ASSIGN_OR_RETURN(std::unique_ptr<const DbDocument> document, DbDocument::Load(name.path));
     Measurements added = document->measurements();
     if (!request_.choices.options.device.empty() && !added.provenance.device.empty()) {
-      added.provenance.device = device_->ExactName();
+      added.provenance.device = files_.device->ExactName();
     }
     const absl::StatusOr<Measurements> all = Together(added, measurements_);
     if (!all.ok()) return WithContext(name.path, all.status());
@@ -141,7 +133,7 @@ class Merging {
     // An impossible time must not win. Only a file that changes version is held to the rules.
     const bool convert = can_convert_ && (request_.choices.version_is_given || name.version != merged_.version);
     const FindingKinds faults = FindingKinds::Faults();
-    const bool of_another_device = name.device && name.device->Name() != device_->Name();
+    const bool of_another_device = name.device && name.device->Name() != files_.device->Name();
     const Checker checker(*document, of_another_device ? judge_without_device_ : judge_,
                           convert ? faults : faults.Among({kMalformed, kDuplicate, kWrongAlgorithm, kImpossibleTime}));
     inputs_.push_back({std::move(document), checker});
@@ -198,8 +190,7 @@ class Merging {
 
   const MergeRequest& request_;
   const Notify& notify_;
-  std::vector<DbFile> names_;  // the inputs' and then the output's
-  std::optional<Device> device_;
+  MergeFiles files_;
   bool can_convert_ = false;
   Judge judge_;
   Judge judge_without_device_;
@@ -210,26 +201,6 @@ class Merging {
 };
 
 }  // namespace
-
-std::vector<DbFile> NamesOf(const MergeRequest& request, const DeviceTable& devices) {
-  std::vector<DbFile> names;
-  names.reserve(request.paths.size() + 1);
-  for (const std::string& path : request.paths) names.push_back(DescribeDbFile(path, devices));
-  names.push_back(DescribeDbFile(request.out, devices));
-  return names;
-}
-
-absl::StatusOr<std::string> CommonDevice(std::span<const DbFile> names) {
-  const DbFile* first = nullptr;
-  for (const DbFile& name : names) {
-    if (!name.device) continue;
-    if (first == nullptr) first = &name;
-    if (first->device->Name() == name.device->Name()) continue;
-    return BadInput("%s is of %s and %s of %s; if they belong together, say for which with --device", first->path,
-                    first->device->Name(), name.path, name.device->Name());
-  }
-  return first != nullptr ? first->device->ExactName() : "";
-}
 
 absl::StatusOr<Merged> MergeDatabases(const MergeRequest& request, const Notify& notify) {
   return std::ranges::any_of(request.paths, IsPerfDb) ? MergePerfDbs(request, notify) : Merging(request, notify).Run();

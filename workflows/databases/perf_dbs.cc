@@ -8,7 +8,6 @@
 #include "engine/base/text.h"
 #include "engine/db/side_file.h"
 #include "engine/io/file.h"
-#include "engine/miopen/db_files.h"
 
 namespace firstpick {
 namespace {
@@ -76,9 +75,9 @@ class PerfMerging {
     });
   }
 
-  absl::StatusOr<Merged> Write(Rewriter rewriter, const MendTally& tally, bool keep_original) && {
+  absl::StatusOr<Merged> Write(Rewriter rewriter) && {
     for (const Record& record : records_) rewriter.Add({{}, {}, record.key + "=" + record.entries});
-    FP_ASSIGN_OR_RETURN(merged_.written, std::move(rewriter).Finish({}, tally, keep_original));
+    FP_ASSIGN_OR_RETURN(merged_.written, std::move(rewriter).Finish({}));
     return std::move(merged_);
   }
 
@@ -128,14 +127,10 @@ bool IsPerfDb(const std::string& path) {
 }
 
 absl::StatusOr<Merged> MergePerfDbs(const MergeRequest& request, const workflows::Notify& notify) {
-  if (request.choices.options.device.empty()) {
-    FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
-    FP_RETURN_IF_ERROR(CommonDevice(NamesOf(request, devices)).status());
-  }
+  FP_RETURN_IF_ERROR(MergeFiles::Of(request).status());
   FP_ASSIGN_OR_RETURN(const LockedDb output, LockedDb::Acquire(request.out, {.kind = FileKind::kPerfDb}));
   PerfMerging merging(request.policy);
-  MendTally total;
-  bool keep_original = false;
+  Rewriter rewriter(output, request.out, request.paths);
   for (const std::string& path : request.paths) {
     const bool is_output = IsSameFile(path, request.out);
     std::error_code error;
@@ -144,12 +139,10 @@ absl::StatusOr<Merged> MergePerfDbs(const MergeRequest& request, const workflows
       return BadInput("%s: not a perf-db file, though another input is", path);
     MendTally tally;
     FP_RETURN_IF_ERROR(merging.Add(path, tally));
-    total += tally;
-    if (!tally.lost_any()) continue;
-    notify(path + ": left out what is damaged or duplicate");
-    keep_original = keep_original || is_output;
+    rewriter.Count(path, tally);
+    if (tally.lost_any()) notify(path + ": left out what is damaged or duplicate");
   }
-  return std::move(merging).Write(Rewriter(output, request.out), total, keep_original);
+  return std::move(merging).Write(std::move(rewriter));
 }
 
 }  // namespace firstpick

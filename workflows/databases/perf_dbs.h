@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "workflows/databases/merge.h"
+#include "workflows/databases/merge_request.h"
 
 namespace firstpick {
 

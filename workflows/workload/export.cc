@@ -11,9 +11,9 @@
 #include "engine/db/side_file.h"
 #include "engine/db/store.h"
 #include "engine/io/file.h"
+#include "engine/io/line_reader.h"
+#include "engine/miopen/origin.h"
 #include "firstpick/catalogues.h"
-#include "workflows/answers.h"
-#include "workflows/workload/export_configs.h"
 
 namespace firstpick::workload {
 namespace {
@@ -36,10 +36,38 @@ std::string KeyOf(std::string_view line) {
   return std::string(Trim(TakeUntil(line, '=')));
 }
 
+// What a record would list, the fastest first. A time that the log measured stands in place of the estimate.
+struct Listed {
+  Solution solution;
+  bool is_measured = false;
+};
+
+std::vector<Listed> ListSolvers(const ProblemDiagnosis& problem) {
+  const LoggedProblem& logged = *problem.logged;
+  std::vector<LoggedTime> times = logged.timed;
+  if (logged.searched && logged.chosen) times.push_back(*logged.chosen);
+  std::vector<Listed> listed;
+  for (const Solution& solution : problem.solutions) {
+    Listed& entry = listed.emplace_back(Listed{solution});
+    for (const LoggedTime& timed : times) {
+      if (!solution.solver->IsCalled(timed.solver) || !(timed.time_ms > 0)) continue;
+      entry.solution.time_ms = timed.time_ms;
+      entry.is_measured = true;
+    }
+  }
+  if (!times.empty()) std::ranges::stable_sort(listed, {}, [](const Listed& entry) { return entry.solution.time_ms; });
+  return listed;
+}
+
+// The rules may lack a solver that the library has, and the naive one can be hundreds of times slower.
+bool IsGuessedNaive(const Listed& entry) { return IsNaive(*entry.solution.solver) && !entry.is_measured; }
+
 std::string FormatRecord(const ProblemDiagnosis& diagnosed, std::span<const WarningDiagnosis> warnings) {
   const Problem& problem = diagnosed.logged->problem;
   std::vector<std::string> entries;
-  for (const Solution& solution : diagnosed.solutions) {
+  for (const Listed& listed : ListSolvers(diagnosed)) {
+    if (IsGuessedNaive(listed)) continue;
+    const Solution& solution = listed.solution;
     const std::string label = solution.solver->Label();
     EntryText entry{label, solution.time_ms, solution.workspace_bytes};
     // Where MIOpen itself asked for more than the formula gives, it is right.
@@ -47,23 +75,46 @@ std::string FormatRecord(const ProblemDiagnosis& diagnosed, std::span<const Warn
       if (judged.logged != diagnosed.logged || judged.skipped->solver != solution.solver) continue;
       entry.workspace_bytes = std::max(entry.workspace_bytes, judged.warning->required_bytes);
     }
-    entries.push_back(FormatEntry(entry, solution.solver->algorithm, problem));
+    entries.push_back(FormatEntry(entry, solution.solver->algorithm, problem).append(kPredictionMark));
   }
   return absl::StrFormat("%s=%s\n", FormatKey(problem), Join(entries, ";"));
 }
 
-Outcome Decide(const ProblemDiagnosis& problem, bool all, bool in_file) {
+// Whether the log shows MIOpen choosing a solver that the rules neither offer nor veto, which a record would hide.
+bool LibraryKnowsBetter(const LoggedProblem& logged, const Ranker& ranker) {
+  if (!logged.chosen) return false;
+  const Rules& rules = ranker.engine(Operation::kConvolution).rules();
+  const std::optional<uint32_t> known = FindSolver(rules.solvers(), logged.chosen->solver);
+  if (known && rules.Vetoes(Canonical(logged.problem))[*known]) return false;
+  return std::ranges::none_of(ranker.Rank(logged.problem).value(), [&](const Solution& solution) {
+    return solution.solver->IsCalled(logged.chosen->solver);
+  });
+}
+
+Outcome Decide(const ProblemDiagnosis& problem, const Ranker& ranker, bool all, bool in_file) {
   if (problem.record == Record::kNotNeeded) return Outcome::kNotConvolution;
   if (in_file || problem.record == Record::kUser || problem.record == Record::kSystem) return Outcome::kHasRecord;
   if (problem.solutions.empty()) return Outcome::kNoSolver;
-  return all || problem.confident ? Outcome::kExported : Outcome::kToTune;
+  const Listed pick = ListSolvers(problem).front();
+  if (IsGuessedNaive(pick) || LibraryKnowsBetter(*problem.logged, ranker)) return Outcome::kToMeasure;
+  return all || problem.confident || pick.is_measured ? Outcome::kExported : Outcome::kToTune;
+}
+
+absl::Status CheckOriginOf(const std::string& db_path, const Ranker& ranker) {
+  if (!PathExists(db_path)) return absl::OkStatus();
+  FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
+  const DbFile file = DescribeDbFile(db_path, devices);
+  absl::Status fits = CheckDevice(file, ranker.device());
+  fits.Update(CheckCatalogue(file, Operation::kConvolution, ranker.catalog(Operation::kConvolution)));
+  return fits.ok() ? fits : WithContext(db_path, fits);
 }
 
 absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Workload& work, bool all, const std::string& db_path) {
   const Diagnosis& diagnosis = work.diagnosis;
   FP_ASSIGN_OR_RETURN(const LockedDb db, LockedDb::Acquire(db_path, {.inputs = {work.log.path}}));
+  FP_RETURN_IF_ERROR(CheckOriginOf(db_path, work.ranker));
   FP_ASSIGN_OR_RETURN(const std::string before, db.ReadPlainText());
-  FP_ASSIGN_OR_RETURN(const SideFile earlier, SideFile::Load(db_path));
+  FP_ASSIGN_OR_RETURN(const SideFile marks, SideFile::Load(db_path));
   std::set<std::string> logged_keys;
   for (const ProblemDiagnosis& problem : diagnosis.problems) logged_keys.insert(FormatKey(problem.logged->problem));
 
@@ -71,47 +122,28 @@ absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Workload& work, boo
   std::set<std::string> keys_in_file;
   for (std::string_view rest = before; !rest.empty();) {
     const std::string_view line = TakeLine(rest);
-    const bool predicted = earlier.Marks(line) && earlier.Strip(line).empty();
-    if (predicted && logged_keys.contains(KeyOf(line))) continue;
-    text += line;
+    if (marks.Strip(line).empty() && logged_keys.contains(KeyOf(line))) continue;
+    text += marks.WithOwnMarks(line);
     keys_in_file.insert(KeyOf(line));
   }
 
-  // The earlier marks stay, since the earlier file does if the write fails.
-  SideFile marks = earlier;
-  std::string& catalogue = marks.provenance.catalogues[static_cast<size_t>(Operation::kConvolution)];
-  if (catalogue.empty()) catalogue = work.ranker.catalog(Operation::kConvolution);
-  if (catalogue != work.ranker.catalog(Operation::kConvolution)) {
-    return BadInput("%s: it holds measurements of the catalogue %s, which MIOpen cannot run", db_path, catalogue);
-  }
-  if (marks.provenance.device.empty()) marks.provenance.device = work.ranker.device().ExactName();
   std::vector<Outcome> outcomes;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
-    outcomes.push_back(Decide(problem, all, keys_in_file.contains(FormatKey(problem.logged->problem))));
+    outcomes.push_back(Decide(problem, work.ranker, all, keys_in_file.contains(FormatKey(problem.logged->problem))));
     if (outcomes.back() != Outcome::kExported) continue;
-    const std::string record = FormatRecord(problem, diagnosis.warnings);
-    marks.Add(record);
     if (!text.empty() && !text.ends_with('\n')) text += '\n';
-    text += record;
+    text += FormatRecord(problem, diagnosis.warnings);
   }
-  if (text == before) return outcomes;
-  // Marks go first: at no moment is there a prediction without one.
-  FP_RETURN_IF_ERROR(marks.Save(db_path));
-  FP_RETURN_IF_ERROR(db.Replace(text));
+  if (text != before) FP_RETURN_IF_ERROR(db.Replace(text));
   return outcomes;
 }
 
-absl::Status AddConfigs(Options options, Exported& exported, const workflows::Notify& notify) {
-  const Workload& work = *exported.work;
-  std::vector<const ProblemDiagnosis*> problems;
-  for (size_t i = 0; i < exported.outcomes.size(); ++i) {
-    if (exported.outcomes[i] == Outcome::kExported) problems.push_back(&work.diagnosis.problems[i]);
-  }
-  if (problems.empty()) return absl::OkStatus();
-  options.miopen_version = work.ranker.miopen_version();
-  FP_ASSIGN_OR_RETURN(const ConfigPicker picker, workflows::OpenConfigPicker(work.ranker, options, notify));
-  FP_ASSIGN_OR_RETURN(exported.configs, ExportConfigs(problems, picker, work.limits, exported.perf_db_path));
-  return absl::OkStatus();
+bool HasPredictions(const std::string& path) {
+  if (PathExists(SideFile::PathFor(path))) return true;
+  const auto look = [](const Line& line) {
+    return SideFile().Marks(line.text) ? absl::CancelledError() : absl::OkStatus();
+  };
+  return absl::IsCancelled(ForEachLine(path, look, {}, kDatabaseLimits));
 }
 
 // A driver command that times the problem's solvers and so leaves a record; a comment if there is none.
@@ -128,17 +160,17 @@ absl::Status MergeTuneList(const Exported& exported) {
   std::set<std::string> own_commands;
   for (size_t i = 0; i < problems.size(); ++i) {
     const std::string& command = *own_commands.insert(TuningCommand(problems[i].logged->problem)).first;
-    if (exported.outcomes[i] == Outcome::kToTune) text += command + '\n';
+    if (exported.outcomes[i] == Outcome::kToTune || exported.outcomes[i] == Outcome::kToMeasure) text += command + '\n';
   }
   std::error_code error;
   if (text.empty() && !fs::exists(exported.tune_path, error)) return absl::OkStatus();
   FP_ASSIGN_OR_RETURN(const LockedDb list, LockedDb::Acquire(exported.tune_path, {.kind = FileKind::kList}));
   FP_ASSIGN_OR_RETURN(const std::string before, list.ReadPlainText());
-  for (std::string_view rest = before; !rest.empty();) {
+  for (std::string_view rest = WithoutSeal(FileKind::kList, before); !rest.empty();) {
     const std::string line(Trim(TakeUntil(rest, '\n')));
     if (!line.empty() && line != kTuneHeading && !own_commands.contains(line)) text += line + '\n';
   }
-  if (!text.empty()) return list.Replace(absl::StrFormat("%s\n%s", kTuneHeading, text));
+  if (!text.empty()) return list.Replace(Sealed(FileKind::kList, absl::StrFormat("%s\n%s", kTuneHeading, text)));
   fs::remove(exported.tune_path, error);
   return error ? BadInput("%s: cannot remove: %s", exported.tune_path, error.message()) : absl::OkStatus();
 }
@@ -169,8 +201,7 @@ void NoteRisks(const Exported& exported, const workflows::Notify& notify) {
 
 }  // namespace
 
-absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, const workflows::Notify& notify,
-                                bool with_configs) {
+absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, const workflows::Notify& notify) {
   // A program fails if its record's solver does not compile: MIOpen tries no other. Its default search compiles every
   // dynamic solver and no other, so with these alone a record fails only where the search would have.
   request.choices.limits.no_compile = true;
@@ -194,12 +225,10 @@ absl::StatusOr<Exported> Export(Log log, WorkloadRequest request, bool all, cons
   exported.tune_path = folder / kTuneFile;
 
   FP_RETURN_IF_ERROR(CheckOutput({exported.tune_path, FileKind::kList, {work.log.path}}));
-  // Older versions keep the user's perf-db in SQLite.
-  with_configs &= build.version >= Version{3, 2};
-  exported.perf_db_path = folder / absl::StrFormat("%s.HIP.%s.udb.txt", work.file_base, build.suffix);
-  if (with_configs) FP_RETURN_IF_ERROR(CheckOutput({exported.perf_db_path, FileKind::kPerfDb, {work.log.path}}));
   FP_ASSIGN_OR_RETURN(exported.outcomes, ExportPredictions(work, all, exported.db_path));
-  if (with_configs) FP_RETURN_IF_ERROR(AddConfigs(request.choices.options, exported, notify));
+  // Release cdae1a6 exported configurations that nothing had shown to beat MIOpen's default.
+  const std::string perf_db = folder / absl::StrFormat("%s.HIP.%s.udb.txt", work.file_base, build.suffix);
+  if (PathExists(perf_db) && HasPredictions(perf_db)) FP_RETURN_IF_ERROR(RemovePredictions(perf_db).status());
   FP_RETURN_IF_ERROR(MergeTuneList(exported));
   NoteRisks(exported, notify);
   return exported;
@@ -211,8 +240,8 @@ absl::StatusOr<int64_t> UndoExport(const std::string& folder) {
   for (const std::string& path : paths) {
     std::error_code ignored;
     if (BaseName(path) == kTuneFile && CheckOutput({path, FileKind::kList}).ok()) fs::remove(path, ignored);
-    const bool is_find_db = path.ends_with(".ufdb.txt");
-    if (!(is_find_db || path.ends_with(".udb.txt")) || !fs::exists(SideFile::PathFor(path), ignored)) continue;
+    const bool is_find_db = path.ends_with("fdb.txt");
+    if (!(is_find_db || path.ends_with(".udb.txt")) || !HasPredictions(path)) continue;
     FP_ASSIGN_OR_RETURN(const int64_t count, RemovePredictions(path));
     removed += is_find_db ? count : 0;
   }
