@@ -48,7 +48,7 @@ expect 0 "model" "$program" rank --device gfx908 --no-db --model adapted.fpm "co
 expect 2 "it is the input" "$program" train "$db" --out "./$db"
 cp "$db" other.txt
 expect 2 "it is not a model that firstpick wrote" "$program" train "$db" --out other.txt
-expect 2 "is a find-db" "$program" eval "$db" --plot other.txt
+expect 2 "it is not a plot that firstpick wrote" "$program" eval "$db" --plot other.txt
 cmp "$db" other.txt || fail "a find-db was replaced"
 head -c 5000 first.fpm >cut.fpm
 expect 2 "cut.fpm: the model is damaged" "$program" rank --device mi300x --model cut.fpm conv
