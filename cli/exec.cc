@@ -83,9 +83,24 @@ absl::StatusOr<Variables> VariablesFor(const ExecFlags& flags) {
   return variables;
 }
 
+// For a shell, which needs quotes, and for `docker --env-file`, which keeps them and takes a name's last value.
+absl::StatusOr<std::string> AsAssignments(const Variables& variables) {
+  std::string for_both, for_files;
+  for (const auto& [name, value] : variables) {
+    if (value.find_first_of("\n\r") != std::string::npos) return BadInput("%s would hold a line break", name);
+    const std::string word = output::ShellWord(value);
+    for_both += name + '=' + word + '\n';
+    if (word != value) for_files += name + '=' + value + '\n';
+  }
+  if (for_files.empty()) return for_both;
+  return for_both + "# A shell skips the rest, which is for readers that keep quotes.\nFIRSTPICK_UNQUOTED=<<\\#\n" +
+         for_files + "#\n";
+}
+
 absl::StatusOr<Exit> Exec(const ExecFlags& flags) {
   if (std::ranges::count(exec::kPolicies, flags.policy) == 0) {
-    return BadInput("--policy: %s; it is predict or verify", UnknownName("policy", flags.policy, exec::kPolicies));
+    return BadInput("--policy: %s; it is predict, verify or wait",
+                    UnknownName("policy", flags.policy, exec::kPolicies));
   }
   const bool has_program = flags.program != nullptr && *flags.program != nullptr;
   if (!flags.misplaced.empty() || (!has_program && !flags.print_env)) {
@@ -93,7 +108,8 @@ absl::StatusOr<Exit> Exec(const ExecFlags& flags) {
   }
   FP_ASSIGN_OR_RETURN(const Variables variables, VariablesFor(flags));
   if (flags.print_env) {
-    for (const auto& [name, value] : variables) Print(name + '=' + output::ShellWord(value) + '\n');
+    FP_ASSIGN_OR_RETURN(const std::string text, AsAssignments(variables));
+    Print(text);
     return Exit::kFine;
   }
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
@@ -112,23 +128,25 @@ Command ExecCommand(int& argc, char** argv) {
     flags->program = dashes + 1;
     argc = static_cast<int>(dashes - argv);
   }
-  return {.name = "exec",
-          .summary = "Run an unmodified MIOpen program on firstpick's picks, without MIOpen's search.",
-          .details =
-              "It sets the environment and becomes the program, whose status is its own. It is for Linux; on Windows,\n"
-              "use `export`.\n\n"
-              "Example:\n"
-              "  firstpick exec -- python train.py",
-          .flags = {{"PROGRAM", "", "After --, the program and its arguments.", &flags->misplaced},
-                    {"--policy", "NAME",
-                     "verify (the default) times a shortlist where the pick is in doubt; predict times nothing.",
-                     &flags->policy},
-                    {"--report", "FILE", "At exit, write the page of `report` for the run.", &flags->report},
-                    {"--no-calibrate", "", "Do not learn this machine's databases in the background.",
-                     &flags->no_calibrate},
-                    {"--no-configs", "", "Give no solver a predicted configuration.", &flags->no_configs},
-                    {"--print-env", "", "Run nothing, and print the variables as NAME=VALUE.", &flags->print_env}},
-          .run = [flags] { return Exec(*flags); }};
+  return {
+      .name = "exec",
+      .summary = "Run an unmodified program on firstpick's picks, without Triton's or MIOpen's search.",
+      .details =
+          "It sets the environment and becomes the program, whose status is its own. It is for Linux; on Windows,\n"
+          "use `export`.\n\n"
+          "Example:\n"
+          "  firstpick exec -- python train.py",
+      .flags = {{"PROGRAM", "", "After --, the program and its arguments.", &flags->misplaced},
+                {"--policy", "NAME",
+                 "verify (the default) runs a pick at once and times its rivals later; wait times them at the first "
+                 "call; predict times nothing.",
+                 &flags->policy},
+                {"--report", "FILE", "At exit, write a page about the run's kernels.", &flags->report},
+                {"--no-calibrate", "", "Do not learn this machine's databases in the background.",
+                 &flags->no_calibrate},
+                {"--no-configs", "", "Give no solver a predicted configuration.", &flags->no_configs},
+                {"--print-env", "", "Run nothing, and print the variables as NAME=VALUE.", &flags->print_env}},
+      .run = [flags] { return Exec(*flags); }};
 }
 
 }  // namespace firstpick::cli

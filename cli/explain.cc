@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/explain_triton.h"
 #include "cli/shared_flags.h"
 #include "engine/base/status.h"
 #include "output/answers.h"
@@ -13,9 +14,13 @@ namespace {
 struct ExplainFlags {
   SharedFlags shared;
   std::string problem;
+  bool triton = false;
+  std::string page;
 };
 
 absl::StatusOr<Exit> Explain(const ExplainFlags& flags) {
+  if (flags.triton) return ExplainTriton(flags.problem, flags.shared.json, flags.page);
+  if (!flags.page.empty()) return BadInput("--html goes with --triton; `report` writes pages of other problems");
   FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, workflows::ReadProblems(flags.problem, PrintNote));
   FP_ASSIGN_OR_RETURN(const workflows::Choices choices, flags.shared.ToChoices());
   FP_ASSIGN_OR_RETURN(const Ranker ranker, OpenRankerForBatch(choices, "", PrintNote));
@@ -46,6 +51,10 @@ Command ExplainCommand() {
           "  firstpick explain --device mi300x --max-workspace 0 'convfp16 -n 8 -c 64 -H 56 -W 56 -k 64 -F 1'",
       .flags = {{"PROBLEM", "", "A find-db key, or a MIOpenDriver command in quotes.", &flags->problem, true}},
       .run = [flags] { return Explain(*flags); }};
+  command.flags.push_back({"--triton", "",
+                           "PROBLEM is `all` or part of a Triton kernel's name: show what exec has timed.",
+                           &flags->triton});
+  command.flags.push_back({"--html", "FILE", "With --triton, also write a page.", &flags->page});
   flags->shared.AddAll(command);
   return command;
 }

@@ -60,6 +60,10 @@ class Selector {
   // What to take a sample of, the most promising first. It changes with each thing heard, and the pick may be in it.
   const std::vector<size_t>& Trials() const { return trials_; }
   bool IsSettled() const { return trials_.empty(); }
+  // Whether a search among these candidates has timed something and ended, in this process or an earlier one.
+  bool WasSearched() const { return was_settled_; }
+  // Whether the outcome of another process's trial may still change the pick.
+  bool AwaitsOthers() const { return policy_.time_rivals && !was_settled_ && others_are_trying_; }
 
   // Around a trial that might take the process down. One that starts and never ends is not repeated.
   void Starting(size_t candidate);

@@ -15,16 +15,29 @@ constexpr int64_t kSmallFilesPerStore = 128;
 constexpr int64_t kTidyingsPerStore = 64;
 constexpr int64_t kBytesAroundLine = 10;
 
+bool IsSample(const Event& event) { return event.kind == Event::Kind::kTimed; }
+
+// A trial that has ended leaves nothing, or a kernel with many tasks would be slow to look at.
+void Insert(Events& events, Event event) {
+  const auto is_its_start = [&](const Event& other) {
+    return other.kind == Event::Kind::kStarted && other.candidate == event.candidate && other.value == event.value &&
+           other.microsecond < event.microsecond;
+  };
+  if (event.kind != Event::Kind::kEnded || std::erase_if(events, is_its_start) == 0) events.insert(std::move(event));
+}
+
 Journal::Visitor AddingTo(std::map<Task, Events>& events) {
   return [&events](std::string_view line) {
-    if (auto parsed = ParseLine(line)) events[std::move(parsed->first)].insert(std::move(parsed->second));
+    if (auto parsed = ParseLine(line)) Insert(events[std::move(parsed->first)], std::move(parsed->second));
   };
 }
 
 // The tasks that were added to last come first.
 std::vector<std::string> LatestLines(const std::map<Task, Events>& events, bool whole, int64_t bytes) {
   std::multimap<int64_t, const Task*, std::greater<>> by_time;
-  for (const auto& [task, its_events] : events) by_time.emplace(its_events.rbegin()->microsecond, &task);
+  for (const auto& [task, its_events] : events) {
+    if (!its_events.empty()) by_time.emplace(its_events.rbegin()->microsecond, &task);
+  }
   std::vector<std::string> lines;
   for (const auto& [microsecond, task] : by_time) {
     const size_t before = lines.size();
@@ -76,7 +89,8 @@ absl::Status Store::Add(const Task& task, Event::Kind kind, const std::string& c
   // After all that is known, even if another machine's clock is ahead.
   const int64_t latest = events.empty() ? 0 : std::min(events.rbegin()->microsecond, INT64_MAX / 2);
   last_microsecond_ = std::max(MicrosecondsSince1970(), std::max(last_microsecond_, latest) + 1);
-  const Event& event = *events.insert({last_microsecond_, kind, candidate, value}).first;
+  const Event event{last_microsecond_, kind, candidate, value};
+  Insert(events, event);
   if (!journal_ || !write_error_.ok()) return write_error_;
 
   const std::string line = LineOf(task, event);
@@ -101,7 +115,7 @@ std::vector<Task> Store::Neighbours(const Task& task, size_t most) const {
   for (auto it = events_.lower_bound({task.kernel, "", "", {}}); it != events_.end(); ++it) {
     const Task& other = it->first;
     if (other.kernel != task.kernel) break;
-    if (other != task && other != KernelOf(other)) by_distance.emplace(Distance(task, other), &other);
+    if (other != task && std::ranges::any_of(it->second, IsSample)) by_distance.emplace(Distance(task, other), &other);
     if (by_distance.size() > most) by_distance.erase(std::prev(by_distance.end()));
   }
   std::vector<Task> nearest;

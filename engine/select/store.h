@@ -36,7 +36,7 @@ class Store {
   absl::Status Add(const Task& task, Event::Kind kind, const std::string& candidate, const std::string& value);
 
   History HistoryOf(const Task& task) const;
-  // The other tasks of the kernel, the nearest first.
+  // The other tasks of the kernel that have times, the nearest first.
   std::vector<Task> Neighbours(const Task& task, size_t most) const;
   std::vector<Task> Tasks() const;
 

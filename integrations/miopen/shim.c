@@ -1,5 +1,5 @@
 // libfirstpick_miopen.so: stands in front of libMIOpen, and loads the picker when the program first calls it.
-// It needs only the C library and has no constructor, so it costs a process that never calls MIOpen next to nothing.
+// It needs only the C library, so it costs a process that never calls MIOpen next to nothing.
 #define _GNU_SOURCE
 #include <limits.h>
 #include <pthread.h>

@@ -8,7 +8,7 @@
 namespace firstpick::exec {
 
 inline constexpr const char* kPolicyVariable = "FIRSTPICK_POLICY";
-inline constexpr std::array<std::string_view, 2> kPolicies = {"predict", "verify"};
+inline constexpr std::array<std::string_view, 3> kPolicies = {"predict", "verify", "wait"};
 
 // 0 keeps the library from starting a calibration.
 inline constexpr const char* kCalibrateVariable = "FIRSTPICK_CALIBRATE";

@@ -26,10 +26,13 @@ capture 0 env LD_PRELOAD=libm.so.6 "$firstpick" exec --print-env --policy predic
 has out '^LD_PRELOAD=/.*/libfirstpick_miopen\.so:libm\.so\.6$'
 has out '^FIRSTPICK_POLICY=predict$'
 has out "^FIRSTPICK_REPORT='/.*/a b\.html'$"
+# A shell and `docker --env-file`, which takes the last value as it stands, both get the path.
+[[ $(eval "$(<out)" && echo "$FIRSTPICK_REPORT") == "$(pwd -P)/a b.html" ]] || fail "a shell gets another path"
+[[ $(sed -n 's/^FIRSTPICK_REPORT=//p' out | tail -n 1) == "$(pwd -P)/a b.html" ]] || fail "docker gets another path"
 
 expect 2 "name the program after --" "$firstpick" exec
 expect 2 "name the program after --" "$firstpick" exec python train.py
-expect 2 "predict or verify" "$firstpick" exec --policy guess -- true
+expect 2 "predict, verify or wait" "$firstpick" exec --policy guess -- true
 echo 'print(1)' >train.py
 expect 2 "train.py" "$firstpick" exec --report train.py -- true
 

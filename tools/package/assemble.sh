@@ -36,11 +36,12 @@ for file in "$@"; do
       ln -s "$name" "$prefix/lib/libfirstpick.so"
       bundle_libraries_of "$file"
       ;;
-    firstpick-ask-miopen | firstpick-read-onnx | libfirstpick_miopen_picker.so)
+    firstpick-ask-miopen | firstpick-read-onnx | libfirstpick_miopen_picker.so | libfirstpick_triton.so)
       put "$file" "lib/firstpick/$name" 755
       bundle_libraries_of "$file"
       ;;
     libfirstpick_*.so) put "$file" "lib/firstpick/$name" ;;
+    *.py) put "$file" "lib/firstpick/python/${file#*cli/python/}" ;;
     *.h) put "$file" "include/firstpick/$name" ;;
     *.pc.in) put "$file" "lib/pkgconfig/$name" ;;
     *.cmake*) put "$file" "lib/cmake/firstpick/$name" ;;

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import triton.language as tl
+
 from firstpick_triton.work_tally import Tally
 from firstpick_triton.work_tile import (
     ALIGNED,

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 import triton.language as tl
+
 from firstpick_triton.work_language import Language, Range, unwrapped
 from firstpick_triton.work_tile import Operator, Tile, Window, as_tile, first_of, rearranged
 

@@ -1,0 +1,4 @@
+{
+  global: firstpick_triton_*;
+  local: *;
+};
