@@ -48,15 +48,15 @@ TEST_F(WorkflowTest, AnEmptyAnswerHasAReason) {
   EXPECT_THAT(ErrorOf(CheckLimits({.excluded = {"GemmFwdRset"}}, ranker)), HasSubstr("did you mean 'GemmFwdRest'"));
 }
 
-TEST_F(WorkflowTest, AFileIsOfTheDeviceAndVersionInItsNameUnlessOthersAreChosen) {
+TEST_F(WorkflowTest, AFileIsOfTheDeviceInItsNameAndOfItsVersionUnlessAnotherIsChosen) {
   const std::string record = std::string(kLayerKey) + "=GemmFwdRest:1,3612672,miopenConvolutionFwdAlgoGEMM\n";
   const std::string path = folder_.Write("gfx90a68.HIP.3_4_0_.ufdb.txt", record);
   const MeasuredFile named = Unwrap(OpenMeasuredFile(path, {}, notify_));
   EXPECT_EQ(named.device.Name(), "gfx90a:104");
   EXPECT_EQ(named.options.miopen_version, (Version{3, 4}));
-  const Choices choices{{.device = "mi300x", .miopen_version = {3, 2}}, {}, true};
+  const Choices choices{{.device = "mi210", .miopen_version = {3, 2}}, {}, true};
   const MeasuredFile chosen = Unwrap(OpenMeasuredFile(path, choices, notify_));
-  EXPECT_EQ(chosen.device.Name(), "gfx942:304");
+  EXPECT_THAT(ErrorOf(OpenMeasuredFile(path, {{.device = "mi300x"}}, notify_)), HasSubstr("is named for gfx90a:104"));
   EXPECT_EQ(chosen.options.miopen_version, (Version{3, 2}));
   EXPECT_THAT(notes_, IsEmpty());
 

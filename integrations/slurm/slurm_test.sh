@@ -59,7 +59,8 @@ cmp <(keys "$out".shards/?.txt) <(keys list | uniq)
 
 # Neither what has been measured nor the node's number of units moves a problem.
 split=$(grep -Eo '"split": ?"[0-9a-f]+"' "$out.shards/2.json")
-"$FIRSTPICK" tune --backend cpu --budget-ms 0 --batch list --shard 2/3 --out "$out" --db "$out" --device cpu:64 --json >said
+cp "$out" of_no_device
+"$FIRSTPICK" tune --backend cpu --budget-ms 0 --batch list --shard 2/3 --out of_no_device --db "$out" --device cpu:64 --json >said
 grep -q "\"tuned\": \?0,.*$split" said
 
 "$FIRSTPICK" tune --backend cpu --batch list --shard 40/40 --out none >said

@@ -30,7 +30,8 @@ expect 0 "" "$firstpick" train measured.txt --device mi300x --miopen-version 3.5
 (($(od -An -tu4 -j8 -N4 new.fpm) == model)) || fail "train does not write model format $model"
 
 expect 0 "" "$firstpick" export - --device mi300x --all --out side-file-1 <<<"MIOpenDriver conv -F 1"
-expect 0 "firstpick-predictions $side_file" head -n 1 side-file-1/*.predicted
+expect 0 "" "$firstpick" db merge side-file-1/*.ufdb.txt --out merged.txt
+expect 0 "firstpick-predictions $side_file" head -n 1 merged.txt.predicted
 expect 0 "" "$firstpick" rank --device mi300x --db side-file-1/*.ufdb.txt "conv -F 1"
 sed -i "1s/ .*/ $((side_file + 1))/" side-file-1/*.predicted
 expect 2 "newer firstpick" "$firstpick" rank --device mi300x --db side-file-1/*.ufdb.txt "conv -F 1"

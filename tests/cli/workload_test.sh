@@ -204,6 +204,13 @@ lacks "db/$name" "^$key"
 head -n 2 "db/$name" >kept
 same kept before
 rm system/*
+# A Find that did not search had one too, though its database is not at hand.
+run 1 export <(echo "$key" && chosen GemmFwdRest | tail -n 1) --out found --device mi300x --build 3.5.1.abc --all --json
+has out '"outcome":"has-record"'
+# MIOpen will not read another user database, so its winner goes into this one.
+echo "$key=$(naive 0.004)" >elsewhere.txt
+run 0 export - --db elsewhere.txt --out carried --device mi300x --build 3.5.1.abc <<<"$key"
+has carried/*.ufdb.txt '=ConvDirectNaiveConvFwd:0.004,'
 
 # Several solvers, with their workspace. Exporting again changes nothing, and limits apply.
 run 0 export run.log --out db --all

@@ -54,8 +54,10 @@ has out 'Removed 1 predicted record'
 cmp $user_db alone/$user_db
 
 # What only a side file marked gets its own mark at the next export.
-cp -rL --no-preserve=mode "$testdata/formats/side-file-2" earlier
-run 0 export <(key 9) --device mi300x --build 3.5.1.frozen --all --out earlier
+mkdir earlier
+cp $user_db earlier
+{ echo 'firstpick-predictions 1' && record 2 && record 3; } >earlier/$user_db.predicted
+run 0 export <(key 9) --device mi300x --build 3.5.1.abc --all --out earlier
 rm earlier/*.predicted
 run 0 db audit earlier/*.ufdb.txt --no-model --json
 has out '"records":1,"predicted_records":3,'

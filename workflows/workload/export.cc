@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "engine/base/status.h"
@@ -48,7 +49,8 @@ std::vector<Listed> ListSolvers(const ProblemDiagnosis& problem) {
   if (logged.searched && logged.chosen) times.push_back(*logged.chosen);
   std::vector<Listed> listed;
   for (const Solution& solution : problem.solutions) {
-    Listed& entry = listed.emplace_back(Listed{solution});
+    Listed& entry = listed.emplace_back(
+        Listed{solution, solution.source == Source::kUserDb && solution.borrowing == Borrowing::kNone});
     for (const LoggedTime& timed : times) {
       if (!solution.solver->IsCalled(timed.solver) || !(timed.time_ms > 0)) continue;
       entry.solution.time_ms = timed.time_ms;
@@ -91,12 +93,24 @@ bool LibraryKnowsBetter(const LoggedProblem& logged, const Ranker& ranker) {
   });
 }
 
-Outcome Decide(const ProblemDiagnosis& problem, const Ranker& ranker, bool all, bool in_file) {
+enum class InFile : uint8_t { kNothing, kPrediction, kRecord };
+
+// The system's database may not be at hand, but a Find that did not search has found a record.
+bool FoundRecord(const LoggedProblem& logged, const SearchHabits& habits) {
+  return logged.chosen && !logged.searched && logged.timed.empty() && !habits.guesses;
+}
+
+// MIOpen reads one user database, so a record in another is no reason to leave a problem out.
+Outcome Decide(const ProblemDiagnosis& problem, const Workload& work, bool all, InFile in_file) {
   if (problem.record == Record::kNotNeeded) return Outcome::kNotConvolution;
-  if (in_file || problem.record == Record::kUser || problem.record == Record::kSystem) return Outcome::kHasRecord;
+  if (in_file == InFile::kRecord || problem.record == Record::kSystem) return Outcome::kHasRecord;
+  if (in_file == InFile::kNothing && problem.record == Record::kMissing && !work.HasDatabase(Source::kSystemDb) &&
+      FoundRecord(*problem.logged, work.habits)) {
+    return Outcome::kHasRecord;
+  }
   if (problem.solutions.empty()) return Outcome::kNoSolver;
   const Listed pick = ListSolvers(problem).front();
-  if (IsGuessedNaive(pick) || LibraryKnowsBetter(*problem.logged, ranker)) return Outcome::kToMeasure;
+  if (IsGuessedNaive(pick) || LibraryKnowsBetter(*problem.logged, work.ranker)) return Outcome::kToMeasure;
   return all || problem.confident || pick.is_measured ? Outcome::kExported : Outcome::kToTune;
 }
 
@@ -115,21 +129,22 @@ absl::StatusOr<std::vector<Outcome>> ExportPredictions(const Workload& work, boo
   FP_RETURN_IF_ERROR(CheckOriginOf(db_path, work.ranker));
   FP_ASSIGN_OR_RETURN(const std::string before, db.ReadPlainText());
   FP_ASSIGN_OR_RETURN(const SideFile marks, SideFile::Load(db_path));
-  std::set<std::string> logged_keys;
-  for (const ProblemDiagnosis& problem : diagnosis.problems) logged_keys.insert(FormatKey(problem.logged->problem));
+  std::map<std::string, InFile> in_file;  // by the keys of the log
+  for (const ProblemDiagnosis& problem : diagnosis.problems)
+    in_file[FormatKey(problem.logged->problem)] = InFile::kNothing;
 
   std::string text;
-  std::set<std::string> keys_in_file;
   for (std::string_view rest = before; !rest.empty();) {
     const std::string_view line = TakeLine(rest);
-    if (marks.Strip(line).empty() && logged_keys.contains(KeyOf(line))) continue;
-    text += marks.WithOwnMarks(line);
-    keys_in_file.insert(KeyOf(line));
+    const InFile held = marks.Strip(line).empty() ? InFile::kPrediction : InFile::kRecord;
+    const auto logged = in_file.find(KeyOf(line));
+    if (logged != in_file.end()) logged->second = std::max(logged->second, held);
+    if (logged == in_file.end() || held == InFile::kRecord) text += marks.WithOwnMarks(line);
   }
 
   std::vector<Outcome> outcomes;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
-    outcomes.push_back(Decide(problem, work.ranker, all, keys_in_file.contains(FormatKey(problem.logged->problem))));
+    outcomes.push_back(Decide(problem, work, all, in_file[FormatKey(problem.logged->problem)]));
     if (outcomes.back() != Outcome::kExported) continue;
     if (!text.empty() && !text.ends_with('\n')) text += '\n';
     text += FormatRecord(problem, diagnosis.warnings);
@@ -186,8 +201,9 @@ void NoteRisks(const Exported& exported, const workflows::Notify& notify) {
                                  fs::equivalent(path, exported.db_path, ignored)) {
       continue;
     }
-    notify(absl::StrFormat("MIOpen reads one user find-db, and will not see %s; `db merge` can add it to %s", path,
-                           exported.db_path));
+    notify(absl::StrFormat(
+        "MIOpen reads one user find-db, and will not see the other problems of %s; `db merge` can add them to %s", path,
+        exported.db_path));
   }
   if (work.log.Has(Trouble::kCompilationFailed) && exported.Count(Outcome::kExported) > 0) {
     notify(

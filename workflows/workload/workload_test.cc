@@ -233,7 +233,8 @@ TEST(Export, WritesNoSolverThatTheDefaultSearchWouldNotCompile) {
   const std::string text = Unwrap(ReadFile(exported.db_path, 1 << 20));
   int left_out = 0;
   for (const Solution& solution : Unwrap(exported.work->ranker.Rank(Unwrap(ParseProblems(kPointwise)).front()))) {
-    EXPECT_EQ(text.find(solution.solver->name + ":") == std::string::npos, solution.solver->needs_compile)
+    EXPECT_EQ(text.find(solution.solver->name + ":") == std::string::npos,
+              solution.solver->needs_compile || IsNaive(*solution.solver))
         << solution.solver->name;
     left_out += solution.solver->needs_compile ? 1 : 0;
   }
