@@ -19,7 +19,7 @@ from programs import PROGRAMS, WITH_NEW_SIZES, Step
 from triton.runtime import Autotuner
 
 SETTLING_SECONDS = 30
-LONGEST_SECONDS = 60
+LONGEST_SECONDS = 45
 TRAINING_STEPS = 50
 
 
@@ -92,7 +92,7 @@ def kernels_ms(step: Step, watcher: Watcher, choices: dict[str, Any]) -> dict[st
     """Each autotuned kernel's time in a step, under each set of choices. The sets take turns."""
     names = {name.rpartition(".")[2] for name in watcher.tuners}
     rounds: dict[str, list[dict[str, float]]] = {label: [] for label in choices}
-    for label in [*choices] * 5:
+    for label in [*choices] * 3:
         watcher.impose(choices[label])
         timed(step)
         with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
@@ -106,7 +106,7 @@ def kernels_ms(step: Step, watcher: Watcher, choices: dict[str, Any]) -> dict[st
 def host_seconds(step: Step, runs: dict[str, Any]) -> dict[str, float]:
     """What a step costs the host, under each `Autotuner.run`."""
     seconds: dict[str, list[float]] = {label: [] for label in runs}
-    for label in [*runs] * 100:
+    for label in [*runs] * 40:
         Autotuner.run = runs[label]
         torch.cuda.synchronize()
         started_at = time.perf_counter()

@@ -82,7 +82,7 @@ def main() -> None:
     if "verify" in flags.stages:
         bench.in_turn(flags.programs, "verify")
     if "second" in flags.stages:
-        bench.in_turn(flags.programs, "second")
+        bench.together([(program, "second") for program in flags.programs], len(PROGRAMS))
     if "two-cores" in flags.stages:
         runs = [
             (each, mode) for each in ON_TWO_CORES if each in flags.programs for mode in ("one-on-two", "verify-on-two")

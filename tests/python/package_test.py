@@ -190,6 +190,16 @@ class PackageTest(unittest.TestCase):
         self.assertIn(result.file, firstpick.reset_calibration())
         self.assertEqual(naive_ms(), before)
 
+    def test_enable_reaches_triton_here_and_in_a_child(self) -> None:
+        Path("triton/runtime").mkdir(parents=True)
+        Path("triton/__init__.py").write_text("__version__ = '3.6.0'\nfrom .runtime.autotuner import Autotuner\n")
+        Path("triton/runtime/autotuner.py").write_text("class Autotuner:\n    def run(self): pass\n")
+        check = "import triton; triton.Autotuner.run.firstpick; import firstpick_triton.engine as e; e.Engine().ask('close')"
+        child = f"subprocess.run([sys.executable, '-c', {check!r}], check=True)"
+        script = f"import firstpick, subprocess, sys; firstpick.enable(); {check}; {child}"
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
     def test_selector_settles_once(self) -> None:
         candidates = [firstpick.Candidate("tiled", {"block": block}) for block in (64, 128, 256)]
         first = firstpick.Selector("softmax", [*candidates, "plain"], firstpick.Store("store"), sizes=[4096])

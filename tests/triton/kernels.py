@@ -99,7 +99,7 @@ def process() -> Any:
 
 
 def until(done: Callable[[], object], step: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 300
+    deadline = time.monotonic() + 200
     while not done():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)

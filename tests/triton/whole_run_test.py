@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,15 @@ class ExecTest(unittest.TestCase):
         self.assertEqual((len(predicted["first_call"]), predicted["foreman"]), (1, None))
         waited, _ = self.program("once", "--policy", "wait", FIRSTPICK_CACHE="/proc/nowhere")
         self.assertEqual((set(waited["first_call"]), waited["block"]), ({32, 64, 128}, 128))
+
+    def test_ranks_compile_each_rival_once(self) -> None:
+        def rank(_: int) -> int:
+            variables = {"TRITON_CACHE_DIR": str(self.folder / "empty"), "LOCAL_WORLD_SIZE": "2"}
+            return int(self.program("settle", **variables)[0]["block"])
+
+        with ThreadPoolExecutor() as ranks:
+            self.assertEqual(list(ranks.map(rank, range(2))), [128, 128])
+        self.assertEqual((self.folder / "compilations").read_text().count("worker"), 2)
 
     def test_the_exit_leaves_no_process_and_no_file(self) -> None:
         group = self.program("leave")[0]["foreman"]

@@ -22,6 +22,10 @@ from firstpick_triton.workers import Workers
 
 # A step of the search starts nothing more after this long, so that the program's pause stays under 50 ms.
 _STEP_SECONDS = 0.015
+# PyTorch empties its cache before it gives up, which the program then pays for.
+_SECONDS_AFTER_OUT_OF_MEMORY = 10
+# Besides the anchor. A kernel whose results differ from run to run would otherwise be compared with every rival.
+_MOST_WITNESSES = 2
 # Code with these reaches memory that is not among its arguments, or other processes, or the user's screen.
 _MARKS_OF_REACHING_OUT = ("tt.int_to_ptr", "shmem", "tt.print")
 # An error that this many configurations meet is the call's, and Triton is left to report it.
@@ -40,6 +44,7 @@ class Search:
         self.passes = Passes()
         self.sketch: Sketch | None = None
         self.next_step_at = 0.0
+        self._out_of_memory_until = 0.0
         self._workers = workers
         self._jobs: dict[int, str] = {}  # the digest of each configuration's latest
         self._grids: dict[int, tuple[int, ...]] = {}
@@ -150,6 +155,7 @@ class Search:
         pick = self._successor()
         if pick is None or not self.passes.allow_a_switch(urgent):
             return
+        self._workers.collect()  # another rank may have ended the search before this one's workers were done
         if call is None or (self._is_ready(call, pick) and self._load(call, pick)):
             self._running = pick
 
@@ -157,16 +163,19 @@ class Search:
         """Tries one rival. False if there is nothing to do just now."""
         deadline = time.monotonic() + _STEP_SECONDS
         self._workers.collect()
+        if time.monotonic() < self._out_of_memory_until or not self.device.has_room_for(trial_bytes(call)):
+            return False
         self.selector.tell("refresh")
         self.order_compilations(call, [place for place in self.selector.trials if place not in self._jobs])
         pick = self._successor()
         anchor = pick if pick is not None and self._is_ready(call, pick) else self._running
         rivals = [place for place in self.selector.trials if place != anchor] or self.selector.trials
         rival = next((place for place in rivals if self._is_ready(call, place)), None)
-        if rival is None or not self.device.has_room_for(trial_bytes(call)):
+        if rival is None:
             return False
         witnesses = [] if self.selector.compared[rival] else self.selector.witnesses
         witnesses = [place for place in witnesses if place != anchor and self.selector.compared[place]]
+        del witnesses[_MOST_WITNESSES:]
         if not all(self._is_ready(call, place) for place in witnesses):
             return False
         was_loaded = not self._jobs[rival]
@@ -174,6 +183,7 @@ class Search:
             try:
                 self._try(call, rival, anchor, witnesses, deadline)
             except torch.OutOfMemoryError:
+                self._out_of_memory_until = time.monotonic() + _SECONDS_AFTER_OUT_OF_MEMORY
                 return False
         return True
 
