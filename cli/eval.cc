@@ -6,6 +6,7 @@
 #include "engine/base/status.h"
 #include "engine/io/output_file.h"
 #include "output/scores.h"
+#include "output/tile_scores.h"
 
 namespace firstpick::cli {
 namespace {
@@ -15,9 +16,27 @@ struct EvalFlags {
   workflows::EvalRequest request;
   std::string holdout;
   std::string plot;
+  bool triton = false;
+  bool leave_library_out = false;
 };
 
+absl::StatusOr<Exit> EvalForTriton(const EvalFlags& flags) {
+  const workflows::EvalRequest& request = flags.request;
+  if (!flags.holdout.empty() || !flags.plot.empty() || request.leave_device_out || request.train_on_past ||
+      request.curve || request.by_shape || flags.shared.no_model ||
+      (flags.leave_library_out && !flags.shared.model.empty())) {
+    return BadInput("--triton takes only --json, and either --model or --leave-library-out");
+  }
+  FP_ASSIGN_OR_RETURN(const std::vector<TileScore> scores,
+                      flags.leave_library_out ? workflows::EvaluateTilesLeftOut(request.files, ProgressBars())
+                                              : workflows::EvaluateTiles(request.files, flags.shared.model));
+  Print(flags.shared.json ? output::AsJson(scores) : output::AsText(scores));
+  return Exit::kFine;
+}
+
 absl::StatusOr<Exit> Eval(const EvalFlags& flags) {
+  if (flags.triton) return EvalForTriton(flags);
+  if (flags.leave_library_out) return BadInput("--leave-library-out goes with --triton");
   workflows::EvalRequest request = flags.request;
   FP_ASSIGN_OR_RETURN(request.choices, flags.shared.ToChoices());
   FP_ASSIGN_OR_RETURN(request.holdout, ParseOptionalHoldout(flags.holdout));
@@ -62,6 +81,10 @@ Command EvalCommand() {
                  &flags->request.train_on_past},
                 {"--curve", "", "Leave the device out, and then learn ever more of its records. Needs --holdout.",
                  &flags->request.curve},
+                {"--triton", "", "Score the first pick for Triton instead, on files of records or cache folders.",
+                 &flags->triton},
+                {"--leave-library-out", "", "With --triton, score each library by a model trained on others.",
+                 &flags->leave_library_out},
                 {"--by-shape", "", "Add a row for each kind of shape.", &flags->request.by_shape},
                 {"--plot", "FILE", "Draw predicted against measured times, or the curve, as SVG.", &flags->plot}},
       .run = [flags] { return Eval(*flags); }};

@@ -6,6 +6,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "output/scores.h"
+#include "output/tile_scores.h"
 
 namespace firstpick::cli {
 namespace {
@@ -15,9 +16,22 @@ struct TrainFlags {
   workflows::TrainRequest request;
   std::string holdout;
   std::string omission_weight = "1";
+  bool triton = false;
 };
 
+absl::StatusOr<Exit> TrainForTriton(const TrainFlags& flags) {
+  const workflows::TrainRequest& request = flags.request;
+  if (!flags.holdout.empty() || !request.included.empty() || !request.credit.empty()) {
+    return BadInput("--holdout, --include and --credit do not go with --triton");
+  }
+  FP_ASSIGN_OR_RETURN(const workflows::TileTraining training,
+                      workflows::TrainTiles(request.files, request.base, request.out, ProgressBars()));
+  Print(flags.shared.json ? output::AsJson(training, request.out) : output::AsText(training, request.out));
+  return Exit::kFine;
+}
+
 absl::StatusOr<Exit> Train(const TrainFlags& flags) {
+  if (flags.triton) return TrainForTriton(flags);
   workflows::TrainRequest request = flags.request;
   FP_ASSIGN_OR_RETURN(request.choices, flags.shared.ToChoices());
   FP_ASSIGN_OR_RETURN(request.holdout, ParseOptionalHoldout(flags.holdout));
@@ -48,17 +62,17 @@ Command TrainCommand() {
           "Example:\n"
           "  firstpick train ~/.config/miopen/gfx942130.HIP.*.ufdb.txt --base builtin --out my.fpm\n"
           "  firstpick rank --device mi300x --model my.fpm PROBLEM",
-      .flags = {{"FINDDB", "", "Find-dbs or CSV tables of timings, plain or packed.", &flags->request.files, true},
-                {"--out", "FILE", "The model file to write.", &flags->request.out, true},
-                {"--base", "MODEL", "Adapt a model file, or `builtin`; its other models are kept.",
-                 &flags->request.base},
-                {"--force", "", "Write the adapted model even if it is worse than its base.", &flags->request.force},
-                {"--include", "MODEL", "Copy this file's models into the output too. Repeatable.",
-                 &flags->request.included},
-                {"--holdout", "I/N", "Leave out part I of N of the layers, for `eval --holdout`.", &flags->holdout},
-                {"--omission-weight", "W", "Default 1. Lower it if records often lack solvers that were never tried.",
-                 &flags->omission_weight},
-                {"--credit", "TEXT", "Whose data this is; stored in the file.", &flags->request.credit}},
+      .flags =
+          {{"FINDDB", "", "Find-dbs or CSV tables of timings, plain or packed.", &flags->request.files, true},
+           {"--out", "FILE", "The model file to write.", &flags->request.out, true},
+           {"--triton", "", "Learn Triton's kernels instead, from files of records or cache folders.", &flags->triton},
+           {"--base", "MODEL", "Adapt a model file, or `builtin`; its other models are kept.", &flags->request.base},
+           {"--force", "", "Write the adapted model even if it is worse than its base.", &flags->request.force},
+           {"--include", "MODEL", "Copy this file's models into the output too. Repeatable.", &flags->request.included},
+           {"--holdout", "I/N", "Leave out part I of N of the layers, for `eval --holdout`.", &flags->holdout},
+           {"--omission-weight", "W", "Default 1. Lower it if records often lack solvers that were never tried.",
+            &flags->omission_weight},
+           {"--credit", "TEXT", "Whose data this is; stored in the file.", &flags->request.credit}},
       .run = [flags] { return Train(*flags); }};
   flags->shared.AddCatalogueFlags(command);
   return command;

@@ -79,7 +79,7 @@ Author AuthorWithoutSeal(FileKind kind, std::string_view text) {
     case kRunLog:
       return ours_if(EveryLine(text, [](std::string_view line) { return line.starts_with("firstpick exec: "); }));
     default:
-      return ours_if(text.starts_with("FPMODEL\n"));
+      return ours_if(text.starts_with("FPMODEL\n") || text.starts_with("FPTILES\n"));
   }
 }
 

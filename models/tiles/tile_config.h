@@ -17,6 +17,11 @@ struct TileDevice {
 };
 
 struct TileConfig {
+  double Count(const std::string& count) const { return counts.contains(count) ? counts.at(count) : 0; }
+  double Parameter(const std::string& parameter, double otherwise) const {
+    return parameters.contains(parameter) ? parameters.at(parameter) : otherwise;
+  }
+
   std::string name;  // "BK=32,BV=64,num_ctas=1,num_stages=3,num_warps=4"
   std::map<std::string, double> parameters;
   // What one program does, as firstpick_triton/work.py counts it; once compiled, also `registers`, `spills` and

@@ -1,14 +1,16 @@
-// Ranks the configurations of a tiled kernel with no compilation and no timing.
+// Ranks the configurations of a tiled kernel with no compilation and no timing. docs/triton-model.md has the method.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "models/tiles/tile_config.h"
+#include "models/tiles/tile_model.h"
 
 namespace firstpick {
 
@@ -23,10 +25,15 @@ class TileRanker {
  public:
   // With no file, the model is the built-in one.
   static absl::StatusOr<TileRanker> Create(const std::string& model_file);
+  explicit TileRanker(TileModel model) : model_(std::move(model)) {}
 
-  // `kernel` is "module.name", and `sizes` are the integers among the values of the autotuner's key.
+  // `kernel` is "module.name", and `sizes` are the integers among the values of the autotuner's key. What a
+  // compilation has shown of one configuration also counts against those that need as much.
   std::vector<TileEstimate> Estimate(std::string_view kernel, std::span<const int64_t> sizes, const TileDevice& device,
                                      std::span<const TileConfig> configs) const;
+
+ private:
+  TileModel model_;
 };
 
 }  // namespace firstpick

@@ -30,7 +30,7 @@ def work_of(function: Any, arguments: Mapping[str, object], grid: Sequence[int])
         language = Language(tally, grid)
         scope = {
             parameter.name: language.argument(
-                parameter.name, arguments.get(parameter.name, parameter.default), parameter.is_constexpr
+                parameter.name, arguments.get(parameter.name, parameter.default), parameter
             )
             for parameter in function.params
         }

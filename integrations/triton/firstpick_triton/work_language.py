@@ -17,6 +17,7 @@ from firstpick_triton.work_tile import (
     as_tile,
     broadcast,
     combine,
+    contiguous_axis,
     first_of,
     item_bytes,
     rearranged,
@@ -73,12 +74,12 @@ class Language:
         self._most_rows = 1
         self._lengths: dict[str, int] = {}
 
-    def argument(self, name: str, value: Any, is_constant: bool) -> Any:
+    def argument(self, name: str, value: Any, parameter: Any) -> Any:
         value = unwrapped(value)
         if isinstance(value, tuple):
-            return tuple(self.argument(f"{name}.{i}", item, is_constant) for i, item in enumerate(value))
+            return tuple(self.argument(f"{name}.{i}", item, parameter) for i, item in enumerate(value))
         if hasattr(value, "block_shape"):
-            base = self.argument(name, value.base, False)
+            base = self.argument(name, value.base, parameter)
             return Window(base, list(value.shape), list(value.strides), _shape([value.block_shape]), True)
         if hasattr(value, "data_ptr"):
             dtype = value.dtype
@@ -91,9 +92,12 @@ class Language:
             self._lengths[name] = math.prod(shape)
             self._most_rows = max(self._most_rows, *shape[:2], 1)
             return Tile((), tl.pointer_type(dtype), 0, (), ALIGNED, frozenset([name]))
-        if is_constant or not isinstance(value, int | float) or value == 1 and type(value) is int:
+        if parameter.is_constexpr or not isinstance(value, int | float):
             return value
-        return replace(as_tile(value), divisor=ALIGNED if isinstance(value, int) and value % ALIGNED == 0 else 1)
+        is_specialized = type(value) is int and not parameter.do_not_specialize
+        if is_specialized and value == 1:
+            return value
+        return replace(as_tile(value), divisor=ALIGNED if is_specialized and value % ALIGNED == 0 else 1)
 
     def knows(self, name: str) -> bool:
         return hasattr(self, "tl_" + _ALIASES.get(name, name))
@@ -113,6 +117,7 @@ class Language:
             result.is_data |= tile.is_data
             result.after_dot |= tile.after_dot
             result.round_trips = max(result.round_trips, tile.round_trips)
+            result.along = result.along or tile.along
             self.tally.read |= tile.targets
         return self.tally.compute(result, *tiles, kind=kind)
 
@@ -187,8 +192,8 @@ class Language:
         if tile.dtype is dtype:
             return tile
         result = Tile(
-            tile.shape, dtype, tile.first, tile.steps, tile.divisor, tile.targets, tile.active, tile.is_data,
-            tile.after_dot, tile.round_trips,
+            tile.shape, dtype, tile.first, tile.steps, tile.divisor, tile.targets, tile.mask, tile.is_data,
+            tile.after_dot, tile.round_trips, None, tile.along,
         )  # fmt: skip
         if tile.targets and not dtype.is_ptr():
             self.tally.read |= tile.targets
@@ -229,13 +234,12 @@ class Language:
 
     def tl_permute(self, input: Tile, *order: Any, dims: Any = None) -> Tile:
         rank = len(input.shape)
-        self.tally.add("transposed_elements", input.numel)
         return rearranged(input, list(_shape(order or dims or [*range(rank - 2), rank - 1, rank - 2])))
 
     def tl_reshape(self, input: Tile, *sizes: Any, shape: Any = None, **_: Any) -> Tile:
         new = _shape(sizes or shape)
         steps = tuple(math.prod(new[i + 1 :]) for i in range(len(new))) if input.steps == (1,) else None
-        return replace(input, shape=new, steps=steps, active=None)
+        return replace(input, shape=new, steps=steps, mask=None)
 
     def tl_ravel(self, x: Tile, **_: Any) -> Tile:
         return self.tl_reshape(x, x.numel)
@@ -250,7 +254,7 @@ class Language:
 
     def _shuffled(self, shape: tuple[int, ...], *tiles: Tile) -> Tile:
         targets = frozenset().union(*(tile.targets for tile in tiles))
-        return self.tally.compute(replace(tiles[0], shape=shape, steps=None, active=None, targets=targets), *tiles)
+        return self.tally.compute(replace(tiles[0], shape=shape, steps=None, mask=None, targets=targets), *tiles)
 
     def tl_join(self, a: Tile, b: Tile) -> Tile:
         return self._shuffled((*a.shape, 2), a, b)
@@ -311,34 +315,35 @@ class Language:
     def tl_make_tensor_descriptor(self, base: Tile, shape: Any, strides: Any, block_shape: Any, **_: Any) -> Window:
         return Window(base, list(shape), list(strides), _shape([block_shape]), True)
 
-    def _access(self, kind: str, pointer: Any, mask: Any) -> Tile:
+    def _access(self, kind: str, pointer: Any, mask: Any) -> tuple[Tile, int]:
         if type(pointer) is Window:
             pointers = pointer.pointers()
-            self.tally.access(kind, pointers, pointer.mask(), pointer.is_descriptor)
-            return pointers
-        tile: Tile = pointer
-        self.tally.access(kind, tile, mask if type(mask) is Tile else None, False)
-        return tile
+            return pointers, self.tally.access(kind, pointers, pointer.mask(), pointer.is_descriptor)
+        return pointer, self.tally.access(kind, pointer, mask if type(mask) is Tile else None, False)
 
     def tl_load(self, pointer: Any, mask: Any = None, *_: Any, **__: Any) -> Tile:
-        pointers = self._access("load", pointer, mask)
+        pointers, width = self._access("load", pointer, mask)
         dtype = pointers.dtype.element_ty
         if not pointers.shape and dtype.is_int() and pointers.targets:
             # It may be an offset of jagged rows, which share the longest axis among them.
             rows = self._most_rows / max(1, self._lengths[min(pointers.targets)] - 1)
             self.unknown_extent = rows if rows >= 4 else self.unknown_extent
-        return self.tally.loaded(Tile(pointers.shape, dtype, is_data=True, round_trips=pointers.round_trips + 1))
+        tile = Tile(pointers.shape, dtype, is_data=True, round_trips=pointers.round_trips + 1)
+        tile.along = contiguous_axis(pointers)
+        return self.tally.loaded(tile, width)
 
     def tl_store(self, pointer: Any, value: Any, mask: Any = None, *_: Any, **__: Any) -> None:
-        self._access("store", pointer, mask)
+        pointers, _width = self._access("store", pointer, mask)
         # A descriptor takes its offsets first.
         for stored in value, mask:
             if type(stored) is Tile:
                 self.tally.use(stored)
                 self.tally.read |= stored.targets
+                if stored.along and stored.along != contiguous_axis(pointers):
+                    self.tally.add("transposed_elements", stored.numel)
 
     def tl_atomic(self, pointer: Any, val: Any = None, mask: Any = None, *_: Any, **__: Any) -> Tile:
-        pointers = self._access("atomic", pointer, mask)
+        pointers, _width = self._access("atomic", pointer, mask)
         if type(val) is Tile:
             self.tally.use(val)
         return Tile(pointers.shape, pointers.dtype.element_ty, is_data=True)

@@ -7,11 +7,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from firstpick_triton.work_tile import Life, Tile, item_bytes, padded, steps_of
+from firstpick_triton.work_tile import UNMASKED, Life, Tile, contiguous_axis, item_bytes, padded, steps_of
 
 SECTOR_BYTES = 32
 LINE_BYTES = 128
 WIDEST_ACCESS_BYTES = 16
+NARROWEST_PREFETCH_BYTES = 4
 
 
 @dataclass(slots=True, eq=False)
@@ -22,6 +23,8 @@ class Loop:
     start: int
     round_trips: int = 0
     is_innermost: bool = True
+    last_dot: int = 0
+    accesses: float = 0
 
 
 def contiguous_bytes(pointers: Tile, sizes: list[float]) -> float:
@@ -42,6 +45,7 @@ class Tally:
         self.tensor_bytes: dict[str, float] = {}
         self.read: set[str] = set()
         self._written: set[str] = set()
+        self._updated: set[str] = set()
         self._sums: dict[str, float] = collections.defaultdict(float)
         self._traffic: dict[str, float] = collections.defaultdict(float)
         self._lives: list[Life] = []
@@ -70,7 +74,7 @@ class Tally:
         if tile.shape:
             is_address = bool(tile.targets) or not tile.is_data
             size = tile.numel * (item_bytes(tile.dtype) if is_address else max(2, item_bytes(tile.dtype)))
-            tile.life = Life(self._clock, self._clock, size, is_address)
+            tile.life = Life(self._clock, self._clock, size, is_address, tile.after_dot)
             self._lives.append(tile.life)
         return tile
 
@@ -86,25 +90,26 @@ class Tally:
         self._sums["code_elements"] += elements * self.copies
         return self.hold(result)
 
-    def access(self, kind: str, pointers: Tile, mask: Tile | None, is_bulk: bool) -> None:
-        """`kind` is load, store or atomic."""
+    def access(self, kind: str, pointers: Tile, mask: Tile | None, is_bulk: bool) -> int:
+        """`kind` is load, store or atomic. Gives the bytes that a thread moves at once."""
         (self._written if kind == "store" else self.read).update(pointers.targets)
+        self._updated.update(pointers.targets if kind == "atomic" else ())
         self.is_complete &= bool(pointers.targets)
         rank, item = len(pointers.shape), item_bytes(pointers.dtype.element_ty)
-        active = padded(mask.active if mask and len(mask.shape) <= rank else None, rank, 1)
+        axes = padded(mask.mask if mask and len(mask.shape) <= rank else None, rank, UNMASKED)
         steps = steps_of(pointers, rank)
-        sizes = [
-            1 if step == 0 else size * share for size, share, step in zip(pointers.shape, active, steps, strict=True)
-        ]
+        sizes = [1 if steps[i] == 0 else pointers.shape[i] * axes[i].share for i in range(rank)]
         moved, run = math.prod(sizes) * item, max(item, contiguous_bytes(pointers, sizes))
-        divisor = min(pointers.divisor, mask.divisor) if mask and mask.shape else pointers.divisor
-        width = min(WIDEST_ACCESS_BYTES, item * min(divisor, pointers.shape[steps.index(1)])) if 1 in steps else item
+        along = contiguous_axis(pointers)
+        width = item * (min(pointers.divisor, pointers.shape[along], axes[along].run) if along else 1)
+        width = min(width, WIDEST_ACCESS_BYTES)
         self.add(f"{kind}_bytes", moved)
         self.add(f"{kind}s", 1)
         self.add("padded_bytes", pointers.numel * item)
         self.add("sectors" if kind == "load" else "stored_sectors", moved / run * math.ceil(run / SECTOR_BYTES))
         self.add("lines", moved / run * math.ceil(run / LINE_BYTES))
         self.add("bulk_bytes" if is_bulk else "accesses", moved if is_bulk else pointers.numel * item / width)
+        self._open[-1].accesses += 0 if is_bulk else pointers.numel * item / width
         self._describe_heaviest("access", moved, run_bytes=run, access_bytes=width, access_elements=pointers.numel)
         for target in pointers.targets:
             self._traffic[target] += moved * self.weight
@@ -113,10 +118,12 @@ class Tally:
             self.use(mask)
         if kind != "store":
             self._open[-1].round_trips = max(self._open[-1].round_trips, pointers.round_trips + 1)
+        return int(width)
 
-    def loaded(self, tile: Tile) -> Tile:
+    def loaded(self, tile: Tile, width: int) -> Tile:
         if life := self.hold(tile).life:
             life.is_loaded, life.loop, life.size = True, self._open[-1], tile.numel * item_bytes(tile.dtype)
+            life.can_prefetch = width >= NARROWEST_PREFETCH_BYTES
         return tile
 
     def dot(self, a: Tile, b: Tile, result: Tile, is_exact: bool) -> Tile:
@@ -131,10 +138,14 @@ class Tally:
         self._raise_to("accumulator_elements", result.numel)
         self._sums["code_dots"] += self.copies
         self._sums["chained_dots"] += a.after_dot or b.after_dot
-        for operand in a, b:
+        self._open[-1].last_dot = self._clock + 1
+        for side, operand, inner_axis in ("left", a, -1), ("right", b, -2):
+            if operand.along not in (None, inner_axis):
+                self.add("crosswise_operand_bytes", operand.numel * item)
             if life := operand.life:
                 life.used, life.is_multiplied = self._clock + 1, True
-                self.add("computed_operand_bytes", 0 if life.is_loaded else life.size)
+                is_direct = life.is_loaded and life.can_prefetch and life.size == operand.numel * item
+                self.add(f"computed_{side}_bytes", 0 if is_direct else operand.numel * item)
         return self.hold(result)
 
     def reduce(self, kind: str, tile: Tile, axis: int | None, result: Tile) -> Tile:
@@ -142,9 +153,9 @@ class Tally:
         self.add(f"{kind}s", 1)
         self.add(f"{kind}_elements", tile.numel)
         length = tile.numel if axis is None else tile.shape[axis]
-        self.add("reduced_rows", tile.numel / length)
-        is_last = axis is None or axis % len(tile.shape) == len(tile.shape) - 1
-        self._describe_heaviest("reduction", tile.numel, reduced_length=length, reduces_last_axis=is_last)
+        is_along = axis is None or (axis - (tile.along or -1)) % len(tile.shape) == 0
+        self.add("reduced_rows" if is_along else "reduced_columns", tile.numel / length)
+        self._describe_heaviest("reduction", tile.numel, reduced_length=length, reduces_along=is_along)
         self.use(tile)
         return self.hold(result)
 
@@ -164,6 +175,7 @@ class Tally:
         held = 0.0
         for life in self._lives:
             if life.born <= loop.start < life.used:
+                life.is_whole = True
                 held += 0 if life.is_address or self._is_shared(life) else life.size
                 if not life.is_replaced:
                     life.used = self._clock + 1
@@ -175,12 +187,12 @@ class Tally:
             self.read |= old.targets | new.targets
         if old.life and new.life and old.life is not new.life:
             old.life.is_replaced = True
-            new.life.used = self._clock + 1
+            new.life.used, new.life.is_whole = self._clock + 1, True
 
     @staticmethod
     def _is_shared(life: Life) -> bool:
         """A tile that goes from memory straight into a product never passes through registers."""
-        return life.is_loaded and life.is_multiplied and not life.is_computed_with
+        return life.can_prefetch and life.is_multiplied and not life.is_computed_with
 
     def _peak(self, lives: list[Life]) -> float:
         changes = [0.0] * (self._clock + 2)
@@ -189,12 +201,18 @@ class Tally:
             changes[max(life.used, life.born + 1)] -= life.size
         return max(itertools.accumulate(changes))
 
+    def _pipelined_bytes(self, loop: Loop) -> float:
+        """The compiler fetches ahead what leads to a product, and everything if the loop names its stages."""
+        lives = (life for life in self._lives if life.loop is loop and life.can_prefetch)
+        return sum(life.size for life in lives if life.born < loop.last_dot or loop.stages > 1)
+
     def counts(self, programs: float) -> dict[str, float]:
         data = [life for life in self._lives if not life.is_address]
         counts = dict(self._sums)
         for _, heaviest in self._heaviest.values():
             counts |= heaviest
         counts["live_bytes"] = self._peak([life for life in data if not self._is_shared(life)])
+        counts["whole_bytes"] = self._peak([life for life in data if life.is_whole and not self._is_shared(life)])
         counts["live_operand_bytes"] = self._peak([life for life in data if self._is_shared(life)])
         counts["live_address_bytes"] = self._peak([life for life in self._lives if life.is_address])
         counts["largest_tile_bytes"] = max((life.size for life in data), default=0)
@@ -203,16 +221,14 @@ class Tally:
         )
         counts["trips"] = sum(loop.runs for loop in self._loops)
         counts["round_trips"] = sum(loop.runs * loop.round_trips for loop in self._open + self._loops)
+        main = self._open[0]
         if self._loops:
             main = max(self._loops, key=lambda loop: (loop.is_innermost, loop.runs))
             counts["main_trips"], counts["loop_stages"] = main.trips, main.stages
-            loads = [life for life in data if life.loop is main]
-            counts["trip_bytes"] = sum(life.size for life in loads)
-            counts["pipelined_bytes"] = max(
-                sum(life.size for life in data if life.loop is loop and (life.is_multiplied or loop.stages > 1))
-                for loop in self._loops
-                if loop.is_innermost
-            )
+            counts["pipelined_bytes"] = max(self._pipelined_bytes(loop) for loop in self._loops if loop.is_innermost)
+        counts["trip_bytes"] = sum(life.size for life in data if life.loop is main)
+        counts["trip_accesses"] = main.accesses
+        counts["atomic_footprint_bytes"] = sum(self.tensor_bytes.get(name, 0) for name in self._updated)
         return {name: float(count) for name, count in counts.items() if count and math.isfinite(count)}
 
     def only_written(self) -> frozenset[str]:

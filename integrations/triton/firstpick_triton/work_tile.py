@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import triton.language as tl
 
@@ -12,6 +12,14 @@ Shape = tuple[int, ...]
 
 # The compiler is told whether an argument is a multiple of this, and of nothing else.
 ALIGNED = 16
+
+
+class MaskAxis(NamedTuple):
+    share: float  # that is true
+    run: int  # elements that the compiler knows to be alike
+
+
+UNMASKED = MaskAxis(1, ALIGNED)
 
 
 @dataclass(slots=True, eq=False)
@@ -22,8 +30,10 @@ class Life:
     used: int
     size: float
     is_address: bool
+    is_whole: bool  # held all at once, where others may be worked through a piece at a time
     loop: Any = None  # in which it was loaded
     is_loaded: bool = False
+    can_prefetch: bool = False
     is_multiplied: bool = False
     is_computed_with: bool = False
     is_replaced: bool = False  # by its successor, in a loop's next trip
@@ -39,11 +49,12 @@ class Tile:
     steps: tuple[Any, ...] | None = None  # from one element to the next on each axis; None where it is not known
     divisor: int = 1  # of the first element of each contiguous run, as the compiler knows it
     targets: frozenset[str] = frozenset()  # the arguments that it may point into
-    active: tuple[float, ...] | None = None  # the share of a mask that is true, on each axis
+    mask: tuple[MaskAxis, ...] | None = None
     is_data: bool = False  # and not an index or a mask, which is cheap to compute again
     after_dot: bool = False
     round_trips: int = 0  # loads, each of which needed the one before
     life: Life | None = None
+    along: int | None = None  # the axis that was contiguous in memory, counted from the end
 
     @property
     def numel(self) -> int:
@@ -82,9 +93,11 @@ class Window:
         return replace(self.base, shape=self.block_shape, steps=steps, divisor=divisor)
 
     def mask(self) -> Tile:
-        extents = [first_of(extent) or math.inf for extent in self.extents]
-        active = tuple(max(0, min(1, extent / size)) for extent, size in zip(extents, self.block_shape, strict=True))
-        return Tile(self.block_shape, tl.int1, divisor=ALIGNED, active=active)
+        axes = (
+            MaskAxis(max(0, min(1, (extent.first or size) / size)), ALIGNED if self.is_descriptor else extent.divisor)
+            for extent, size in zip(map(as_tile, self.extents), self.block_shape, strict=True)
+        )
+        return Tile(self.block_shape, tl.int1, mask=tuple(axes))
 
 
 def item_bytes(dtype: Any) -> int:
@@ -112,6 +125,11 @@ def steps_of(tile: Tile, rank: int) -> tuple[Any, ...]:
     return padded(steps, rank, 0)
 
 
+def contiguous_axis(pointers: Tile) -> int | None:
+    steps = steps_of(pointers, len(pointers.shape))
+    return next((i - len(steps) for i, step in enumerate(steps) if step == 1 and pointers.shape[i] > 1), None)
+
+
 def broadcast(a: Shape, b: Shape) -> Shape:
     if not a or not b or a == b:
         return a or b
@@ -134,19 +152,19 @@ def _promoted(op: Operator, a: Tile, b: Tile) -> Any:
     return tl.float32 if op is operator.truediv and item_bytes(wider) <= 4 else wider
 
 
-def _compare(op: Operator, a: Tile, b: Tile, result: Tile) -> None:
+def _mask_of(op: Operator, a: Tile, b: Tile, shape: Shape) -> tuple[MaskAxis, ...]:
     """An index below a bound is the mask that cuts a tile off at a tensor's edge."""
-    rank = len(result.shape)
+    rank = len(shape)
     index, bound = (b, a) if op in (operator.gt, operator.ge) else (a, b)
-    result.divisor = min(a.divisor, b.divisor)
     steps = steps_of(index, rank)
-    if bound.shape or bound.first is None or index.first is None or None in steps or op in (operator.eq, operator.ne):
-        return
-    room = bound.first - index.first + (op in (operator.le, operator.ge))
-    axis = max(range(rank), key=lambda i: steps[i] * result.shape[i])
-    if room > 0 and steps[axis] > 0:
-        share = min(1, math.ceil(room / steps[axis]) / result.shape[axis])
-        result.active = tuple(share if i == axis else 1 for i in range(rank))
+    runs = {(0, 0): ALIGNED, (1, 0): min(a.divisor, b.divisor), (0, 1): min(a.divisor, b.divisor)}
+    axes = [MaskAxis(1, runs.get(pair, 1)) for pair in zip(steps, steps_of(bound, rank), strict=True)]
+    if not (bound.shape or None in (bound.first, index.first, *steps) or op in (operator.eq, operator.ne)):
+        room = bound.first - index.first + (op in (operator.le, operator.ge))
+        axis = max(range(rank), key=lambda i: float(steps[i] * shape[i]))
+        if 0 < room < math.inf and steps[axis] > 0:
+            axes[axis] = MaskAxis(min(1, math.ceil(room / steps[axis]) / shape[axis]), axes[axis].run)
+    return tuple(axes)
 
 
 def _follow_index(op: Operator, a: Tile, b: Tile, result: Tile) -> None:
@@ -172,6 +190,7 @@ def combine(op: Operator, a: Tile, b: Tile) -> Tile:
     result.is_data, result.after_dot = a.is_data or b.is_data, a.after_dot or b.after_dot
     result.round_trips = max(a.round_trips, b.round_trips)
     result.targets = a.targets or b.targets
+    result.along = (a.shape == result.shape and a.along) or (b.shape == result.shape and b.along) or None
     if a.first is not None and b.first is not None:
         try:
             result.first = op(a.first, b.first)
@@ -186,12 +205,12 @@ def combine(op: Operator, a: Tile, b: Tile) -> Tile:
         if op is operator.mod and result.first is not None and a.first >= b.first > 2:
             result.first = b.first // 2
     elif op in COMPARISONS:
-        _compare(op, a, b, result)
+        result.mask = _mask_of(op, a, b, result.shape)
     elif result.dtype is tl.int1:
         rank = len(result.shape)
-        shares = padded(a.active, rank, 1), padded(b.active, rank, 1)
-        result.active = tuple(map(min if op is operator.and_ else max, *shares))
-        result.divisor = min(tile.divisor for tile in (a, b) if tile.shape)
+        pairs = zip(padded(a.mask, rank, UNMASKED), padded(b.mask, rank, UNMASKED), strict=True)
+        choose = min if op is operator.and_ else max
+        result.mask = tuple(MaskAxis(choose(x.share, y.share), min(x.run, y.run)) for x, y in pairs)
     elif result.targets or not result.dtype.is_floating():
         _follow_index(op, a, b, result)
     return result
@@ -203,8 +222,10 @@ def rearranged(tile: Tile, axes: list[int | None]) -> Tile:
     def taken(values: tuple[Any, ...], filler: Any) -> tuple[Any, ...]:
         return tuple(filler if axis is None else values[axis] for axis in axes)
 
-    steps, active = tile.steps and taken(tile.steps, 0), tile.active and taken(tile.active, 1)
+    steps, mask = tile.steps and taken(tile.steps, 0), tile.mask and taken(tile.mask, UNMASKED)
+    kept = tile.along and tile.along + len(tile.shape)
+    along = axes.index(kept) - len(axes) if kept is not None and kept in axes else None
     return Tile(
-        taken(tile.shape, 1), tile.dtype, tile.first, steps or None, tile.divisor, tile.targets, active,
-        tile.is_data, tile.after_dot, tile.round_trips, tile.life,
+        taken(tile.shape, 1), tile.dtype, tile.first, steps or None, tile.divisor, tile.targets, mask,
+        tile.is_data, tile.after_dot, tile.round_trips, tile.life, along,
     )  # fmt: skip

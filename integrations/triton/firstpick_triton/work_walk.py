@@ -163,6 +163,8 @@ class Walk:
         loop: Range = self._value(node.iter)
         start, stop, step = first_of(loop.start), first_of(loop.stop), first_of(loop.step) or 1
         extent = math.copysign(self._language.unknown_extent, step) if None in (start, stop) else stop - start
+        if type(loop.start) is Tile and stop is not None and start is not None and 0 < start < step:
+            extent = stop  # programs take turns, and the first has the most
         trips = max(0, math.ceil(extent / step))
         if loop.is_unrolled and trips <= _MOST_UNROLLED:
             for index in range(start, stop, step):

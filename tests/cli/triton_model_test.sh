@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Usage: triton_model_test.sh FIRSTPICK RECORDS
+# Training and scoring the first pick for Triton, on the records that the built-in model is made from.
+program=$(readlink -f "$1")
+shipped=$(readlink -f "$2")
+# shellcheck source=tests/testing.sh
+source tests/testing.sh
+
+# Usage: figure LIBRARY FIELD
+figure() { grep "\"library\":\"$1\"" <<<"$output" | sed -E "s/.*\"$2\":([^,}]*).*/\1/"; }
+holds() { awk "BEGIN { exit !($1) }" || fail "not true: $1"; }
+
+xzcat "$shipped" | grep -E '^\{"library":"(attorch|tritonbench|generative-recommenders)"' >three.jsonl
+expect 0 '"library":"all"' "$program" eval --triton three.jsonl --leave-library-out --json
+holds "$(figure all authors_first) > 1.8 && $(figure all first_pick) < 1.3 && $(figure all after_timing_a_third) < 1.08"
+left_out=$(figure "each kernel" first_pick)
+
+# The built-in model has seen these kernels. If it were stale beside the features, it would do no better.
+expect 0 '"library":"all"' "$program" eval --triton three.jsonl --json
+holds "$(figure "each kernel" first_pick) < $left_out"
+
+expect 0 "from 243 records of 49 kernels" "$program" train --triton three.jsonl --out mine.fpt
+expect 0 Wrote "$program" train --triton three.jsonl --base builtin --out mine.fpt
+expect 0 "author's first" "$program" eval --triton three.jsonl --model mine.fpt
+
+grep attorch three.jsonl >one.jsonl
+cp one.jsonl kept.jsonl
+expect 2 "two libraries" "$program" eval --triton one.jsonl --leave-library-out
+expect 2 one.jsonl "$program" train --triton three.jsonl --out one.jsonl
+cmp one.jsonl kept.jsonl || fail "records were written over"
+expect 2 "not a model of Triton's kernels" "$program" eval --triton one.jsonl --model one.jsonl
+expect 2 "takes only" "$program" eval --triton one.jsonl --holdout 1/5
+echo '{"library": "cut' >>one.jsonl
+expect 2 "one.jsonl:133: not a record" "$program" train --triton one.jsonl --out other.fpt
