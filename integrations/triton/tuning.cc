@@ -4,6 +4,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/io/file.h"
 #include "integrations/triton/records.h"
 
 namespace firstpick::triton {
@@ -15,8 +16,8 @@ using Basis = select::Standing::Basis;
 // Triton times every configuration, so only the hopeless ones may be spared.
 constexpr double kLeastGain = 0.0001;
 
-// Where nothing will be timed, a compiled pick that looks this much slower than another costs one more compilation.
-constexpr double kWorthAnotherCompilation = 1.3;
+// In the cache folder, it replaces the built-in model.
+constexpr const char* kOwnModel = "/triton.fpt";
 
 std::vector<std::optional<select::Estimate>> EstimatesFrom(const std::vector<TileEstimate>& tiles) {
   std::vector<std::optional<select::Estimate>> estimates;
@@ -73,7 +74,8 @@ Json Tuning::Begin(const Json& request) {
 
 absl::Status Tuning::Counted(Key& key, const Json& counts) {
   if (!ranker_) {
-    FP_ASSIGN_OR_RETURN(ranker_, TileRanker::Create(""));
+    const bool has_own = !cache_folder_.empty() && PathExists(cache_folder_ + kOwnModel);
+    FP_ASSIGN_OR_RETURN(ranker_, TileRanker::Create(has_own ? cache_folder_ + kOwnModel : ""));
   }
   select::Selector& selector = key.selector;
   for (const select::Candidate& candidate : selector.candidates()) {

@@ -14,6 +14,9 @@
 
 namespace firstpick {
 
+// A compiled pick that looks this much slower than another is worth one more compilation.
+inline constexpr double kWorthAnotherCompilation = 1.3;
+
 struct TileEstimate {
   double time_ms = 0;
   double spread = 0;      // the standard deviation of the time's logarithm, beside the rivals'

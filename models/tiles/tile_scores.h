@@ -13,9 +13,6 @@
 
 namespace firstpick {
 
-// A compiled pick that looks this much slower than another is worth one more compilation.
-inline constexpr double kWorthAnotherCompilation = 1.3;
-
 enum TileChooser : uint8_t { kRandom, kAuthorsFirst, kFirstPick, kAfterCompiling, kAfterThird, kTileChoosers };
 inline constexpr std::array<std::string_view, kTileChoosers> kTileChooserNames = {
     "random", "authors_first", "first_pick", "after_compiling", "after_timing_a_third"};

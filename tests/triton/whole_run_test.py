@@ -57,6 +57,15 @@ class ExecTest(unittest.TestCase):
         self.assertIn("1 settled; 0 configurations timed", said)
         self.assertEqual(files, {path: path.stat().st_size for path in copy.rglob("*")})
 
+    def test_a_model_trained_on_one_cache_picks_in_another(self) -> None:
+        self.assertNotEqual(self.program("settle")[0]["first_call"], [128])
+        self.assertIn('"records":1,', self.firstpick("eval", "--triton", "cache", "--json").stdout)
+        other = self.folder / "other"
+        other.mkdir()
+        self.firstpick("train", "--triton", "cache", "--base", "builtin", "--out", "other/triton.fpt")
+        predicted, _ = self.program("once", "--policy", "predict", FIRSTPICK_CACHE=str(other))
+        self.assertEqual(predicted["first_call"], [128])
+
     def test_predict_times_nothing_and_wait_settles_at_once(self) -> None:
         predicted, _ = self.program("settle", "--policy", "predict")
         self.assertEqual((len(predicted["first_call"]), predicted["foreman"]), (1, None))

@@ -3,13 +3,17 @@
 # Triton reads a kernel's annotations, so they cannot hold types.
 # mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-decorators, allow-untyped-calls
 
+import sys
 import unittest
+from pathlib import Path
 from typing import Any
 
 import torch
 import triton
 import triton.language as tl
-from firstpick_triton.work import Work, work_of
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "integrations/triton"))
+from firstpick_triton.work import Work, work_of  # noqa: E402
 
 
 def tensor(*shape: int, dtype: torch.dtype = torch.float16) -> torch.Tensor:

@@ -6,8 +6,10 @@
 #include <set>
 
 #include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "engine/io/output_file.h"
+#include "integrations/triton/records.h"
 #include "models/tiles/tile_training.h"
 
 namespace firstpick::workflows {
@@ -16,10 +18,41 @@ namespace {
 // Each takes a training, so small libraries are left out together.
 constexpr size_t kMostTileFolds = 6;
 
+// A label ends in "a=1,b=2".
+std::map<std::string, double> ParametersOfLabel(std::string_view label) {
+  std::map<std::string, double> parameters;
+  for (label.remove_prefix(label.rfind(':') + 1); !label.empty();) {
+    std::string_view value = TakeUntil(label, ',');
+    const std::string name(TakeUntil(value, '='));
+    if (const std::optional<double> number = ParseNumber<double>(value)) parameters[name] = *number;
+  }
+  return parameters;
+}
+
+// Without the configurations that the search has not come to.
+std::vector<TileRecord> TileRecordsInCache(const std::string& folder) {
+  using Basis = select::Standing::Basis;
+  std::vector<TileRecord> records;
+  for (triton::RecordedKey& key : triton::ReadRecordedKeys(folder, {""})) {
+    const std::string& kernel = key.task.kernel;
+    key.task.sizes.pop_back();
+    TileRecord record{kernel.substr(0, kernel.find('.')), kernel, key.task.sizes, key.device, {}, {}, {}};
+    std::ranges::sort(key.configs, {}, &triton::RecordedKey::Config::place);
+    for (const auto& [label, place, counts, standing] : key.configs) {
+      const TileConfig config{label, ParametersOfLabel(label), counts};
+      if (standing.basis == Basis::kTimed) AddConfig(record, config, standing.time_ms);
+      if (standing.basis == Basis::kFailed || standing.basis == Basis::kOutvoted) AddConfig(record, config, {});
+    }
+    records.push_back(std::move(record));
+  }
+  return records;
+}
+
 absl::StatusOr<std::vector<TileRecord>> ReadTileSources(const std::vector<std::string>& sources) {
   std::vector<TileRecord> all;
   for (const std::string& source : sources) {
-    FP_ASSIGN_OR_RETURN(std::vector<TileRecord> records, ReadTileRecords(source));
+    FP_ASSIGN_OR_RETURN(std::vector<TileRecord> records,
+                        IsFolder(source) ? TileRecordsInCache(source) : ReadTileRecords(source));
     std::erase_if(records, [](const TileRecord& record) {
       return std::ranges::count_if(record.times_ms, [](const auto& ms) { return ms.has_value(); }) < 2;
     });
