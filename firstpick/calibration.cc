@@ -4,47 +4,57 @@
 #include "engine/base/bytes.h"
 #include "engine/base/status.h"
 #include "engine/io/file.h"
+#include "engine/miopen/key.h"
 #include "models/serve/built_in.h"
-#include "models/serve/calibration.h"
 #include "models/serve/model_file.h"
 
 namespace firstpick {
 namespace {
 
-// The number goes up with any change to the file or to the meaning of a point, which makes older files outdated.
-constexpr std::string_view kAdjustmentMark = "FPADJUST2\n";
-constexpr std::string_view kAnyAdjustmentMark = "FPADJUST";
+// The number goes up with any change to the first section or to the meaning of a point.
+constexpr std::string_view kCorrectionMark = "FPADJUST2\n";
+constexpr std::string_view kAnyCorrectionMark = "FPADJUST";
 constexpr const char* kOutdated = "it was not made from this release's models";
 
-absl::StatusOr<Calibration> ParseAdjustment(std::string_view bytes, std::span<const Solver> solvers) {
-  if (!bytes.starts_with(kAdjustmentMark)) return BadInput("%s", kOutdated);
-  ByteReader sealed(bytes.substr(kAdjustmentMark.size()));
-  const std::string_view body = sealed.GetString();
-  if (sealed.Get<uint32_t>() != models::Checksum(body) || !sealed.ok()) return BadInput("it is damaged or cut short");
-  ByteReader in(body);
+void PutSection(ByteWriter& file, const ByteWriter& section) {
+  file.PutString(section.bytes());
+  file.Put(models::Checksum(section.bytes()));
+}
+
+absl::StatusOr<ByteReader> GetSection(ByteReader& file) {
+  const std::string_view section = file.GetString();
+  if (file.Get<uint32_t>() != models::Checksum(section) || !file.ok()) return BadInput("it is damaged or cut short");
+  return ByteReader(section);
+}
+
+KeptCalibration GetSetting(ByteReader& in) {
+  return {std::nullopt, {}, {in.Get<int32_t>(), in.Get<int32_t>()}, in.Get<int64_t>()};
+}
+
+absl::StatusOr<KeptCalibration> ParseCorrection(ByteReader file, std::span<const Solver> solvers) {
+  if (file.GetRaw(kCorrectionMark.size()) != kCorrectionMark) return BadInput("%s", kOutdated);
+  FP_ASSIGN_OR_RETURN(ByteReader in, GetSection(file));
   if (in.Get<uint64_t>() != models::BuiltInChecksum()) return BadInput("%s", kOutdated);
-  Calibration calibration{std::nullopt, {}, {in.Get<int32_t>(), in.Get<int32_t>()}, in.Get<int64_t>()};
-  calibration.adjustment.offset = in.Get<float>();
-  calibration.adjustment.solvers.resize(solvers.size());
+  KeptCalibration kept = GetSetting(in);
+  kept.correction.offset = in.Get<float>();
+  kept.correction.solvers.resize(solvers.size());
   while (in.ok() && !in.at_end()) {
     const std::optional<uint32_t> index = FindSolver(solvers, in.GetString());
-    models::SolverAdjustment solver{{}, {}, in.Get<float>()};
+    models::SolverCalibration solver{{}, {}, in.Get<float>()};
     for (size_t left = in.GetCount(); left > 0; --left) {
       solver.points.push_back(in.Get<models::Point>());
       solver.weights.push_back(in.Get<float>());
     }
-    if (index) calibration.adjustment.solvers[*index] = std::move(solver);
+    if (index) kept.correction.solvers[*index] = std::move(solver);
   }
-  return calibration;
+  return kept;
 }
 
-absl::StatusOr<Calibration> Parse(std::string_view bytes, std::span<const Solver> solvers) {
-  if (bytes.starts_with(kAnyAdjustmentMark)) return ParseAdjustment(bytes, solvers);
+absl::StatusOr<KeptCalibration> ParseKept(std::string_view bytes, std::span<const Solver> solvers) {
+  if (bytes.starts_with(kAnyCorrectionMark)) return ParseCorrection(ByteReader(bytes), solvers);
   FP_ASSIGN_OR_RETURN(std::vector<models::DeviceModel> read, models::ParseModels(bytes));
-  if (read.size() != 1 || read.front().credit != models::CalibrationCredit(models::BuiltInChecksum())) {
-    return BadInput("%s", kOutdated);
-  }
-  return Calibration{std::move(read.front()), {}, {}};
+  if (read.size() != 1) return BadInput("it has %d models, not one", read.size());
+  return KeptCalibration{std::move(read.front()), {}, {}};
 }
 
 }  // namespace
@@ -55,16 +65,16 @@ std::string CalibrationPath(const Environment& environment, std::string_view mod
   return absl::StrFormat("%s/calibration/%s-%s%s", folder, architecture, model, kCalibrationSuffix);
 }
 
-std::string SerializeAdjustment(const Calibration& calibration, std::span<const Solver> solvers) {
-  const auto& [model, adjustment, version, units] = calibration;
+std::string SerializeCalibration(const KeptCalibration& calibration, std::span<const Solver> solvers) {
+  const auto& [model, correction, version, units, lessons] = calibration;
   ByteWriter body;
   body.Put(models::BuiltInChecksum());
   body.Put<int32_t>(version.major_number);
   body.Put<int32_t>(version.minor_number);
   body.Put(units);
-  body.Put(adjustment.offset);
+  body.Put(correction.offset);
   for (size_t i = 0; i < solvers.size(); ++i) {
-    const auto& [points, weights, narrowing] = adjustment.solvers[i];
+    const auto& [points, weights, narrowing] = correction.solvers[i];
     body.PutString(solvers[i].aliases.front());
     body.Put(narrowing);
     body.PutCount(points.size());
@@ -73,18 +83,40 @@ std::string SerializeAdjustment(const Calibration& calibration, std::span<const 
       body.Put(weights[j]);
     }
   }
-  ByteWriter sealed;
-  sealed.PutRaw(kAdjustmentMark);
-  sealed.PutString(body.bytes());
-  sealed.Put(models::Checksum(body.bytes()));
-  return sealed.bytes();
+  ByteWriter taught;
+  for (const auto& [problem, solver, time_ms] : lessons) {
+    taught.PutString(FormatKey(problem));
+    taught.PutString(solver);
+    taught.Put(static_cast<float>(time_ms));
+  }
+  ByteWriter file;
+  file.PutRaw(kCorrectionMark);
+  PutSection(file, body);
+  PutSection(file, taught);
+  return file.bytes();
 }
 
-std::optional<Calibration> ReadCalibration(const std::string& path, std::span<const Solver> solvers,
-                                           std::vector<std::string>& notes) {
+std::optional<KeptCalibration> ReadOutdatedCalibration(const std::string& path) {
+  const std::string bytes = ReadFile(path, models::kLargestModelFile).value_or("");
+  ByteReader file(bytes);
+  if (file.GetRaw(kCorrectionMark.size()) != kCorrectionMark) return std::nullopt;
+  absl::StatusOr<ByteReader> body = GetSection(file);
+  if (!body.ok() || body->Get<uint64_t>() == models::BuiltInChecksum()) return std::nullopt;
+  KeptCalibration kept = GetSetting(*body);
+  absl::StatusOr<ByteReader> taught = GetSection(file);
+  while (taught.ok() && taught->ok() && !taught->at_end()) {
+    const absl::StatusOr<Problem> problem = ParseKey(taught->GetString());
+    if (!problem.ok()) return std::nullopt;
+    kept.lessons.push_back({*problem, std::string(taught->GetString()), taught->Get<float>()});
+  }
+  return kept.lessons.empty() ? std::nullopt : std::optional(std::move(kept));
+}
+
+std::optional<KeptCalibration> ReadCalibration(const std::string& path, std::span<const Solver> solvers,
+                                               std::vector<std::string>& notes) {
   if (!PathExists(path)) return std::nullopt;
   const absl::StatusOr<std::string> bytes = ReadFile(path, models::kLargestModelFile);
-  absl::StatusOr<Calibration> read = bytes.ok() ? Parse(*bytes, solvers) : bytes.status();
+  absl::StatusOr<KeptCalibration> read = bytes.ok() ? ParseKept(*bytes, solvers) : bytes.status();
   if (read.ok()) return *std::move(read);
   notes.push_back(absl::StrFormat("%s; run `firstpick calibrate` again. %s: %s", kCalibrationPassedOver, path,
                                   read.status().message()));

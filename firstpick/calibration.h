@@ -8,18 +8,26 @@
 #include <vector>
 
 #include "engine/miopen/environment.h"
-#include "models/serve/adjustment.h"
+#include "models/serve/calibration.h"
 #include "models/serve/model.h"
 
 namespace firstpick {
 
-// From many measurements, a model. From few, an adjustment to the built-in models.
-struct Calibration {
+// One measurement that a calibration learns from.
+struct Lesson {
+  Problem problem;
+  std::string solver;
+  double time_ms = 0;
+};
+
+struct KeptCalibration {
+  // From many measurements: a model, which takes the place of the built-in one and needs no other.
   std::optional<models::DeviceModel> model;
-  models::Adjustment adjustment;
-  // These choose the models that the adjustment is to.
+  // From few: a correction to the built-in models that `version` and `units` choose.
+  models::Calibration correction;
   Version version;
   int64_t units = 0;
+  std::vector<Lesson> lessons = {};  // from which it is learned again once those models change
 };
 
 inline constexpr std::string_view kCalibrationSuffix = ".calibration";
@@ -29,11 +37,14 @@ inline constexpr std::string_view kCalibrationPassedOver = "the calibration is p
 // `model` is CatalogueInfo::model. Empty if there is no cache folder.
 std::string CalibrationPath(const Environment& environment, std::string_view model, std::string_view architecture);
 
-// The file of an adjustment. That of a model is a model file.
-std::string SerializeAdjustment(const Calibration& calibration, std::span<const Solver> solvers);
+// The file of a correction. That of a model is a model file.
+std::string SerializeCalibration(const KeptCalibration& calibration, std::span<const Solver> solvers);
 
 // Nothing if there is no file. One that is damaged or outdated is passed over with a note.
-std::optional<Calibration> ReadCalibration(const std::string& path, std::span<const Solver> solvers,
-                                           std::vector<std::string>& notes);
+std::optional<KeptCalibration> ReadCalibration(const std::string& path, std::span<const Solver> solvers,
+                                               std::vector<std::string>& notes);
+
+// With lessons in the place of its correction, if the file has them and was made for other built-in models.
+std::optional<KeptCalibration> ReadOutdatedCalibration(const std::string& path);
 
 }  // namespace firstpick

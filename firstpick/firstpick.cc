@@ -141,12 +141,12 @@ class Ranker::Assembler {
                 deterministic == true, estimates == false};
   }
 
-  std::optional<Calibration> CalibrationFor(const CatalogueInfo& catalogue, const Rules& rules) {
+  std::optional<KeptCalibration> CalibrationFor(const CatalogueInfo& catalogue, const Rules& rules) {
     if (!uses_calibration_) return std::nullopt;
-    std::optional<Calibration> calibration =
+    std::optional<KeptCalibration> calibration =
         ReadCalibration(CalibrationPath(environment_, catalogue.model, device_.architecture), rules.solvers(), notes());
     if (!calibration || calibration->model || calibration->units == device_.units) return calibration;
-    // An adjustment moves a time in proportion to its interval, and those of an architecture's own model differ by
+    // A calibration moves a time in proportion to its interval, and those of an architecture's own model differ by
     // part.
     const bool has_own_model = std::ranges::any_of(models_, [&](const models::DeviceModel& model) {
       return model.catalog == catalogue.model && model.architecture == device_.architecture;
@@ -157,19 +157,19 @@ class Ranker::Assembler {
 
   // Null if the catalogue has no model.
   std::unique_ptr<const TimeModel> BindNearestModel(const CatalogueInfo& catalogue, const Rules& rules) {
-    std::optional<Calibration> calibration = CalibrationFor(catalogue, rules);
-    const bool adjusted = calibration && !calibration->model;
-    // An adjustment is to the times and intervals of the version that it was learned under.
-    const Version version = adjusted ? calibration->version : ranker_.version_;
+    std::optional<KeptCalibration> calibration = CalibrationFor(catalogue, rules);
+    const bool calibrated = calibration && !calibration->model;
+    // A calibration is to the times and intervals of the version that it was learned under.
+    const Version version = calibrated ? calibration->version : ranker_.version_;
     std::vector<const models::DeviceModel*> nearest = models::NearestModels(models_, catalogue.model, device_, version);
     if (calibration && calibration->model) nearest.insert(nearest.begin(), &*calibration->model);
     // The second part serves only GEMMs, whose solutions say for themselves what they borrow.
-    if (IsAtFirstPart() && !adjusted) NoteModel(catalogue.name, nearest);
+    if (IsAtFirstPart() && !calibrated) NoteModel(catalogue.name, nearest);
     const models::Release release{catalogue.IsVersioned() ? catalogue.library : "", version};
     auto model = nearest.empty() ? nullptr : models::BindModel(nearest, device_, release, rules.solvers(), &rules);
-    if (!adjusted) return model;
-    return std::make_unique<models::AdjustedModel>(std::move(model), device_, rules, std::move(calibration->adjustment),
-                                                   "calibrated on this machine");
+    if (!calibrated) return model;
+    return std::make_unique<models::CalibratedModel>(std::move(model), device_, rules,
+                                                     std::move(calibration->correction));
   }
 
   void NoteModel(std::string_view catalog, std::span<const models::DeviceModel* const> nearest) {

@@ -3,75 +3,91 @@
 #include <cmath>
 
 #include "engine/base/status.h"
+#include "engine/io/file.h"
 
 namespace firstpick {
 
 absl::StatusOr<Learner> Learner::Create(Options options, const std::vector<models::DeviceModel>* models,
                                         size_t most_per_algorithm) {
   options.cache_entries = 0;  // a cached ranking would not learn
-  models::AdjustedModel* adjusted = nullptr;
-  const auto adjust = [&](std::unique_ptr<const TimeModel> base, const Device& device, const Rules& rules) {
-    auto model =
-        std::make_unique<models::AdjustedModel>(std::move(base), device, rules, models::Adjustment(), "adjusted");
-    adjusted = model.get();
+  models::CalibratedModel* calibrated = nullptr;
+  const auto calibrate = [&](std::unique_ptr<const TimeModel> base, const Device& device, const Rules& rules) {
+    auto model = std::make_unique<models::CalibratedModel>(std::move(base), device, rules, models::Calibration());
+    calibrated = model.get();
     return model;
   };
-  FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Assemble(options, models, adjust));
-  return Learner(std::move(ranker), *adjusted, most_per_algorithm);
+  FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Assemble(options, models, calibrate));
+  return Learner(std::move(ranker), *calibrated, most_per_algorithm);
 }
 
-Learner::Learner(Ranker ranker, models::AdjustedModel& model, size_t most_per_algorithm)
+Learner::Learner(Ranker ranker, models::CalibratedModel& model, size_t most_per_algorithm)
     : ranker_(std::move(ranker)), model_(&model), fit_(engine().solvers().size(), most_per_algorithm) {}
 
-std::pair<models::Trial, double> Learner::TrialAndEstimate(const Problem& problem, const models::Trials& trials,
-                                                           const Solver& solver) const {
-  const auto index = static_cast<uint32_t>(&solver - engine().solvers().data());
-  const Prediction prediction = model_->Unadjusted(problem, index);
-  return {trials.Of(index, prediction), prediction.time_ms};
-}
-
-void Learner::Add(const Problem& stated, std::span<const Timing> timings) {
-  const absl::StatusOr<Problem> completed = Completed(stated, engine().rules());
-  if (!completed.ok()) return;
-  const Problem& problem = *completed;
-  // The merge adds what mixing costs to the adjusted time, so learning it here would count it twice.
-  if (IsMixedGemm(problem)) return;
-  Candidates admitted;
-  engine().rules().Admit(problem, admitted);
-  const models::Trials trials(problem, engine().device(), engine().rules());
-  for (const auto& [solver, time_ms] : timings) {
-    const auto is_it = [&, solver = solver](const Candidate& c) { return &engine().solvers()[c.solver] == solver; };
-    if (std::ranges::none_of(admitted, is_it) || !IsPossibleTime(time_ms, *solver, problem, engine().device()))
-      continue;
-    const auto [trial, estimate_ms] = TrialAndEstimate(problem, trials, *solver);
-    fit_.Add(trial, static_cast<float>(std::log(time_ms / estimate_ms)));
-  }
-}
-
 void Learner::Learn(const Problem& problem, std::span<const Timing> timings) {
-  Add(problem, timings);
-  fit_.WriteTo(model_->adjustment());
+  std::vector<Lesson> lessons;
+  for (const auto& [solver, time_ms] : timings) lessons.push_back({problem, solver->aliases.front(), time_ms});
+  Learn(lessons);
 }
 
-void Learner::Learn(const FindDb& records, std::span<const size_t> indices, const Device& measured_on) {
-  const std::span<const Solver> solvers = engine().solvers();
-  const std::vector<std::optional<uint32_t>> solver_of_name = SolversOfNames(solvers, records);
-  for (const size_t index : indices) {
-    const Problem problem = records[index].problem();
-    const double scale = RooflineMs(problem, engine().device()) / RooflineMs(problem, measured_on);
-    std::vector<Timing> timings;
-    for (const FindDb::Entry& entry : records[index].entries) {
-      if (const auto solver = solver_of_name[entry.name]) timings.push_back({&solvers[*solver], entry.time_ms * scale});
+void Learner::Learn(std::span<const Lesson> lessons) {
+  const Rules& rules = engine().rules();
+  std::vector<models::Observation> observations;
+  for (const auto& [stated, name, time_ms] : lessons) {
+    const absl::StatusOr<Problem> problem = Completed(stated, rules);
+    const std::optional<uint32_t> solver = FindSolver(rules.solvers(), name);
+    // The merge adds what mixing costs to the calibrated time, so learning it here would count it twice.
+    if (!problem.ok() || !solver || IsMixedGemm(*problem)) continue;
+    Candidates admitted;
+    rules.Admit(*problem, admitted);
+    if (std::ranges::count(admitted, *solver, &Candidate::solver) == 0 ||
+        !IsPossibleTime(time_ms, rules.solvers()[*solver], *problem, engine().device())) {
+      continue;
     }
-    Add(problem, timings);
+    const Prediction prediction = model_->Uncalibrated(*problem, *solver);
+    observations.push_back({models::Trials(*problem, engine().device(), rules).Of(*solver, prediction),
+                            static_cast<float>(std::log(time_ms / prediction.time_ms))});
   }
-  fit_.WriteTo(model_->adjustment());
+  model_->calibration() = fit_.Add(observations);
 }
 
 double Learner::Doubt(const Problem& stated, const Solver& solver) const {
-  const Problem problem = Canonical(stated);
+  const Problem problem = Completed(stated, engine().rules()).value_or(stated);
+  const auto index = static_cast<uint32_t>(&solver - engine().solvers().data());
   const models::Trials trials(problem, engine().device(), engine().rules());
-  return fit_.Doubt(TrialAndEstimate(problem, trials, solver).first);
+  return fit_.Doubt(trials.Of(index, model_->Uncalibrated(problem, index)));
+}
+
+std::string Learner::Serialize(std::vector<Lesson> lessons) const {
+  return SerializeCalibration(
+      {std::nullopt, model_->calibration(), ranker_.miopen_version(), engine().device().units, std::move(lessons)},
+      engine().solvers());
+}
+
+void AppendLessons(const FindDb& records, size_t index, const Device& measured_on, const Device& device,
+                   std::vector<Lesson>& lessons) {
+  const Problem problem = records[index].problem();
+  const double scale = RooflineMs(problem, device) / RooflineMs(problem, measured_on);
+  for (const FindDb::Entry& entry : records[index].entries) {
+    lessons.push_back({problem, records.names()[entry.name].text, entry.time_ms * scale});
+  }
+}
+
+bool RenewCalibration(const Ranker& ranker, Options options) {
+  if (!options.environment || !options.use_model || !options.model_file.empty()) return false;
+  const std::string& architecture = ranker.device().architecture;
+  const std::string path =
+      CalibrationPath(*options.environment, ranker.catalogue_info(Operation::kConvolution).model, architecture);
+  std::optional<KeptCalibration> kept = ReadOutdatedCalibration(path);
+  if (!kept) return false;
+  options.device = kept->units == ranker.device().units ? ranker.device().ExactName()
+                                                        : absl::StrFormat("%s:%d", architecture, kept->units);
+  if (std::exchange(options.miopen_version, kept->version) != kept->version) options.miopen_build = {};
+  options.use_databases = false;
+  options.environment = std::nullopt;
+  absl::StatusOr<Learner> learner = Learner::Create(options, nullptr, kept->lessons.size());
+  if (!learner.ok()) return false;
+  learner->Learn(kept->lessons);
+  return WriteFileAtomically(path, learner->Serialize(std::move(kept->lessons))).ok();
 }
 
 }  // namespace firstpick

@@ -5,12 +5,14 @@
 #include <span>
 #include <vector>
 
+#include "firstpick/calibration.h"
 #include "firstpick/firstpick.h"
-#include "models/serve/adjustment_fit.h"
+#include "models/serve/calibration_fit.h"
 
 namespace firstpick {
 
-// It learns the catalogue that serves convolutions. While it learns, no other thread may use it or its ranker.
+// It learns the catalogue that serves convolutions or a declared operation. While it learns, no other thread may use it
+// or its ranker.
 class Learner {
  public:
   struct Timing {
@@ -24,26 +26,30 @@ class Learner {
                                         size_t most_per_algorithm);
 
   void Learn(const Problem& problem, std::span<const Timing> timings);
-  // Takes the records with these indices. The times of another part are scaled by its peak rates.
-  void Learn(const FindDb& records, std::span<const size_t> indices, const Device& measured_on);
+  void Learn(std::span<const Lesson> lessons);
 
   // How much timing this solver would teach.
   double Doubt(const Problem& stated, const Solver& solver) const;
 
   const Ranker& ranker() const { return ranker_; }
   const RankEngine& engine() const { return ranker_.engine(Operation::kConvolution); }
-  const models::Adjustment& adjustment() const { return model_->adjustment(); }
+  // The file that keeps what `lessons`, which are all that it has learned, taught it.
+  std::string Serialize(std::vector<Lesson> lessons) const;
 
  private:
-  Learner(Ranker ranker, models::AdjustedModel& model, size_t most_per_algorithm);
-
-  std::pair<models::Trial, double> TrialAndEstimate(const Problem& problem, const models::Trials& trials,
-                                                    const Solver& solver) const;
-  void Add(const Problem& stated, std::span<const Timing> timings);
+  Learner(Ranker ranker, models::CalibratedModel& model, size_t most_per_algorithm);
 
   Ranker ranker_;
-  models::AdjustedModel* model_;  // the ranker owns it
-  models::AdjustmentFit fit_;
+  models::CalibratedModel* model_;  // the ranker owns it
+  models::CalibrationFit fit_;
 };
+
+// The measurements of a record. The times of another part are scaled by its peak rates.
+void AppendLessons(const FindDb& records, size_t index, const Device& measured_on, const Device& device,
+                   std::vector<Lesson>& lessons);
+
+// If the ranker's calibration was made for another release's models, learns it again from the lessons in its file.
+// Whether it did. `options` are the ranker's.
+bool RenewCalibration(const Ranker& ranker, Options options);
 
 }  // namespace firstpick

@@ -3,8 +3,10 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
+#include "engine/base/bytes.h"
 #include "engine/base/testing.h"
 #include "firstpick/calibration.h"
+#include "models/serve/model_file.h"
 
 namespace firstpick {
 namespace {
@@ -38,6 +40,7 @@ class Learning : public ::testing::Test {
         std::vector<Learner::Timing> timings;
         for (const char* const name : {kGemm, kWinograd}) {
           timings.push_back({Named(learner_.ranker(), problem, name).solver, TrueMs(problem, name)});
+          lessons_.push_back({problem, name, timings.back().time_ms});
         }
         learner_.Learn(problem, timings);
       }
@@ -46,6 +49,7 @@ class Learning : public ::testing::Test {
 
   static constexpr const char* kGemm = "GemmFwdRest";
   static constexpr const char* kWinograd = "ConvBinWinogradRxSf2x3g1";
+  std::vector<Lesson> lessons_;
   const Ranker unlearned_ = Unwrap(Ranker::Create({.device = "gfx1100"}));
   Learner learner_ = Unwrap(Learner::Create({.device = "gfx1100"}, nullptr, 100));
 };
@@ -88,14 +92,13 @@ TEST_F(Learning, AnImpossibleTimeTeachesNothing) {
   EXPECT_DOUBLE_EQ(Named(learner_.ranker(), problem, kGemm).time_ms, before.time_ms);
 }
 
-TEST_F(Learning, AKeptAdjustmentGivesTheSameTimesUnlessItIsDamaged) {
+TEST_F(Learning, AKeptCalibrationGivesTheSameTimesUnlessItIsDamaged) {
   TimeLayers();
   const ScratchFolder cache;
   const Options options{.device = "gfx1100",
                         .use_databases = false,
                         .environment = Environment().WithDefault("FIRSTPICK_CACHE", cache.path())};
-  std::string bytes =
-      SerializeAdjustment({{}, learner_.adjustment(), options.miopen_version}, learner_.engine().solvers());
+  std::string bytes = learner_.Serialize({});
   const auto gemm_ms = [](const Ranker& ranker) { return Named(ranker, Layer(96, 24), kGemm).time_ms; };
   cache.Write("calibration/gfx1100-miopen.calibration", bytes);
   EXPECT_DOUBLE_EQ(gemm_ms(Unwrap(Ranker::Create(options))), gemm_ms(learner_.ranker()));
@@ -109,15 +112,42 @@ TEST_F(Learning, AKeptAdjustmentGivesTheSameTimesUnlessItIsDamaged) {
   }
 }
 
-TEST(Adjustment, HoldsForOtherPartsOnlyWhereTheModelIsBorrowed) {
+TEST_F(Learning, ACalibrationOfOtherModelsIsLearnedAgain) {
+  TimeLayers();
+  const std::string today = learner_.Serialize(lessons_);
+  ByteReader in(today);
+  ByteWriter earlier;
+  earlier.PutRaw(in.GetRaw(today.find('\n') + 1));
+  std::string section(in.GetString());
+  section.front() ^= 1;  // the checksum of the built-in models
+  earlier.PutString(section);
+  earlier.Put(models::Checksum(section));
+  const ScratchFolder cache;
+  cache.Write("calibration/gfx1100-miopen.calibration", earlier.bytes() + today.substr(earlier.bytes().size()));
+
+  const Options options{.device = "gfx1100",
+                        .use_databases = false,
+                        .environment = Environment().WithDefault("FIRSTPICK_CACHE", cache.path())};
+  const Ranker before = Unwrap(Ranker::Create(options));
+  EXPECT_THAT(before.notes(), ::testing::Contains(HasSubstr("the calibration is passed over")));
+  EXPECT_TRUE(RenewCalibration(before, options));
+  EXPECT_FALSE(RenewCalibration(before, options));
+  // It learns them all at once, where learner_ took one problem at a time.
+  const Solution renewed = Named(Unwrap(Ranker::Create(options)), Layer(96, 24), kGemm);
+  const Solution learned = Named(learner_.ranker(), Layer(96, 24), kGemm);
+  EXPECT_NEAR(renewed.time_ms / learned.time_ms, 1, 1e-3);
+  EXPECT_NEAR(renewed.time_high_ms / learned.time_high_ms, 1, 1e-3);
+}
+
+TEST(Calibration, HoldsForOtherPartsOnlyWhereTheModelIsBorrowed) {
   const ScratchFolder cache;
   const auto factor = [&](const std::string& architecture, int64_t learned_units, int units) {
     Options options{.device = absl::StrFormat("%s:%d", architecture, units), .use_databases = false};
     const Ranker plain = Unwrap(Ranker::Create(options));
     const std::span<const Solver> solvers = plain.engine(Operation::kConvolution).solvers();
-    const models::Adjustment doubling{std::log(2.0F), std::vector<models::SolverAdjustment>(solvers.size())};
+    const models::Calibration doubling{std::log(2.0F), std::vector<models::SolverCalibration>(solvers.size())};
     cache.Write("calibration/" + architecture + "-miopen.calibration",
-                SerializeAdjustment({{}, doubling, options.miopen_version, learned_units}, solvers));
+                SerializeCalibration({{}, doubling, options.miopen_version, learned_units}, solvers));
     options.environment = Environment().WithDefault("FIRSTPICK_CACHE", cache.path());
     return Named(Unwrap(Ranker::Create(options)), Layer(64, 56), "GemmFwdRest").time_ms /
            Named(plain, Layer(64, 56), "GemmFwdRest").time_ms;

@@ -1,6 +1,7 @@
 #include "workflows/choices.h"
 
 #include "engine/base/status.h"
+#include "firstpick/learner.h"
 
 namespace firstpick::workflows {
 
@@ -13,6 +14,10 @@ std::vector<std::string> InputsOf(std::vector<std::string> own, const Options& o
 
 absl::StatusOr<Ranker> OpenRanker(const Options& options, const Notify& notify) {
   FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Create(options));
+  if (!ranker.notes().empty() && RenewCalibration(ranker, options)) {
+    notify("the calibration has been learned again for this release's models");
+    FP_ASSIGN_OR_RETURN(ranker, Ranker::Create(options));
+  }
   for (const std::string& note : ranker.notes()) notify(note);
   return ranker;
 }

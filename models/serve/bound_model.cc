@@ -7,8 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "models/serve/attribution.h"
-#include "models/serve/calibration.h"
-#include "models/serve/family.h"
+#include "models/serve/configuration_group.h"
 
 namespace firstpick::models {
 namespace {
@@ -45,27 +44,28 @@ struct BoundSolver {
 };
 
 // Solvers that follow each other in the list.
-struct BoundFamily {
+struct BoundGroup {
   size_t start, end;
-  Family members;
+  ConfigurationGroup members;
 };
 
-std::vector<BoundFamily> BindFamilies(std::span<const std::optional<BoundSolver>> solvers) {
+std::vector<BoundGroup> BindGroups(std::span<const std::optional<BoundSolver>> solvers) {
   const auto joins = [](const std::optional<BoundSolver>& s, const std::optional<BoundSolver>& first) {
     return s && first && !s->second_opinion && !s->heeds_rule && s->doubt_squared == first->doubt_squared &&
            s->borrowed_from == first->borrowed_from && DifferOnlyInConfiguration(s->model, first->model);
   };
-  std::vector<BoundFamily> families;
+  std::vector<BoundGroup> groups;
   for (size_t start = 0; start < solvers.size();) {
     std::vector<const SolverModel*> members;
     for (const std::optional<BoundSolver>& solver : solvers.subspan(start)) {
       if (members.size() == kMostRows || !solver || !joins(solver, solvers[start])) break;
       members.push_back(&solver->model);
     }
-    if (members.size() >= kFewestTogether) families.push_back({start, start + members.size(), Family(members)});
+    if (members.size() >= kFewestTogether)
+      groups.push_back({start, start + members.size(), ConfigurationGroup(members)});
     start += std::max<size_t>(members.size(), 1);
   }
-  return families;
+  return groups;
 }
 
 float Bounded(float log_time) { return log_time > -kLargestLog ? std::min(log_time, kLargestLog) : -kLargestLog; }
@@ -93,7 +93,7 @@ BoundSolver Bind(const Lent& lent, const Solver& solver, const Device& device, c
 
   bound.provenance = absl::StrFormat("%slearned from %s", bound.borrowed_from.empty() ? "" : "borrowed; ",
                                      Counted(model.measurements, "measurement", "measurements"));
-  if (IsCalibration(*lent.device)) bound.provenance.insert(0, "calibrated on this machine; ");
+  if (lent.device->credit.starts_with(kCalibrationCredit)) bound.provenance.insert(0, "calibrated on this machine; ");
   if (model.solver != solver.aliases.front()) absl::StrAppendFormat(&bound.provenance, " of %s", model.solver);
   absl::StrAppendFormat(&bound.provenance, " on %s", source);
   if (versioned) absl::StrAppendFormat(&bound.provenance, " with %s %s", release.library, FormatVersion(model.version));
@@ -144,7 +144,7 @@ class BoundModel final : public TimeModel {
              ForestEvaluator evaluate)
       : device_(std::move(device)),
         solvers_(std::move(solvers)),
-        families_(BindFamilies(solvers_)),
+        groups_(BindGroups(solvers_)),
         rules_(rules),
         evaluate_(evaluate) {}
 
@@ -244,19 +244,19 @@ class BoundModel final : public TimeModel {
     return {side(bound.model.low), side(bound.model.high)};
   }
 
-  // Predicts the leading candidates, of which `first` is the first, if enough are of one family. Gives their count.
+  // Predicts the leading candidates, of which `first` is the first, if enough are of one group. Gives their count.
   size_t PredictTogether(const BoundSolver& first, const Description& description, Sides sides,
                          std::span<const Candidate> candidates, std::span<Prediction> predictions) const {
-    const auto family = std::ranges::upper_bound(families_, size_t{candidates.front().solver}, {}, &BoundFamily::end);
-    if (family == families_.end()) return 0;
-    const auto is_member = [&](const Candidate& c) { return family->start <= c.solver && c.solver < family->end; };
+    const auto group = std::ranges::upper_bound(groups_, size_t{candidates.front().solver}, {}, &BoundGroup::end);
+    if (group == groups_.end()) return 0;
+    const auto is_member = [&](const Candidate& c) { return group->start <= c.solver && c.solver < group->end; };
     const auto count = static_cast<size_t>(std::ranges::find_if_not(candidates, is_member) - candidates.begin());
     if (count < kFewestTogether) return 0;
-    const ByRow<float> log_times = family->members.LogTimes(description);
+    const ByRow<float> log_times = group->members.LogTimes(description);
     const double low = std::exp(-sides.low);
     const double high = std::exp(sides.high);
     for (size_t i = 0; i < count; ++i) {
-      const double time = std::exp(Bounded(log_times[candidates[i].solver - family->start]));
+      const double time = std::exp(Bounded(log_times[candidates[i].solver - group->start]));
       predictions[i] = {time, time * low, time * high, first.borrowed_from, first.borrowing};
     }
     return count;
@@ -264,7 +264,7 @@ class BoundModel final : public TimeModel {
 
   Device device_;
   std::vector<std::optional<BoundSolver>> solvers_;
-  std::vector<BoundFamily> families_;
+  std::vector<BoundGroup> groups_;
   const Rules* rules_;
   ForestEvaluator evaluate_;
 };

@@ -11,6 +11,9 @@
 
 namespace firstpick::models {
 
+// How the credit of a model begins that `calibrate` has trained on this machine.
+inline constexpr std::string_view kCalibrationCredit = "a calibration of the built-in models";
+
 struct Lent {
   const DeviceModel* device = nullptr;
   const SolverModel* solver = nullptr;

@@ -81,6 +81,15 @@ std::array<uint8_t, 6> FlagsOf(const Problem& problem) {
           StepsIf(p.x.layout != Layout::kNchw || (gemm != nullptr && gemm->transpose_b), 15)};
 }
 
+float SolverCorrelation(uint32_t solver, uint32_t other) { return kSharedError + (solver == other ? kOwnError : 0); }
+
+float PointCorrelation(const Point& a, const Point& b) {
+  int distance = 0;
+  for (size_t i = 0; i < a.size(); ++i) distance += std::abs(a[i] - b[i]);  // two vector instructions
+  return kNearness[std::min(static_cast<size_t>(distance), kNearness.size() - 1)] +
+         kSiding * static_cast<float>((a[kOverRule] - kMiddle) * (b[kOverRule] - kMiddle));
+}
+
 }  // namespace
 
 Trials::Trials(const Problem& problem, const Device& device, const Rules& rules)
@@ -113,19 +122,15 @@ Trial Trials::Of(uint32_t solver, const Prediction& prediction) const {
   return trial;
 }
 
-float Kinship(uint32_t solver, uint32_t other) { return kSharedError + (solver == other ? kOwnError : 0); }
-
-float Likeness(const Point& a, const Point& b) {
-  int distance = 0;
-  for (size_t i = 0; i < a.size(); ++i) distance += std::abs(a[i] - b[i]);  // two vector instructions
-  return kNearness[std::min(static_cast<size_t>(distance), kNearness.size() - 1)] +
-         kSiding * static_cast<float>((a[kOverRule] - kMiddle) * (b[kOverRule] - kMiddle));
+float Covariance(const Trial& a, const Trial& b) {
+  return a.amplitude * b.amplitude * SolverCorrelation(a.solver, b.solver) * PointCorrelation(a.point, b.point);
 }
 
-float WeighedLikeness(std::span<const Point> points, std::span<const float> weights, const Point& point) {
+float WeighedCorrelation(const Trial& trial, uint32_t solver, std::span<const Point> points,
+                         std::span<const float> weights) {
   float sum = 0;
-  for (size_t i = 0; i < points.size(); ++i) sum += weights[i] * Likeness(points[i], point);
-  return sum;
+  for (size_t i = 0; i < points.size(); ++i) sum += weights[i] * PointCorrelation(points[i], trial.point);
+  return SolverCorrelation(trial.solver, solver) * sum;
 }
 
 }  // namespace firstpick::models

@@ -1,4 +1,4 @@
-// A solver on a problem, as an adjustment sees it, and how alike the errors of two such trials are.
+// A solver on a problem, as a calibration sees it, and how alike the errors of two such trials are.
 #pragma once
 
 #include <array>
@@ -26,7 +26,7 @@ class Trials {
   // All three must outlive this.
   Trials(const Problem& problem, const Device& device, const Rules& rules);
 
-  // `prediction` is that of the model beneath the adjustment.
+  // `prediction` is that of the model beneath the calibration.
   Trial Of(uint32_t solver, const Prediction& prediction) const;
 
  private:
@@ -36,11 +36,11 @@ class Trials {
   Point point_{};
 };
 
-// The covariance of the errors of two solvers of one algorithm is their amplitudes times these two.
-float Kinship(uint32_t solver, uint32_t other);
-float Likeness(const Point& a, const Point& b);
+// The covariance of the errors of two trials of one algorithm.
+float Covariance(const Trial& a, const Trial& b);
 
-// The sum of each weight times the likeness of its point to `point`.
-float WeighedLikeness(std::span<const Point> points, std::span<const float> weights, const Point& point);
+// For trials of `solver` at these points, the sum of each weight times the covariance with `trial` at amplitudes of 1.
+float WeighedCorrelation(const Trial& trial, uint32_t solver, std::span<const Point> points,
+                         std::span<const float> weights);
 
 }  // namespace firstpick::models

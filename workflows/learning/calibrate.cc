@@ -5,15 +5,17 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "engine/miopen/db_files.h"
 #include "firstpick/calibration.h"
+#include "firstpick/catalogues.h"
+#include "models/serve/bound_model.h"
 #include "models/serve/built_in.h"
-#include "models/serve/calibration.h"
-#include "workflows/learning/adjusting.h"
+#include "workflows/learning/lessons.h"
 #include "workflows/learning/machine_databases.h"
 
 namespace firstpick::workflows {
@@ -22,7 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Beside a calibration, kept or not, lies a note of what it was learned from: a line with the size of the files, and
-// then the built-in models' checksum and the paths; or else kChosenByUser.
+// then the built-in models' checksum and the paths; or else kChosenByUser, which keeps the background from learning.
 constexpr std::string_view kSourcesSuffix = ".sources";
 constexpr std::string_view kChosenByUser = "files that the user chose\n";
 constexpr double kGrowthWorthLearning = 1.1;
@@ -69,20 +71,23 @@ std::string WhyNotBetter(const std::optional<AdaptationCheck>& check) {
 }
 
 // These two give the bytes of the calibration's file.
-absl::StatusOr<std::string> LearnAdjustment(const TrainingGroup& group, const Models& bases, TrainedModel& summary) {
-  FP_ASSIGN_OR_RETURN(summary.check, CheckAdjustment(group.inputs, bases));
-  FP_ASSIGN_OR_RETURN(const Learner learner, Adjust(group.inputs, bases, [](const Problem&) { return true; }));
+absl::StatusOr<std::string> LearnCorrection(const TrainingGroup& group, const Models& bases, TrainedModel& summary) {
+  std::vector<Lesson> lessons = LessonsOf(group.inputs);
+  FP_ASSIGN_OR_RETURN(summary.check, CheckCalibration(group.inputs, lessons, bases));
+  FP_ASSIGN_OR_RETURN(Learner learner, Learner::Create(group.inputs.back()->file.options, &bases, kMostLessons));
+  learner.Learn(lessons);
   summary.device = learner.engine().device().Name();
   summary.version = group.job.version;
   for (const TrainingInput* const input : group.inputs) summary.records += std::ssize(input->file.records);
-  summary.solvers = std::ranges::count_if(learner.adjustment().solvers, [](auto& s) { return !s.points.empty(); });
-  return SerializeAdjustment({std::nullopt, learner.adjustment(), group.job.version, learner.engine().device().units},
-                             learner.engine().solvers());
+  std::set<std::optional<uint32_t>> solvers = {std::nullopt};
+  for (const Lesson& lesson : lessons) solvers.insert(FindSolver(learner.engine().solvers(), lesson.solver));
+  summary.solvers = std::ssize(solvers) - 1;
+  return learner.Serialize(std::move(lessons));
 }
 
 absl::StatusOr<std::string> LearnTrees(TrainingGroup& group, const Models& bases, TrainedModel& summary,
                                        const Notify& notify, const Progress& progress) {
-  group.job.credit = models::CalibrationCredit(models::BuiltInChecksum());
+  group.job.credit = models::kCalibrationCredit;
   Models learned;
   FP_ASSIGN_OR_RETURN(summary, TrainGroup(group, bases, learned, notify, progress));
   return models::SerializeModels(learned);
@@ -101,10 +106,14 @@ absl::StatusOr<std::vector<std::string>> UsableFiles(const MachineDatabases& mac
                   machine.device.Name());
 }
 
-}  // namespace
+std::string SourcesPath(const std::string& calibration) { return calibration + std::string(kSourcesSuffix); }
+std::string ReadSources(const std::string& calibration) {
+  return ReadFile(SourcesPath(calibration), size_t{1} << 20).value_or("");
+}
 
-absl::StatusOr<CalibrationResult> Calibrate(std::vector<std::string> files, const Choices& choices,
-                                            const Notify& notify, const Progress& progress) {
+// Unasked, it trains no model, which takes minutes and gigabytes for a large database.
+absl::StatusOr<CalibrationResult> LearnAndKeep(std::vector<std::string> files, bool asked, const Choices& choices,
+                                               const Notify& notify, const Progress& progress) {
   const Environment environment = choices.options.environment.value_or(Environment());
   FP_RETURN_IF_ERROR(CacheFolderOf(environment).status());
   std::string sources(kChosenByUser);
@@ -126,32 +135,46 @@ absl::StatusOr<CalibrationResult> Calibrate(std::vector<std::string> files, cons
   TrainingGroup& group = groups.front();
   FP_ASSIGN_OR_RETURN(const Models bases, models::BuiltInModels());
   CalibrationResult result{std::move(files)};
-  FP_ASSIGN_OR_RETURN(const std::string bytes, AreFew(group.inputs)
-                                                   ? LearnAdjustment(group, bases, result.model)
+  FP_ASSIGN_OR_RETURN(const std::string bytes, !asked || AreFew(group.inputs)
+                                                   ? LearnCorrection(group, bases, result.model)
                                                    : LearnTrees(group, bases, result.model, notify, progress));
   result.why_not = WhyNotBetter(result.model.check);
   const std::string path = CalibrationPath(environment, group.job.catalog, inputs.front().file.device.architecture);
+  if (!asked && ReadSources(path) == kChosenByUser) return result;  // the user has stepped in meanwhile
+  // A sample would not do as well as the model that the user has waited for.
+  const bool is_model = result.why_not.empty() && result.model.trees > 0;
   if (result.why_not.empty()) FP_RETURN_IF_ERROR(Keep(result.kept_in = path, bytes));
-  if (result.why_not.empty() || !chosen_by_user) FP_RETURN_IF_ERROR(Keep(path + std::string(kSourcesSuffix), sources));
+  if (result.why_not.empty() || !chosen_by_user)
+    FP_RETURN_IF_ERROR(Keep(SourcesPath(path), is_model ? std::string(kChosenByUser) : sources));
   return result;
+}
+
+}  // namespace
+
+absl::StatusOr<CalibrationResult> Calibrate(std::vector<std::string> files, const Choices& choices,
+                                            const Notify& notify, const Progress& progress) {
+  return LearnAndKeep(std::move(files), true, choices, notify, progress);
 }
 
 absl::StatusOr<std::optional<CalibrationResult>> CalibrateIfOutdated(const Choices& choices, const Notify& notify,
                                                                      const Progress& progress) {
   const Environment environment = choices.options.environment.value_or(Environment());
   FP_ASSIGN_OR_RETURN(const MachineDatabases machine, FindMachineDatabases(choices.options));
+  Options options = choices.options;
+  options.device = machine.device.ExactName();
+  options.use_databases = false;
+  FP_RETURN_IF_ERROR(OpenRanker(options, notify).status());  // which renews a calibration of an earlier release
   if (machine.paths.empty()) return std::nullopt;
   FP_ASSIGN_OR_RETURN(const std::string folder, MeasuredFolder(environment));
   const FileDescriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
 
-  const std::string note =
-      CalibrationPath(environment, machine.model, machine.device.architecture) + std::string(kSourcesSuffix);
+  const std::string path = CalibrationPath(environment, machine.model, machine.device.architecture);
   const std::string present = DescribeSources(machine.paths);
-  if (IsMuchTheSame(ReadFile(note, size_t{1} << 20).value_or(""), present)) return std::nullopt;
-  absl::StatusOr<CalibrationResult> result = Calibrate({}, choices, notify, progress);
+  if (IsMuchTheSame(ReadSources(path), present)) return std::nullopt;
+  absl::StatusOr<CalibrationResult> result = LearnAndKeep({}, false, choices, notify, progress);
   // Files that cannot be learned are not tried again at each start.
-  if (absl::IsInvalidArgument(result.status())) FP_RETURN_IF_ERROR(Keep(note, present));
+  if (absl::IsInvalidArgument(result.status())) FP_RETURN_IF_ERROR(Keep(SourcesPath(path), present));
   return result;
 }
 
@@ -162,16 +185,21 @@ absl::StatusOr<std::vector<std::string>> ResetCalibrations(const Options& option
     FP_ASSIGN_OR_RETURN(const Device device, devices.Find(options.device));
     prefix = device.architecture + "-";
   }
+  std::string suffix(kCalibrationSuffix);
+  if (!options.catalog.empty()) {
+    const std::vector<CatalogueInfo> built_in = BuiltInCatalogues();
+    const auto catalogue = std::ranges::find(built_in, options.catalog, &CatalogueInfo::name);
+    suffix.insert(0, "-" + (catalogue != built_in.end() ? catalogue->model : options.catalog));
+  }
   const std::string folder =
       fs::path(CalibrationPath(options.environment.value_or(Environment()), "", "")).parent_path();
   if (!IsFolder(folder)) return std::vector<std::string>();
   FP_ASSIGN_OR_RETURN(std::vector<std::string> paths, ListFolder(folder));
-  std::erase_if(paths, [&](const std::string& path) {
-    return !BaseName(path).starts_with(prefix) || !path.ends_with(kCalibrationSuffix);
-  });
+  std::erase_if(
+      paths, [&](const std::string& path) { return !BaseName(path).starts_with(prefix) || !path.ends_with(suffix); });
   for (const std::string& path : paths) {
     if (std::remove(path.c_str()) != 0) return SystemError(path, "remove");
-    std::remove((path + std::string(kSourcesSuffix)).c_str());
+    FP_RETURN_IF_ERROR(Keep(SourcesPath(path), kChosenByUser));
   }
   return paths;
 }

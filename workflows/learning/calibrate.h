@@ -11,7 +11,7 @@ namespace firstpick::workflows {
 
 struct CalibrationResult {
   std::vector<std::string> files = {};
-  TrainedModel model = {};   // without trees if it is an adjustment
+  TrainedModel model = {};   // without trees if it is a correction
   std::string kept_in = {};  // empty if it was not kept
   std::string why_not = {};
 };
@@ -20,12 +20,12 @@ struct CalibrationResult {
 absl::StatusOr<CalibrationResult> Calibrate(std::vector<std::string> files, const Choices& choices,
                                             const Notify& notify, const Progress& progress);
 
-// Calibrates from the machine's files, unless they have hardly changed since the last time, the user has calibrated
-// from files of their choice, or another process is at it.
+// Calibrates from the machine's files, unless they have hardly changed since the last time, the user has reset
+// the calibration or chosen its files, or another process is at it. Of large files it learns a sample.
 absl::StatusOr<std::optional<CalibrationResult>> CalibrateIfOutdated(const Choices& choices, const Notify& notify,
                                                                      const Progress& progress);
 
-// Removes the chosen device's calibrations, or all if none is chosen, and returns their paths.
+// Removes the calibrations of the chosen device and catalogue, or of any where none is chosen, and returns their paths.
 absl::StatusOr<std::vector<std::string>> ResetCalibrations(const Options& options);
 
 }  // namespace firstpick::workflows

@@ -7,7 +7,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/eval/recorded_solvers.h"
-#include "workflows/learning/adjusting.h"
+#include "workflows/learning/lessons.h"
 
 namespace firstpick::workflows {
 namespace {
@@ -35,12 +35,16 @@ class Curve {
 
   size_t learnable() const { return learnable_.size(); }
 
-  absl::StatusOr<Score> Adjusted(size_t count) const {
+  absl::StatusOr<Score> Calibrated(size_t count) const {
     Score score;
     const size_t draws = std::min({kRecordsOfAllDraws / count, learnable() / count, kMostDraws});
     for (size_t draw = 0; draw < draws; ++draw) {
       FP_ASSIGN_OR_RETURN(Learner learner, NewLearner());
-      learner.Learn(records_, std::span(learnable_).subspan(draw * count, count), input_.file.device);
+      std::vector<Lesson> lessons;
+      for (const size_t index : std::span(learnable_).subspan(draw * count, count)) {
+        AppendLessons(records_, index, input_.file.device, input_.file.device, lessons);
+      }
+      learner.Learn(lessons);
       score.Add(ScoreRanker(learner.engine(), records_, holdout_));
     }
     return score;
@@ -114,9 +118,7 @@ class Curve {
   }
 
  private:
-  absl::StatusOr<Learner> NewLearner() const {
-    return Learner::Create(input_.file.options, &bases_, kMostEntriesToAdjust);
-  }
+  absl::StatusOr<Learner> NewLearner() const { return Learner::Create(input_.file.options, &bases_, kMostLessons); }
 
   const TrainingInput& input_;
   const FindDb& records_;
@@ -138,7 +140,7 @@ absl::StatusOr<std::vector<FileScore::Group>> LearningCurve(const TrainingInput&
     return absl::OkStatus();
   };
   for (const size_t count : kFewRecords) {
-    if (count <= curve.learnable()) FP_RETURN_IF_ERROR(add(count, curve.Adjusted(count)));
+    if (count <= curve.learnable()) FP_RETURN_IF_ERROR(add(count, curve.Calibrated(count)));
   }
   for (const size_t count : kManyRecords) {
     if (count > curve.learnable()) continue;

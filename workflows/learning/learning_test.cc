@@ -123,6 +123,10 @@ TEST_F(Machine, ManyRecordsGrowTrees) {
     records += absl::StrReplaceAll(NaiveWins(40), {{"-30-8-", absl::StrFormat("-30-%d-", batch)}});
   }
   root_.Write(".config/miopen/gfx1100_48.HIP.3_5_1_a.ufdb.txt", records);
+  const Choices choices{{.device = "gfx1100", .environment = home_}};
+  const CalibrationResult unasked = Unwrap(CalibrateIfOutdated(choices, Unheard, Unseen)).value();
+  EXPECT_EQ(unasked.why_not, "");
+  EXPECT_EQ(unasked.model.trees, 0) << "the background learns a sample";
   EXPECT_GT(Unwrap(CalibrateHome()).model.trees, 0);
   EXPECT_THAT(FirstPick(), HasSubstr("calibrated on this machine"));
 }
@@ -145,7 +149,11 @@ TEST_F(Machine, ItCalibratesByItselfOnlyWhenThereIsMoreToLearn) {
   EXPECT_EQ(Unwrap(Calibrate({file}, choices, Unheard, Unseen)).why_not, "");
   measure(60);
   EXPECT_FALSE(learns()) << "the user's own choice of files stays";
-  EXPECT_EQ(Unwrap(ResetCalibrations(choices.options)).size(), 1);
+  EXPECT_TRUE(Unwrap(ResetCalibrations({.catalog = "native", .environment = home_})).empty());
+  EXPECT_EQ(Unwrap(ResetCalibrations({.catalog = "miopen", .environment = home_})).size(), 1);
+  EXPECT_FALSE(learns()) << "a reset stays";
+  EXPECT_EQ(Unwrap(CalibrateHome()).why_not, "");
+  measure(90);
   EXPECT_TRUE(learns());
 }
 

@@ -57,11 +57,12 @@ class Student {
   void CatchUp() {
     absl::StatusOr<FindDb> loaded = FindDb::Load(path_);
     if (!loaded.ok()) return;
-    std::vector<size_t> added;
+    const Device& device = learner_.engine().device();
+    std::vector<Lesson> added;
     for (size_t i = 0; i < loaded->size(); ++i) {
-      if (!records_ || !records_->Find((*loaded)[i].problem())) added.push_back(i);
+      if (!records_ || !records_->Find((*loaded)[i].problem())) AppendLessons(*loaded, i, device, device, added);
     }
-    learner_.Learn(*loaded, added, learner_.engine().device());
+    learner_.Learn(added);
     records_ = *std::move(loaded);
   }
 

@@ -9,13 +9,13 @@
 
 namespace firstpick::models {
 
-// Whether they can be members of one Family. They then have the same interval, too.
+// Whether they can be members of one ConfigurationGroup. They then have the same interval, too.
 bool DifferOnlyInConfiguration(const SolverModel& a, const SolverModel& b);
 
-class Family {
+class ConfigurationGroup {
  public:
   // Takes 1 to kMostRows.
-  explicit Family(std::span<const SolverModel* const> members);
+  explicit ConfigurationGroup(std::span<const SolverModel* const> members);
 
   // For each member, the total of what its own Predict gives.
   ByRow<float> LogTimes(const Description& description) const;

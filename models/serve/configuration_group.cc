@@ -1,4 +1,4 @@
-#include "models/serve/family.h"
+#include "models/serve/configuration_group.h"
 
 #include <cmath>
 
@@ -13,12 +13,12 @@ bool DifferOnlyInConfiguration(const SolverModel& a, const SolverModel& b) {
          a.high == b.high;
 }
 
-Family::Family(std::span<const SolverModel* const> members)
+ConfigurationGroup::ConfigurationGroup(std::span<const SolverModel* const> members)
     : first_(*members.front()), correction_(first_.correction.blocks) {
   for (const SolverModel* const member : members) configurations_.Add(member->configuration.value_or(Configuration()));
 }
 
-ByRow<float> Family::LogTimes(const Description& description) const {
+ByRow<float> ConfigurationGroup::LogTimes(const Description& description) const {
   const auto [features, cost_ms] = configurations_.Configure(description, first_.types[description.type_class].weights);
   ByRow<float> log_times = correction_.Evaluate(features);
   for (size_t row = 0; row < features.count; ++row) log_times[row] += std::log(cost_ms[row]);
