@@ -40,6 +40,9 @@ absl::Status Measure(const CalibrateFlags& flags, workflows::Choices& choices) {
 }
 
 absl::StatusOr<Exit> CalibrateInBackground(const workflows::Choices& choices) {
+  if (workflows::HasMoreToLearn(choices.options)) {
+    PrintNote("learning from this machine's measurements in the background, for some seconds");
+  }
   if (daemon(1, 0) != 0) return SystemError("calibrate", "go to the background");
   setpriority(PRIO_PROCESS, 0, PRIO_MAX);
   FP_RETURN_IF_ERROR(workflows::CalibrateIfOutdated(choices, PrintNote, ProgressBars()).status());
@@ -79,7 +82,7 @@ Command CalibrateCommand() {
           "  firstpick calibrate --measure 60 --backend hip",
       .flags = {{"FINDDB", "", "Find-dbs to learn from, the oldest first. Default: this machine's.", &flags->files},
                 {"--measure", "SECONDS", "First spend this long timing what teaches the most.", &flags->measure},
-                {"--in-background", "", "Return at once, and go on silently if there is something new to learn.",
+                {"--in-background", "", "Return at once, and go on if there is something new to learn.",
                  &flags->in_background},
                 {"--reset", "", "Remove the calibrations: only those of --device and --catalog, if given.",
                  &flags->reset}},

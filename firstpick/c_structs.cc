@@ -75,7 +75,10 @@ absl::StatusOr<SelectorRequest> FromC(const firstpick_task* task) {
   SelectorRequest out{
       {ReadText(in.kernel), ReadText(in.build), ReadText(in.variant), {in.sizes, in.sizes + in.size_count}},
       {},
-      {.time_rivals = in.no_timing == 0}};
+      {.time_rivals = in.no_timing == 0},
+      in.handle,
+      in.problem,
+      in.limits};
   for (size_t i = 0; i < in.candidate_count; ++i) {
     const size_t size = in.candidates->size;
     FP_RETURN_IF_ERROR(CheckSize("firstpick_candidate", size, FP_SIZE_THROUGH(firstpick_candidate, is_default)));

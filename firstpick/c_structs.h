@@ -22,6 +22,9 @@ struct SelectorRequest {
   select::Task task;
   std::vector<select::Candidate> candidates;
   select::Policy policy;
+  const firstpick_handle* handle;
+  const firstpick_problem* problem;
+  const firstpick_limits* limits;
 };
 
 // Null options or limits are the defaults; any other null is bad input.

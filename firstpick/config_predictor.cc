@@ -88,7 +88,7 @@ std::string_view ConfigPredictor::Predict(Query& query, std::string_view solver)
   if (deterministic) std::erase_if(choices, [&](auto choice) { return menu->tilings()[choice.tiling].Splits(); });
   if (choices.empty()) return {};
   if (!embedded) embedded = model_.Embed(problem, target_);
-  return model_.Best(*embedded, configs::Product(problem, target_), menu->tilings(), choices).text;
+  return model_.Best(*embedded, configs::ProductOf(problem, target_), menu->tilings(), choices).text;
 }
 
 }  // namespace firstpick

@@ -162,7 +162,7 @@ TEST(ConfigModel, ScoresAsPlainArithmeticDoes) {
   const configs::Row embedded = model.Embed(problem, {2, 304});
   for (size_t i = 0; i < configs::kWidth; ++i) ASSERT_NEAR(embedded[i], row[i], 0.005) << i;
 
-  const configs::Product product(problem, {2, 304});
+  const configs::Product product = configs::ProductOf(problem, {2, 304});
   std::vector<configs::Tiling> tilings;
   std::vector<configs::Choice> choices;
   std::vector<float> scores;

@@ -10,35 +10,10 @@
 
 #include "engine/base/status.h"
 #include "firstpick/c_guard.h"
+#include "firstpick/c_objects.h"
 #include "firstpick/c_structs.h"
 #include "firstpick/format/explanation_output.h"
 #include "firstpick/runner.h"
-
-namespace firstpick {
-
-// A handle and its plans share it. A backend takes one thread at a time.
-struct SharedRunner {
-  explicit SharedRunner(Runner opened) : runner(std::move(opened)) {}
-
-  Runner runner;
-  std::mutex turn;
-};
-
-}  // namespace firstpick
-
-struct firstpick_handle {
-  firstpick::Ranker ranker;
-  std::shared_ptr<firstpick::SharedRunner> backend;  // may be null
-};
-
-struct firstpick_problem {
-  firstpick::Problem problem;
-};
-
-struct firstpick_plan {
-  std::shared_ptr<firstpick::SharedRunner> backend;
-  firstpick::Pick pick;
-};
 
 namespace firstpick {
 namespace {

@@ -228,6 +228,11 @@ typedef struct firstpick_task {
   size_t candidate_count;
   const firstpick_candidate* candidates;  // set `size` in the first; it holds for them all
   int32_t no_timing;                      // choose from estimates and the store alone
+  // With these two, the problem stands for `kernel`, `variant` and `sizes`. A candidate that is one of the handle's
+  // solvers takes its estimate, and is left out if the rules or the limits reject it.
+  const firstpick_handle* handle;
+  const firstpick_problem* problem;
+  const firstpick_limits* limits;
 } firstpick_task;
 
 // The folder is made when there is something to keep. With a null one, nothing outlives the process.

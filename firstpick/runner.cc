@@ -57,10 +57,8 @@ absl::StatusOr<Solution> SolutionOf(const Ranker& ranker, const Problem& problem
   return *named;
 }
 
-Runner::Runner(std::unique_ptr<Backend> backend, Ranker ranker, std::string checks_folder, Warn warn)
-    : backend_(std::move(backend)),
-      ranker_(std::move(ranker)),
-      first_use_(*backend_, std::move(checks_folder), std::move(warn)) {}
+Runner::Runner(std::unique_ptr<Backend> backend, Ranker ranker, const std::string& checks_folder, Warn warn)
+    : backend_(std::move(backend)), ranker_(std::move(ranker)), first_use_(*backend_, checks_folder, std::move(warn)) {}
 
 absl::StatusOr<Runner> Runner::Create(const BackendOptions& backend, Options options, Warn warn) {
   FP_ASSIGN_OR_RETURN(std::unique_ptr<Backend> opened, OpenBackend(backend));

@@ -42,7 +42,7 @@ class Runner {
   std::string CatalogueOf(const Problem& problem) const { return std::string(ranker_.catalog(OperationOf(problem))); }
 
  private:
-  Runner(std::unique_ptr<Backend> backend, Ranker ranker, std::string checks_folder, Warn warn);
+  Runner(std::unique_ptr<Backend> backend, Ranker ranker, const std::string& checks_folder, Warn warn);
 
   std::unique_ptr<Backend> backend_;
   Ranker ranker_;

@@ -1,12 +1,24 @@
 #include "firstpick/selector.h"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/rank/selection.h"
 
 namespace firstpick {
+namespace {
+
+// The candidate may have parameters that the rules do not know.
+bool StandsFor(const select::Candidate& candidate, const Solver& solver) {
+  const select::Candidate own = CandidateOf(solver);
+  return candidate.name == solver.Label() ||
+         (candidate.name == own.name && std::ranges::includes(candidate.parameters, own.parameters));
+}
+
+}  // namespace
 
 absl::StatusOr<select::Selector> CreateSelector(select::Task task, std::vector<select::Candidate> candidates,
                                                 select::Store& store, const select::Policy& policy) {
@@ -27,6 +39,26 @@ absl::StatusOr<select::Selector> CreateSelector(select::Task task, std::vector<s
     }
   }
   return select::Selector(std::move(task), std::move(candidates), store, policy);
+}
+
+absl::StatusOr<select::Selector> CreateSelector(const Ranker& ranker, const Problem& problem,
+                                                std::vector<select::Candidate> candidates, select::Store& store,
+                                                const std::string& build, Limits limits, const select::Policy& policy) {
+  limits.max_solutions = SIZE_MAX;
+  FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker.Rank(problem, limits));
+  const std::span<const Solver> solvers = ranker.engine(OperationOf(problem)).solvers();
+  for (select::Candidate& candidate : candidates) {
+    const auto solver = std::ranges::find_if(solvers, [&](const Solver& each) { return StandsFor(candidate, each); });
+    if (solver == solvers.end()) {
+      if (std::ranges::count(solvers, candidate.name, &Solver::name) == 0) continue;
+      return BadInput("the rules have %s, but not as %s", candidate.name, Quoted(LabelOf(candidate)));
+    }
+    const auto* const solution = std::ranges::find(ranking, &*solver, &Solution::solver);
+    candidate.applies &= solution != ranking.end();
+    if (candidate.applies && !candidate.estimate) candidate.estimate = EstimateOf(*solution);
+  }
+  return CreateSelector(TaskOf(Canonical(problem), std::string(ranker.catalog(OperationOf(problem))), build),
+                        std::move(candidates), store, policy);
 }
 
 }  // namespace firstpick

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/select/selector.h"  // IWYU pragma: export
+#include "firstpick/firstpick.h"
 
 namespace firstpick {
 
@@ -15,5 +16,13 @@ inline constexpr size_t kMostCandidates = 4096;
 // The Store must outlive the Selector.
 absl::StatusOr<select::Selector> CreateSelector(select::Task task, std::vector<select::Candidate> candidates,
                                                 select::Store& store, const select::Policy& policy = {});
+
+// For a problem of the ranker's, such as one of a declared operation. A candidate that is one of the ranker's solvers
+// takes its estimate, and is left out if the rules or limits reject it. Any other is taken as it is. `build` is the
+// Task's.
+absl::StatusOr<select::Selector> CreateSelector(const Ranker& ranker, const Problem& problem,
+                                                std::vector<select::Candidate> candidates, select::Store& store,
+                                                const std::string& build = "", Limits limits = {},
+                                                const select::Policy& policy = {});
 
 }  // namespace firstpick

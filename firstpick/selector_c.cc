@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "firstpick/c_guard.h"
+#include "firstpick/c_objects.h"
 #include "firstpick/c_structs.h"
 #include "firstpick/firstpick_c.h"
 #include "firstpick/selector.h"
@@ -25,6 +26,17 @@ absl::Status RequireCandidate(const firstpick_selector* selector, size_t candida
   return candidate < count ? absl::OkStatus() : BadInput("there is no candidate %d among %d", candidate, count);
 }
 
+absl::StatusOr<select::Selector> CreateRequested(const SelectorRequest& request, select::Store& store) {
+  if (request.handle == nullptr && request.problem == nullptr) {
+    return CreateSelector(request.task, request.candidates, store, request.policy);
+  }
+  FP_RETURN_IF_ERROR(Require(request.handle, "handle"));
+  FP_RETURN_IF_ERROR(Require(request.problem, "problem"));
+  FP_ASSIGN_OR_RETURN(const Limits limits, FromC(request.limits));
+  return CreateSelector(request.handle->ranker, request.problem->problem, request.candidates, store, request.task.build,
+                        limits, request.policy);
+}
+
 }  // namespace
 
 extern "C" {
@@ -43,8 +55,7 @@ firstpick_status firstpick_create_selector(firstpick_store* store, const firstpi
   return Give(selector, error, [&]() -> absl::StatusOr<firstpick_selector*> {
     FP_RETURN_IF_ERROR(Require(store, "store"));
     FP_ASSIGN_OR_RETURN(const SelectorRequest request, FromC(task));
-    FP_ASSIGN_OR_RETURN(select::Selector created,
-                        CreateSelector(request.task, request.candidates, *store->store, request.policy));
+    FP_ASSIGN_OR_RETURN(select::Selector created, CreateRequested(request, *store->store));
     return new firstpick_selector{store->store, std::move(created)};
   });
 }

@@ -73,12 +73,16 @@ TEST_F(PluginTest, PluginOfTheArchitectureWins) {
 
 class RunTest : public testing::Test {
  protected:
-  Solution Named(const std::string& name, int64_t workspace_bytes = 0, double time_ms = 0) {
+  Solution Named(const std::string& name, int64_t workspace_bytes = 0, double time_ms = 1) {
     Solver& solver = solvers_.emplace_back();
     solver.name = name;
     solver.checked_per_problem = false;
     solver.id = std::atoi(name.c_str());
-    return {.solver = &solver, .time_ms = time_ms, .workspace_bytes = workspace_bytes};
+    return {.solver = &solver,
+            .time_ms = time_ms,
+            .time_low_ms = time_ms / 2,
+            .time_high_ms = time_ms * 2,
+            .workspace_bytes = workspace_bytes};
   }
 
   absl::StatusOr<Verification> Verify(const Problem& problem, const Solution& solution,

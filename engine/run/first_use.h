@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/run/backend.h"
+#include "engine/select/selector.h"
 
 namespace firstpick {
 
@@ -22,12 +22,12 @@ struct Pick {
 };
 
 // A solver checks itself against the reference, on buffers of its own, at its first use for each type, direction and
-// layout. A pass is kept as an empty file, for that architecture, runtime, library and build of the plugin. A failure
-// is kept only by this object.
+// layout. The Store keeps a pass for that architecture, runtime, library and build of the plugin. A failure holds
+// only while this object lives, since its cause may be a rule that is then put right.
 class FirstUse {
  public:
   // With no `folder`, passes too are kept only by this object. The backend must outlive it.
-  FirstUse(Backend& backend, std::string folder, Warn warn);
+  FirstUse(Backend& backend, const std::string& folder, Warn warn);
 
   // Warns of each solution that it passes over. kNotFound if none is left. The pick has the workspace that the
   // catalogue's library asks for, which is within `max_workspace`.
@@ -36,14 +36,12 @@ class FirstUse {
 
  private:
   absl::StatusOr<Pick> Try(const Problem& problem, const std::string& catalogue, Solution solution,
-                           int64_t max_workspace);
-  absl::StatusOr<std::unique_ptr<Plan>> PrepareChecked(const Problem& problem, const std::string& catalogue,
-                                                       const Solution& solution);
+                           int64_t max_workspace, select::Selector& checks, size_t index);
 
   Backend* backend_;
-  std::string folder_;
+  std::unique_ptr<select::Store> store_;
+  int64_t start_microsecond_ = select::MicrosecondsSince1970();
   Warn warn_;
-  std::map<std::string, absl::Status> verdicts_;
 };
 
 }  // namespace firstpick

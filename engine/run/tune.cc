@@ -13,6 +13,7 @@
 #include "engine/db/find_db.h"
 #include "engine/db/store.h"
 #include "engine/miopen/key.h"
+#include "engine/rank/selection.h"
 
 namespace firstpick {
 namespace {
@@ -39,6 +40,13 @@ bool IsHopeless(double time_ms, double best_ms, const TuneOptions& options) {
 int Repeats(double time_ms, const TuneOptions& options) {
   if (time_ms >= options.budget_ms / 2) return 0;
   return static_cast<int>(std::min(options.budget_ms / time_ms, kMostRepeats));
+}
+
+// A pick without a rival is no trial to the Selector, but a record needs its time.
+std::optional<size_t> NextToTime(const select::Selector& selector) {
+  if (!selector.IsSettled()) return selector.Trials().front();
+  const std::optional<size_t> pick = selector.Pick();
+  return pick && selector.standings()[*pick].samples == 0 ? pick : std::nullopt;
 }
 
 class Tuner {
@@ -106,10 +114,15 @@ class Tuner {
     std::optional<Testbed> testbed;
     std::vector<Solution> measured;
     double best_ms = std::numeric_limits<double>::infinity();
-    double optimism = 1;  // of the best solver's expected time, which the others' probably share
-    for (Solution solution : ranked) {
+    double optimism = 1;      // of the best solver's expected time, which the others' probably share
+    select::Store store({});  // the find-db is what lasts
+    select::Selector selector(TaskOf(problem, options_.catalogue(problem), ""), CandidatesOf(ranked), store,
+                              options_.policy);
+    while (const std::optional<size_t> next = NextToTime(selector)) {
+      Solution solution = ranked[*next];
       if (IsHopeless(solution.time_ms * optimism, best_ms, options_)) {
         ++tally_.too_slow;
+        selector.Failed(*next, "too slow to time");
         continue;
       }
       if (!testbed) {
@@ -121,11 +134,13 @@ class Tuner {
         solution.time_ms = *time_ms;
         best_ms = std::min(best_ms, *time_ms);
         measured.push_back(solution);
+        selector.Timed(*next, *time_ms);
         continue;
       }
       const absl::Status& status = time_ms.status();
       if (absl::IsUnavailable(status)) return status;
       options_.warn(absl::StrFormat("%s: dropped %s: %s", key, solution.solver->Label(), status.message()));
+      selector.Failed(*next, std::string(status.message()));
       const bool refused = absl::IsFailedPrecondition(status) || absl::IsResourceExhausted(status);
       ++(refused ? tally_.refused : tally_.wrong);
       if (!refused) testbed.reset();

@@ -40,6 +40,8 @@ struct TuneOptions {
   // Told how many problems are done. False stops the tuning, and what was measured is kept.
   std::function<bool(int64_t done)> progress = [](int64_t) { return true; };
   Provenance provenance = {};  // for the side file
+  // By default every solver is timed. One sample will do, since each is the median of many runs.
+  select::Policy policy = {.least_gain = 0, .samples = 1};
 };
 
 // Keeps the records that `out` has and skips their problems. The file is replaced atomically every few seconds.

@@ -75,8 +75,12 @@ bool IsOutvoted(const Experience& experience, const std::optional<std::string>& 
 
 Selector::Selector(Task task, std::vector<Candidate> candidates, Store& store, Policy policy)
     : task_(std::move(task)), candidates_(std::move(candidates)), store_(&store), policy_(policy) {
-  for (const Candidate& candidate : candidates_) labels_.push_back(LabelOf(candidate));
-  list_digest_ = Digest(absl::StrJoin(std::set(labels_.begin(), labels_.end()), "\n"));
+  std::set<std::string> applicable;
+  for (const Candidate& candidate : candidates_) {
+    labels_.push_back(LabelOf(candidate));
+    if (candidate.applies) applicable.insert(labels_.back());
+  }
+  list_digest_ = Digest(absl::StrJoin(applicable, "\n"));
   // One that is still being searched would pass its first guess on.
   for (const Task& neighbour : store.Neighbours(task_, kNeighboursSearched)) {
     const History history = store.HistoryOf(neighbour);
@@ -109,6 +113,9 @@ void Selector::ReadTask() {
   for (Experience& experience : experiences_) {
     std::optional<Event>& failure = experience.failure;
     if (failure && SecondsSince(failure->microsecond) >= policy_.failure_seconds) failure.reset();
+  }
+  for (size_t i = 0; i < candidates_.size(); ++i) {
+    if (!candidates_[i].applies) experiences_[i].failure = {0, Event::Kind::kFailed, labels_[i], "it does not apply"};
   }
 }
 

@@ -30,6 +30,7 @@ struct Candidate {
   std::map<std::string, double> parameters = {};  // candidates of one name and similar parameters take similar times
   std::optional<Estimate> estimate = {};          // one that has none is timed
   bool is_default = false;                        // what the program would run without us, which is always timed
+  bool applies = true;                            // one that does not is neither picked nor timed
 };
 
 // What identifies a candidate: "name", "name:a=1,b=2" or "a=1,b=2".

@@ -1,7 +1,5 @@
 #include "integrations/miopen/gpu.h"
 
-#include <numeric>
-
 namespace firstpick::exec {
 namespace {
 
@@ -16,9 +14,11 @@ Gpu::Gpu(Learner learner, Memory::Options options, Options for_configs)
       configs_(std::move(for_configs)) {
   const std::optional<FindDb>& earlier = memory_.earlier();
   if (!earlier) return;
-  std::vector<size_t> latest(std::min(earlier->size(), kRecordsRelearned));
-  std::iota(latest.begin(), latest.end(), earlier->size() - latest.size());
-  learner_.Learn(*earlier, latest, device());
+  std::vector<Lesson> latest;
+  for (size_t i = earlier->size() - std::min(earlier->size(), kRecordsRelearned); i < earlier->size(); ++i) {
+    AppendLessons(*earlier, i, device(), device(), latest);
+  }
+  learner_.Learn(latest);
 }
 
 Memory::Options Gpu::WithLearning(Memory::Options options) {

@@ -87,12 +87,11 @@ class Describer {
 
 }  // namespace
 
-Product::Product(const Convolution& problem, Target target)
-    : m(Real(problem.n) * Real(problem.out.volume())),
-      n(Real(problem.k / problem.groups)),
-      k(Real(problem.c / problem.groups) * Real(problem.filter.volume())),
-      count(Real(problem.groups)),
-      units(Real(target.units)) {
+Product ProductOf(const Convolution& problem, Target target) {
+  float m = Real(problem.n) * Real(problem.out.volume());
+  float n = Real(problem.k / problem.groups);
+  float k = Real(problem.c / problem.groups) * Real(problem.filter.volume());
+  float count = Real(problem.groups);
   if (problem.direction == Direction::kBackwardWeights) {
     std::swap(m, k);
     std::swap(m, n);
@@ -105,11 +104,12 @@ Product::Product(const Convolution& problem, Target target)
     n = Real(problem.c / problem.groups);
     count *= phases;
   }
+  return {m, n, k, count, Real(target.units)};
 }
 
 Terms DescribeProblem(const Convolution& problem, Target target) {
   const Convolution& p = problem;
-  const Product product(p, target);
+  const Product product = ProductOf(p, target);
   const int64_t c = p.c / p.groups;
   const int64_t k = p.k / p.groups;
   const auto direction = static_cast<uint64_t>(p.direction);

@@ -6,13 +6,13 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstdint>
 #include <span>
 #include <string_view>
 
 #include "absl/container/inlined_vector.h"
 #include "engine/problem/problem.h"
+#include "models/serve/tiling.h"
 
 namespace firstpick::configs {
 
@@ -43,23 +43,10 @@ using Terms = absl::InlinedVector<Term, kWidth>;
 // Reads only what a perf-db's key has.
 Terms DescribeProblem(const Convolution& problem, Target target);
 
-struct alignas(32) Tiling {  // a size that vector loads can take apart
-  int32_t m = 1;
-  int32_t n = 1;
-  int32_t k = 1;
-  int32_t split = 1;
-  int32_t waves = 0;  // if not 0, the sum is split until each compute unit has this many blocks
+using models::Product;
+using models::Tiling;
 
-  bool Splits() const { return split > 1 || waves > 0; }
-  auto operator<=>(const Tiling&) const = default;
-};
-
-// A convolution as `count` products of an m-by-k and a k-by-n matrix.
-struct Product {
-  Product(const Convolution& problem, Target target);
-
-  float m, n, k, count, units;
-};
+Product ProductOf(const Convolution& problem, Target target);
 
 using Fit = std::array<float, kFitSize>;
 // Writes one for each tiling.

@@ -85,7 +85,7 @@ class Trainer {
     }
     Row slope{};
     double loss = 0;
-    const Product product(example.problem, example.target);
+    const Product product = ProductOf(example.problem, example.target);
     for (const Lesson& lesson : example.lessons) loss += Learn(lesson, product, &row[lesson.half], &slope[lesson.half]);
     for (size_t layer = kLayers + 1; layer-- > 0;) {
       Row earlier{};

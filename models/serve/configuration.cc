@@ -29,6 +29,7 @@ uint8_t Log(float value, float steps, float from) {
   return static_cast<uint8_t>(Clamp((RoughLog2(value) - from) * steps, 0, 255));
 }
 
+float AsFloat(int32_t size) { return static_cast<float>(size); }
 uint8_t Share(float part, float whole) { return static_cast<uint8_t>(255 * (part / whole)); }
 
 using TileFeatures = std::array<uint8_t, kParameterFeatureNames.size() - kMostParameters>;
@@ -68,18 +69,19 @@ using TileFeatures = std::array<uint8_t, kParameterFeatureNames.size() - kMostPa
 }  // namespace
 
 Description Configured(Description description, const Configuration& configuration) {
-  const auto& [places, tile_m, tile_n, split] = configuration;
-  std::ranges::copy(ApplyTile(description.product, tile_m, tile_n, split, description.terms),
-                    std::ranges::copy(places, description.features.begin() + kSharedFeatures).out);
+  const auto& [places, tiling] = configuration;
+  std::ranges::copy(
+      ApplyTile(description.product, AsFloat(tiling.m), AsFloat(tiling.n), AsFloat(tiling.split), description.terms),
+      std::ranges::copy(places, description.features.begin() + kSharedFeatures).out);
   return description;
 }
 
 void ConfigurationRows::Add(const Configuration& configuration) {
   const size_t row = features_.count++;
   for (size_t i = 0; i < kMostParameters; ++i) features_.columns[i][row] = configuration.places[i];
-  tile_m_[row] = configuration.tile_m;
-  tile_n_[row] = configuration.tile_n;
-  split_[row] = configuration.split;
+  tile_m_[row] = AsFloat(configuration.tiling.m);
+  tile_n_[row] = AsFloat(configuration.tiling.n);
+  split_[row] = AsFloat(configuration.tiling.split);
 }
 
 ConfigurationRows::Described ConfigurationRows::Configure(const Description& description, const Terms& weights) const {

@@ -15,10 +15,7 @@ inline constexpr float kLargestConfiguredSize = 4096;
 
 struct Configuration {
   std::array<uint8_t, kMostParameters> places{};  // of each parameter's value among that parameter's values
-  // What training found the parameters to mean: the tile of the product's result, and the parts of its sum.
-  float tile_m = 64;
-  float tile_n = 64;
-  float split = 1;
+  Tiling tiling = {.m = 64, .n = 64};             // what training found the parameters to mean
 };
 
 // Replaces the last features, and the cost terms that assume a tile, by those of the configuration.

@@ -13,6 +13,7 @@
 #include "engine/device/device.h"
 #include "engine/problem/problem.h"
 #include "models/serve/forest.h"
+#include "models/serve/tiling.h"
 
 namespace firstpick::models {
 
@@ -32,12 +33,6 @@ using Terms = std::array<float, kTermCount>;
   for (size_t i = 0; i < kTermCount; ++i) sums[i % sums.size()] += weights[i] * terms[i];
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
-
-// The problem as `count` products of an m-by-k and a k-by-n matrix, with the device's peaks.
-struct Product {
-  float m, n, k, count;
-  float units, operation_ms, element_ms;
-};
 
 struct Description {
   Features features;

@@ -97,7 +97,8 @@ class Writer {
     out_.Put(static_cast<uint8_t>(solver.configuration.has_value()));
     if (const std::optional<Configuration>& configuration = solver.configuration) {
       for (const uint8_t place : configuration->places) out_.Put(place);
-      for (const float size : {configuration->tile_m, configuration->tile_n, configuration->split}) out_.Put(size);
+      const Tiling& tiling = configuration->tiling;
+      for (const int32_t size : {tiling.m, tiling.n, tiling.split}) out_.Put(static_cast<float>(size));
     }
     out_.Put(static_cast<uint8_t>(solver.base != nullptr));
     if (solver.base != nullptr) PutSolver(*solver.base);
@@ -207,10 +208,10 @@ class Reader {
     return value;
   }
 
-  float GetSize() {
+  int32_t GetSize() {
     const auto value = in_.Get<float>();
     sound_ &= value >= 1 && value <= kLargestConfiguredSize;
-    return value;
+    return sound_ ? static_cast<int32_t>(value) : 1;
   }
 
   Forest GetForest() {
@@ -244,7 +245,8 @@ class Reader {
       solver.family_measurements = in_.Get<int64_t>();
     }
     if (format_ >= 4 && in_.Get<uint8_t>() != 0) {
-      solver.configuration = {in_.Get<decltype(Configuration::places)>(), GetSize(), GetSize(), GetSize()};
+      solver.configuration = {in_.Get<decltype(Configuration::places)>(),
+                              {.m = GetSize(), .n = GetSize(), .split = GetSize()}};
     }
     const bool has_base = in_.Get<uint8_t>() != 0;
     sound_ &= solver.low <= 0 && solver.high >= 0 && (!has_base || depth < kMostBases);

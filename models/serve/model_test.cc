@@ -240,9 +240,7 @@ TEST(Model, ConfigurationsArePredictedTogetherAsEachIsAlone) {
   for (uint32_t i = 0; i < solvers.size(); ++i) {
     member.solver = solvers[i].aliases.emplace_back("S" + std::to_string(i));
     member.configuration = {{static_cast<uint8_t>(random()), static_cast<uint8_t>(i)},
-                            static_cast<float>(16 << i % 5),
-                            static_cast<float>(24 << i % 3),
-                            static_cast<float>(1 + i % 7)};
+                            {.m = 16 << i % 5, .n = 24 << i % 3, .split = static_cast<int32_t>(1 + i % 7)}};
     // The first family is too long for one pass, and the last is too short for any.
     if (i == 300) member.types[1].weights[3] = 2;
     if (i == 390) member.high = 0.3F;

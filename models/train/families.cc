@@ -102,12 +102,13 @@ std::vector<Configuration> ConfigurationsOf(std::span<const uint32_t> family, st
   // One meaning at a time. The second round settles each with the others in place.
   double least = ErrorOfCosts(samples, best);
   for (int round = 0; round < 2; ++round) {
-    for (const auto meaning : {&Configuration::split, &Configuration::tile_m, &Configuration::tile_n}) {
+    for (const auto meaning : {&Tiling::split, &Tiling::m, &Tiling::n}) {
       for (size_t parameter = 0; parameter <= columns.size(); ++parameter) {
         std::vector<Configuration> tried = best;
         for (size_t member = 0; member < family.size(); ++member) {
-          tried[member].*meaning = parameter < columns.size() ? static_cast<float>(columns[parameter][member].first)
-                                                              : Configuration().*meaning;
+          tried[member].tiling.*meaning = parameter < columns.size()
+                                              ? static_cast<int32_t>(columns[parameter][member].first)
+                                              : Configuration().tiling.*meaning;
         }
         if (const double error = ErrorOfCosts(samples, tried); error < least)
           std::tie(least, best) = std::tie(error, tried);

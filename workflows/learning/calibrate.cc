@@ -29,11 +29,13 @@ constexpr std::string_view kSourcesSuffix = ".sources";
 constexpr std::string_view kChosenByUser = "files that the user chose\n";
 constexpr double kGrowthWorthLearning = 1.1;
 
-std::string DescribeSources(std::span<const std::string> paths) {
+std::string DescribeSources(const MachineDatabases& machine) {
+  std::vector<std::string> paths = ListFolder(machine.store).value_or(std::vector<std::string>());
+  paths.insert(paths.end(), machine.paths.begin(), machine.paths.end());
   uintmax_t bytes = 0;
   std::error_code error;
   for (const std::string& path : paths) bytes += fs::exists(path, error) ? fs::file_size(path, error) : 0;
-  return absl::StrFormat("%d\n%d\n%s\n", bytes, models::BuiltInChecksum(), Join(paths, "\n"));
+  return absl::StrFormat("%d\n%d\n%s\n", bytes, models::BuiltInChecksum(), Join(machine.paths, "\n"));
 }
 
 bool IsMuchTheSame(std::string_view learned, std::string_view present) {
@@ -119,8 +121,11 @@ absl::StatusOr<CalibrationResult> LearnAndKeep(std::vector<std::string> files, b
   std::string sources(kChosenByUser);
   const bool chosen_by_user = !files.empty();
   if (!chosen_by_user) {
-    FP_ASSIGN_OR_RETURN(const MachineDatabases machine, FindMachineDatabases(choices.options));
-    sources = DescribeSources(machine.paths);
+    FP_ASSIGN_OR_RETURN(MachineDatabases machine, FindMachineDatabases(choices.options));
+    sources = DescribeSources(machine);
+    if (!machine.store.empty()) {
+      FP_ASSIGN_OR_RETURN(machine.paths.emplace_back(), ExportStore(machine, environment));
+    }
     FP_ASSIGN_OR_RETURN(files, UsableFiles(machine, notify));
   }
   FP_ASSIGN_OR_RETURN(const Choices agreed, WithOneVersion(choices, files));
@@ -156,6 +161,14 @@ absl::StatusOr<CalibrationResult> Calibrate(std::vector<std::string> files, cons
   return LearnAndKeep(std::move(files), true, choices, notify, progress);
 }
 
+bool HasMoreToLearn(const Options& options) {
+  const absl::StatusOr<MachineDatabases> machine = FindMachineDatabases(options);
+  if (!machine.ok() || (machine->paths.empty() && machine->store.empty())) return false;
+  const std::string path =
+      CalibrationPath(options.environment.value_or(Environment()), machine->model, machine->device.architecture);
+  return !path.empty() && !IsMuchTheSame(ReadSources(path), DescribeSources(*machine));
+}
+
 absl::StatusOr<std::optional<CalibrationResult>> CalibrateIfOutdated(const Choices& choices, const Notify& notify,
                                                                      const Progress& progress) {
   const Environment environment = choices.options.environment.value_or(Environment());
@@ -164,14 +177,13 @@ absl::StatusOr<std::optional<CalibrationResult>> CalibrateIfOutdated(const Choic
   options.device = machine.device.ExactName();
   options.use_databases = false;
   FP_RETURN_IF_ERROR(OpenRanker(options, notify).status());  // which renews a calibration of an earlier release
-  if (machine.paths.empty()) return std::nullopt;
   FP_ASSIGN_OR_RETURN(const std::string folder, MeasuredFolder(environment));
   const FileDescriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
 
+  if (!HasMoreToLearn(choices.options)) return std::nullopt;
   const std::string path = CalibrationPath(environment, machine.model, machine.device.architecture);
-  const std::string present = DescribeSources(machine.paths);
-  if (IsMuchTheSame(ReadSources(path), present)) return std::nullopt;
+  const std::string present = DescribeSources(machine);
   absl::StatusOr<CalibrationResult> result = LearnAndKeep({}, false, choices, notify, progress);
   // Files that cannot be learned are not tried again at each start.
   if (absl::IsInvalidArgument(result.status())) FP_RETURN_IF_ERROR(Keep(SourcesPath(path), present));

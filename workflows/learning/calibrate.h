@@ -20,8 +20,11 @@ struct CalibrationResult {
 absl::StatusOr<CalibrationResult> Calibrate(std::vector<std::string> files, const Choices& choices,
                                             const Notify& notify, const Progress& progress);
 
-// Calibrates from the machine's files, unless they have hardly changed since the last time, the user has reset
-// the calibration or chosen its files, or another process is at it. Of large files it learns a sample.
+// Whether the machine's measurements have grown or changed since they were last learned, and the user has neither
+// reset the calibration nor chosen its files. It reads none of them.
+bool HasMoreToLearn(const Options& options);
+
+// Calibrates from a sample of them if there is more to learn, unless another process is at it.
 absl::StatusOr<std::optional<CalibrationResult>> CalibrateIfOutdated(const Choices& choices, const Notify& notify,
                                                                      const Progress& progress);
 

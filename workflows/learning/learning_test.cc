@@ -3,6 +3,7 @@
 #include "engine/base/testing.h"
 #include "engine/base/text.h"
 #include "engine/db/store.h"
+#include "engine/select/store.h"
 #include "workflows/learning/calibrate.h"
 #include "workflows/learning/eval.h"
 #include "workflows/learning/train.h"
@@ -115,6 +116,24 @@ TEST_F(Machine, ACalibrationThatCannotBeCheckedIsNotKept) {
   root_.Write(".config/miopen/gfx1100_48.HIP.3_5_1_a.ufdb.txt", NaiveWins(3));
   EXPECT_THAT(Unwrap(CalibrateHome()).why_not, HasSubstr("too few layers"));
   EXPECT_EQ(FirstPick(), before);
+}
+
+TEST_F(Machine, WhatExecHasTimedIsLearned) {
+  const Choices choices{{.device = "gfx1100", .environment = home_}};
+  EXPECT_FALSE(HasMoreToLearn(choices.options));
+  select::Store store({root_.path() + "/.cache/firstpick/miopen/gfx1100_48"});
+  for (int c = 8; c < 48; ++c) {
+    const select::Task task{absl::StrFormat("%d-32-32-3x3-64-30-30-8-0x0-1x1-1x1-0-NCHW-BF16-F", c), "3.5.1-a", "", {}};
+    for (const auto& [solver, ms] : {std::pair("ConvDirectNaiveConvFwd", c), {"GemmFwdRest", 4 * c}, {"Stranger", 1}}) {
+      ASSERT_TRUE(store.Add(task, select::Event::Kind::kTimed, solver, absl::StrFormat("%de-3", ms)).ok());
+    }
+  }
+  EXPECT_TRUE(HasMoreToLearn(choices.options));
+  const CalibrationResult result = Unwrap(Calibrate({}, choices, Unheard, Unseen));
+  EXPECT_EQ(result.model.records, 40);
+  EXPECT_EQ(result.model.version, (Version{3, 5}));
+  EXPECT_THAT(FirstPick(), HasSubstr("calibrated on this machine with 40 measurements"));
+  EXPECT_FALSE(HasMoreToLearn(choices.options));
 }
 
 TEST_F(Machine, ManyRecordsGrowTrees) {

@@ -5,14 +5,19 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <span>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/db/entry.h"
+#include "engine/db/side_file.h"
 #include "engine/io/file.h"
 #include "engine/miopen/db_files.h"
+#include "engine/select/store.h"
 #include "firstpick/catalogues.h"
 #include "firstpick/discovery.h"
+#include "firstpick/firstpick.h"
 
 namespace firstpick::workflows {
 namespace {
@@ -108,6 +113,8 @@ absl::StatusOr<MachineDatabases> FindMachineDatabases(const Options& options) {
     for (const DbFile& file : MiopenFiles(environment, devices, *device, options.miopen_version)) {
       found.paths.push_back(file.path);
     }
+    const std::string store = absl::StrFormat("%s/miopen/%s", environment.CacheFolder(), DatabaseBaseName(*device));
+    if (!environment.CacheFolder().empty() && IsFolder(store)) found.store = store;
   }
   for (const DbFile& file : tuned) {
     const auto is_it = [&](const std::string& path) { return IsSameFile(path, file.path); };
@@ -120,6 +127,43 @@ absl::StatusOr<MachineDatabases> FindMachineDatabases(const Options& options) {
     }
   }
   return found;
+}
+
+absl::StatusOr<std::string> ExportStore(const MachineDatabases& machine, const Environment& environment) {
+  const select::Store store({machine.store});
+  const auto version_of = [](const select::Task& task) {
+    return ParseVersion(task.build.substr(0, task.build.find('-'))).value_or(Version());
+  };
+  Version newest;
+  for (const select::Task& task : store.Tasks()) newest = std::max(newest, version_of(task));
+  FP_ASSIGN_OR_RETURN(
+      const Ranker ranker,
+      Ranker::Create(
+          {.device = machine.device.ExactName(), .catalog = "miopen", .use_databases = false, .use_model = false}));
+  const std::span<const Solver> solvers = ranker.engine(Operation::kConvolution).solvers();
+  std::map<std::string, std::string> record_of_key;
+  for (const select::Task& task : store.Tasks()) {
+    const absl::StatusOr<Problem> problem = ParseKey(task.kernel);
+    std::vector<Solution> timed;
+    for (const auto& [label, experience] : store.HistoryOf(task).candidates) {
+      const std::optional<uint32_t> solver = FindSolver(solvers, label);
+      const std::optional<double> ms = experience.TimeMs();
+      if (solver && ms) timed.push_back({&solvers[*solver], *ms});
+    }
+    if (problem.ok() && version_of(task) == newest && !timed.empty())
+      AppendRecord(record_of_key[task.kernel] = "", *problem, timed);
+  }
+  std::string records;
+  for (const auto& [key, record] : record_of_key) records += record;
+  const std::string path = absl::StrFormat("%s/calibration/%s.HIP.%d_%d_0_exec.ufdb.txt", environment.CacheFolder(),
+                                           DatabaseBaseName(machine.device), newest.major_number, newest.minor_number);
+  std::error_code ignored;  // the write names the cause
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  SideFile side_file;
+  side_file.provenance = {{"miopen", ""}, machine.device.ExactName(), Completeness::kPartial};
+  FP_RETURN_IF_ERROR(side_file.Save(path));
+  FP_RETURN_IF_ERROR(WriteFileAtomically(path, records));
+  return path;
 }
 
 absl::StatusOr<std::string> CacheFolderOf(const Environment& environment) {

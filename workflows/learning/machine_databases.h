@@ -14,10 +14,14 @@ struct MachineDatabases {
   Device device;
   std::string model;               // as in CatalogueInfo
   std::vector<std::string> paths;  // the oldest kind first
+  std::string store = {};          // the folder of what `exec` has timed, if there is one
 };
 
 // For the chosen device and catalogue. Without a device: the GPU present, or else the one that the user's files name.
 absl::StatusOr<MachineDatabases> FindMachineDatabases(const Options& options);
+
+// Writes the Store's times under its newest MIOpen as a find-db in the cache folder, and gives the path.
+absl::StatusOr<std::string> ExportStore(const MachineDatabases& machine, const Environment& environment);
 
 // Fails if the environment names none.
 absl::StatusOr<std::string> CacheFolderOf(const Environment& environment);

@@ -7,6 +7,7 @@
 
 #include "engine/base/status.h"
 #include "engine/io/file.h"
+#include "engine/rank/selection.h"
 #include "firstpick/learner.h"
 #include "workflows/learning/machine_databases.h"
 
@@ -15,8 +16,7 @@ namespace {
 
 constexpr size_t kMostPerAlgorithm = 1500;
 constexpr int kProblemsCompared = 40;
-// A solver that is expected to be this many times slower than the pick is left out, and with it the naive one.
-constexpr double kHopeless = 8;
+constexpr select::Policy kPolicy = {.samples = 1};
 constexpr size_t kMostSolversTimed = 6;
 // Checking a solver takes about this long whatever its speed, as does timing it this many times.
 constexpr double kCheckMs = 20;
@@ -66,10 +66,14 @@ class Student {
     records_ = *std::move(loaded);
   }
 
+  // What a Selector would set out to time.
   absl::StatusOr<Ranking> Contenders(const Problem& problem) const {
-    FP_ASSIGN_OR_RETURN(Ranking ranking, learner_.engine().Rank(problem, {.max_solutions = kMostSolversTimed}));
-    while (ranking.size() > 1 && ranking.back().time_ms > kHopeless * ranking.front().time_ms) ranking.pop_back();
-    return ranking;
+    FP_ASSIGN_OR_RETURN(const Ranking ranking, learner_.engine().Rank(problem, {.max_solutions = kMostSolversTimed}));
+    select::Store store({});
+    const select::Selector selector(TaskOf(problem, "", ""), CandidatesOf(ranking), store, kPolicy);
+    Ranking contenders;
+    for (const size_t trial : selector.Trials()) contenders.push_back(ranking[trial]);
+    return contenders;
   }
 
   // Of some new problems, the one whose solvers are the least known for the time that they take.
@@ -127,7 +131,8 @@ absl::StatusOr<TuneTally> MeasureToLearn(Runner& runner, std::chrono::duration<d
                            .rank = [&](const Problem& problem) { return student.Contenders(problem); },
                            .catalogue = [&](const Problem&) { return options.catalog; },
                            .warn = warn,
-                           .provenance = {{options.catalog, options.catalog}, options.device, Completeness::kPartial}};
+                           .provenance = {{options.catalog, options.catalog}, options.device, Completeness::kPartial},
+                           .policy = kPolicy};
   RememberTunedFile(environment, tuning.out);
 
   TuneTally total;

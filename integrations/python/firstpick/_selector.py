@@ -9,7 +9,8 @@ from ctypes import POINTER, c_char_p, c_double, c_int32, c_int64, c_size_t, c_vo
 
 from firstpick._errors import BadInput
 from firstpick._inputs import Path
-from firstpick._library import c_texts, call, library
+from firstpick._library import Problem, c_texts, call, library
+from firstpick._ranker import Ranker
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,6 +46,7 @@ class _CTask(ctypes.Structure):
         ("candidate_count", c_size_t),
         ("candidates", POINTER(_CCandidate)),
         ("no_timing", c_int32),
+        *((name, c_void_p) for name in ("handle", "problem", "limits")),
     ]
 
 
@@ -73,7 +75,10 @@ class Store(c_void_p):
 
 
 class Selector:
-    """Says which candidate to run for one task of `kernel`, and which to time next."""
+    """Says which candidate to run for one task of `kernel`, and which to time next.
+
+    With a `ranker`, `kernel` is the key of a problem, and the ranker's rules and estimates hold for its solvers.
+    """
 
     def __init__(
         self,
@@ -81,6 +86,7 @@ class Selector:
         candidates: Sequence[Candidate | str],
         store: Store,
         *,
+        ranker: Ranker | None = None,
         sizes: Sequence[int] = (),
         variant: str = "",
         build: str = "",
@@ -98,6 +104,9 @@ class Selector:
             (_CCandidate * len(candidates))(*map(_to_c, self.candidates)),
             not timing,
         )
+        if ranker is not None:
+            problem = Problem(kernel)
+            task.handle, task.problem, task.limits = ranker._handle, problem, ctypes.addressof(ranker._limits)
         call("create_selector", store, ctypes.byref(task), ctypes.byref(self._handle))
 
     def __del__(self) -> None:
