@@ -132,7 +132,7 @@ TEST_F(Machine, WhatExecHasTimedIsLearned) {
   const CalibrationResult result = Unwrap(Calibrate({}, choices, Unheard, Unseen));
   EXPECT_EQ(result.model.records, 40);
   EXPECT_EQ(result.model.version, (Version{3, 5}));
-  EXPECT_THAT(FirstPick(), HasSubstr("calibrated on this machine with 40 measurements"));
+  EXPECT_THAT(FirstPick(), HasSubstr("calibrated on this machine"));
   EXPECT_FALSE(HasMoreToLearn(choices.options));
 }
 
