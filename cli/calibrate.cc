@@ -14,6 +14,7 @@
 #include "engine/io/file.h"
 #include "output/calibration.h"
 #include "workflows/learning/measure.h"
+#include "workflows/tune.h"
 
 namespace firstpick::cli {
 namespace {
@@ -32,6 +33,7 @@ absl::Status Measure(const CalibrateFlags& flags, workflows::Choices& choices) {
   if (!(seconds > 0 && seconds < 1e7))
     return BadInput("--measure: %s is not a number of seconds", Quoted(flags.measure));
   FP_ASSIGN_OR_RETURN(Runner runner, flags.backend.OpenRunner(choices));
+  FP_RETURN_IF_ERROR(workflows::CheckTimesItsOwnDevice(runner));
   FP_ASSIGN_OR_RETURN(const TuneTally tally, workflows::MeasureToLearn(runner, std::chrono::duration<double>(seconds),
                                                                        choices, PrintWarning, ProgressBars()));
   PrintNote(absl::StrFormat("timed %s on %s", Counted(tally.measured, "solver", "solvers"),

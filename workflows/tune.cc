@@ -1,6 +1,7 @@
 #include "workflows/tune.h"
 
-#include <algorithm>
+#include <map>
+#include <set>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -51,13 +52,23 @@ absl::Status CheckDestination(const std::string& path, const Ranker& ranker) {
   FP_RETURN_IF_ERROR(CheckOutput({path, FileKind::kFindDb}));
   // Where no side file tells, the solvers do.
   FP_ASSIGN_OR_RETURN(const FindDb records, FindDb::Load(path));
-  const auto is_known = [&](const FindDb::Name& name) { return ranker.HasSolver(name.text); };
-  if (records.size() == 0 || std::ranges::any_of(records.names(), is_known) ||
-      !records.provenance().catalogue(OperationOf(records[0].problem())).empty()) {
-    return absl::OkStatus();
+  std::map<Operation, std::string_view> strangers;  // a solver of each operation that has no known one
+  std::set<Operation> known;
+  for (size_t i = 0; i < records.size(); ++i) {
+    const Operation operation = OperationOf(records[i].problem());
+    if (known.contains(operation) || !records.provenance().catalogue(operation).empty()) continue;
+    for (const FindDb::Entry& entry : records[i].entries) {
+      const std::string& solver = records.names()[entry.name].text;
+      strangers.emplace(operation, solver);
+      if (ranker.HasSolver(solver)) known.insert(operation);
+    }
   }
-  return BadInput("%s: it has measurements of another catalogue: this backend has no solver %s, nor any other of them",
-                  path, Quoted(records.names().front().text));
+  for (const auto& [operation, solver] : strangers) {
+    if (known.contains(operation)) continue;
+    return BadInput("%s: it has measurements of another catalogue than %s, such as of %s", path,
+                    ranker.catalog(operation), Quoted(solver));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -79,8 +90,18 @@ absl::StatusOr<Batch> ReadBatch(const std::string& path, const Notify& report_ba
   return batch;
 }
 
+absl::Status CheckTimesItsOwnDevice(Runner& runner) {
+  FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
+  const BackendInfo& info = runner.backend().info();
+  const Device& chosen = runner.ranker().device();
+  if (info.architecture == chosen.architecture || !devices.Find(info.DeviceName()).ok()) return absl::OkStatus();
+  return BadInput("times measured on %s must not pass for those of %s; leave out --device", info.DeviceName(),
+                  chosen.Name());
+}
+
 absl::StatusOr<TuneResult> TuneBatch(Runner& runner, const Batch& batch, const TuneRequest& request,
                                      const Progress& progress) {
+  FP_RETURN_IF_ERROR(CheckTimesItsOwnDevice(runner));
   FP_RETURN_IF_ERROR(CheckDestination(request.tuning.out, runner.ranker()));
   TuneResult result{&request, &runner.ranker(), batch.bad_lines, {batch.problems, 1, ""}};
   if (request.shard) {

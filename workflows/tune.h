@@ -40,6 +40,10 @@ struct TuneResult {
   TuneTally tally = {};
 };
 
+// Refuses a runner whose times would pass for those of another architecture. A GPU that is not known may go by a like
+// one's name.
+absl::Status CheckTimesItsOwnDevice(Runner& runner);
+
 absl::StatusOr<TuneResult> TuneBatch(Runner& runner, const Batch& batch, const TuneRequest& request,
                                      const Progress& progress);
 

@@ -22,6 +22,14 @@ run 2 tune --backend cpu --batch small --out $user_db
 has err 'it is named for gfx942:304, and the device is cpu'
 run 2 tune --backend cpu --batch small --out unnamed
 has err 'measurements of another catalogue'
+{ cat unnamed && echo 'gemm-4x4x4-1-NN-FP32=GemmGeneral:1,0,GEMM'; } >mixed
+run 2 tune --backend cpu --batch small --out mixed
+has err 'measurements of another catalogue'
+for command in 'tune --batch small --out copy' 'calibrate --measure 1'; do
+  # shellcheck disable=SC2086 # several words
+  run 2 $command --backend cpu --device mi300x
+  has err 'times measured on cpu.* must not pass for those of gfx942:304'
+done
 cmp unnamed $user_db
 cmp unnamed $other
 [[ ! -e copy && ! -e model && ! -e cache/calibration && ! -e unnamed.predicted ]] || fail "a refusal left a file"
