@@ -2,8 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include <charconv>
-#include <cmath>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
@@ -12,13 +11,6 @@
 
 namespace firstpick {
 namespace {
-
-// As many as the times of a ranking with six solvers.
-std::vector<double> Times() {
-  std::vector<double> times(18);
-  for (size_t i = 0; i < times.size(); ++i) times[i] = 0.00731 * std::pow(1.83, i);
-  return times;
-}
 
 // A space ahead of the first entry keeps a line off the quick path.
 void ParseRecord(benchmark::State& state, const char* separator) {
@@ -34,32 +26,38 @@ void ParseRecord(benchmark::State& state, const char* separator) {
 BENCHMARK_CAPTURE(ParseRecord, quick_path, "=");
 BENCHMARK_CAPTURE(ParseRecord, plain_path, "= ");
 
-void TimesByJsonWriter(benchmark::State& state) {
-  const std::vector<double> times = Times();
+// About a line of `rank --json`.
+constexpr std::array kTimes = {0.00731, 0.0133773, 0.02448046, 0.04479924, 0.08198261, 0.1500282};
+constexpr std::array kTimeNames = {"time_ms", "time_low_ms", "time_high_ms"};
+constexpr std::array kTextNames = {"solver", "algorithm", "source"};
+
+void RankingByJsonWriter(benchmark::State& state) {
   std::string out;
   for (auto _ : state) {
     out.clear();
-    JsonWriter(out).Array(times);
+    JsonWriter json(out);
+    json.Objects(kTimes, [&](double time) {
+      for (const char* const name : kTextNames) json.Field(name, "ConvWinoRage");
+      for (const char* const name : kTimeNames) json.Field(name, time);
+      json.Field("workspace_bytes", 3612672);
+    });
   }
 }
-BENCHMARK(TimesByJsonWriter);
+BENCHMARK(RankingByJsonWriter);
 
-void TimesByToChars(benchmark::State& state) {
-  const std::vector<double> times = Times();
-  std::array<char, 32> out{};
+void RankingByJsonDocument(benchmark::State& state) {
   for (auto _ : state) {
-    for (const double time : times) {
-      benchmark::DoNotOptimize(std::to_chars(out.begin(), out.end(), time, std::chars_format::general, 7));
+    nlohmann::ordered_json list;
+    for (const double time : kTimes) {
+      nlohmann::ordered_json& solution = list.emplace_back();
+      for (const char* const name : kTextNames) solution[name] = "ConvWinoRage";
+      for (const char* const name : kTimeNames) solution[name] = time;
+      solution["workspace_bytes"] = 3612672;
     }
+    benchmark::DoNotOptimize(list.dump());
   }
 }
-BENCHMARK(TimesByToChars);
-
-void TimesByJsonLibrary(benchmark::State& state) {
-  const std::vector<double> times = Times();
-  for (auto _ : state) benchmark::DoNotOptimize(nlohmann::json(times).dump());
-}
-BENCHMARK(TimesByJsonLibrary);
+BENCHMARK(RankingByJsonDocument);
 
 }  // namespace
 }  // namespace firstpick

@@ -1,6 +1,7 @@
 #include "cli/backend_flags.h"
 
 #include <cstdlib>
+#include <new>
 
 #include "cli/console.h"
 #include "engine/base/status.h"
@@ -43,6 +44,8 @@ std::vector<std::string> BackendFlags::PluginPath() const {
 }
 
 absl::StatusOr<Runner> BackendFlags::OpenRunner(const workflows::Choices& choices) const {
+  // A backend reports a problem that it has no room for, and goes on to the next.
+  std::set_new_handler(nullptr);
   const int index = ordinal.empty() ? 0 : ParseNumber<int>(ordinal).value_or(-1);
   if (index < 0) return BadInput("--gpu: %s is not a number from 0", Quoted(ordinal));
   const BackendOptions backend{.name = name,

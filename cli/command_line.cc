@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 #include <span>
 
@@ -82,6 +83,12 @@ Exit Fail(const absl::Status& status) {
   return absl::IsUnavailable(status) ? Exit::kNoBackend : Exit::kBadInput;
 }
 
+int OutOfMemory() {
+  std::fflush(stdout);
+  std::fputs("firstpick: error: out of memory\n", stderr);  // allocates nothing
+  return static_cast<int>(Exit::kNoMemory);
+}
+
 Exit ParseAndRun(const Command& program, int argc, const char* const* argv) {
   if (argc > 1 && argv[1] == kCompleteWord) {
     for (const std::string& word : Complete(program, {argv + 2, argv + argc})) Print(word + "\n");
@@ -116,11 +123,12 @@ Exit ParseAndRun(const Command& program, int argc, const char* const* argv) {
 }  // namespace
 
 int RunCommandLine(const Command& program, int argc, const char* const* argv) {
+  // An exception would not do: Abseil's tables crash if their growth throws, and libraries turn it into other errors.
+  std::set_new_handler([] { std::_Exit(OutOfMemory()); });
   try {
     return static_cast<int>(ParseAndRun(program, argc, argv));
   } catch (const std::bad_alloc&) {
-    std::fputs("firstpick: error: out of memory\n", stderr);  // allocates nothing
-    return static_cast<int>(Exit::kNoMemory);
+    return OutOfMemory();
   } catch (const absl::BadStatusOrAccess& failure) {
     // Ranking a valid problem fails only for lack of memory, so some callers take its value unasked.
     return static_cast<int>(Fail(failure.status()));

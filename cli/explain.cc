@@ -6,6 +6,7 @@
 #include "cli/shared_flags.h"
 #include "engine/base/status.h"
 #include "output/answers.h"
+#include "output/explanation.h"
 #include "workflows/batch.h"
 
 namespace firstpick::cli {
@@ -14,6 +15,7 @@ namespace {
 struct ExplainFlags {
   SharedFlags shared;
   std::string problem;
+  bool all = false;
   bool triton = false;
   std::string page;
 };
@@ -32,7 +34,13 @@ absl::StatusOr<Exit> Explain(const ExplainFlags& flags) {
     const auto warning = workflows::MemoryWarning(problem, all.back().explanation.ranking, ranker.device());
     if (warning) PrintWarning(*warning);
   }
-  Print(flags.shared.json ? output::ExplanationsAsJson(ranker, all) : output::ExplanationsAsText(ranker, all));
+  if (flags.shared.json || flags.all) {
+    Print(flags.shared.json ? output::ExplanationsAsJson(ranker, all) : output::ExplanationsAsText(ranker, all));
+    return exit;
+  }
+  for (const workflows::Explained& each : all) {
+    Print((&each == all.data() ? "" : "\n") + output::SummariseExplanation(ranker, each, choices.limits));
+  }
   return exit;
 }
 
@@ -42,14 +50,14 @@ Command ExplainCommand() {
   const auto flags = std::make_shared<ExplainFlags>();
   Command command{
       .name = "explain",
-      .summary = "Show why each solver is kept or rejected, and where each time comes from.",
+      .summary = "Show a problem's solvers, where each time comes from, and which change would let in more.",
       .details =
-          "A rejected solver shows its first clause that fails, with the values that the clause saw. A kept one shows\n"
-          "the layer that gave its time, and any measurement that was ignored. An estimate shows what drove it,\n"
-          "and the databases' nearest problems follow for comparison. Each limit shows what it costs.\n\n"
           "Example:\n"
           "  firstpick explain --device mi300x --max-workspace 0 'convfp16 -n 8 -c 64 -H 56 -W 56 -k 64 -F 1'",
-      .flags = {{"PROBLEM", "", "A find-db key, or a MIOpenDriver command in quotes.", &flags->problem, true}},
+      .flags = {{"PROBLEM", "", "A find-db key, or a MIOpenDriver command in quotes.", &flags->problem, true},
+                {"--all", "",
+                 "Add what drove each estimate, the nearest records, and the clause that rejects each solver.",
+                 &flags->all}},
       .run = [flags] { return Explain(*flags); }};
   command.flags.push_back({"--triton", "",
                            "PROBLEM is `all` or part of a Triton kernel's name: show what exec has timed.",

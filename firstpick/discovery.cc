@@ -68,7 +68,8 @@ class DatabaseOpener {
     }
   }
 
-  std::vector<OpenedDatabase> Finish() && {
+  absl::StatusOr<std::vector<OpenedDatabase>> Finish() && {
+    FP_RETURN_IF_ERROR(out_of_memory_);
     // A sibling's measurements, even a user's, are trusted less than the device's own.
     std::ranges::stable_sort(databases_, {}, [](const OpenedDatabase& opened) {
       return std::pair(opened.database.measured_on.has_value(), opened.database.source);
@@ -78,7 +79,9 @@ class DatabaseOpener {
 
  private:
   void OpenOrNote(const DbFile& file) {
-    if (const absl::Status status = Open(file); !status.ok()) notes_.emplace_back(status.message());
+    const absl::Status status = Open(file);
+    if (!status.ok()) notes_.emplace_back(status.message());
+    if (absl::IsResourceExhausted(status)) out_of_memory_.Update(status);
   }
 
   absl::Status Open(const DbFile& file) {
@@ -117,6 +120,7 @@ class DatabaseOpener {
   Version version_;
   std::span<const CatalogueInfo* const> catalogues_;  // by Operation
   std::vector<std::string>& notes_;
+  absl::Status out_of_memory_;                         // no fault of the file, so it is not passed over
   std::map<Source, std::vector<std::string>> served_;  // the catalogues that use each kind of database
   std::vector<OpenedDatabase> databases_;
 };

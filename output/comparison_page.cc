@@ -3,12 +3,14 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
-#include "firstpick/format/ranking_output.h"
 #include "output/comparison.h"
 #include "output/comparison_words.h"
 #include "output/html.h"
 #include "output/problem_words.h"
 #include "output/report_findings.h"
+#include "output/report_summary.h"
+#include "output/solver_list.h"
+#include "output/solver_words.h"
 #include "output/words.h"
 
 namespace firstpick::output {
@@ -25,20 +27,10 @@ void AddBar(Html& plot, const std::string& label, const Html& bar, const std::st
   plot.Add("span", label).Add("span", bar, {{"class", "track"}}).Add("span", value, {{"class", "right"}});
 }
 
-Html Box(const char* colour, double from, double to) {
-  return Html::Element(
-      "i", "", {{"class", colour}, {"style", "left:" + FormatPercent(from) + ";width:" + FormatPercent(to - from)}});
-}
-
-Html ComparisonLegend() {
-  Html legend;
-  for (const auto& [colour, text] : {std::pair{"measured", "measured"},
-                                     {"estimated", "estimated"},
-                                     {"troubled", "borrowed"},
-                                     {"interval", "80% interval"}}) {
-    legend.Add("span", Html::Element("i", "", {{"class", colour}}).Add("span", text), {{"class", "unbroken"}});
-  }
-  return Html::Element("p", legend, {{"class", "legend muted right"}});
+Html Box(std::string_view colour, double from, double to) {
+  return Html::Element("i", "",
+                       {{"class", std::string(colour)},
+                        {"style", "left:" + FormatPercent(from) + ";width:" + FormatPercent(to - from)}});
 }
 
 Html TotalsPlot(const Comparison& comparison) {
@@ -47,7 +39,7 @@ Html TotalsPlot(const Comparison& comparison) {
   for (const DeviceTotal& total : comparison.devices) {
     Html bar = Box("estimated", 0, total.total_ms / scale);
     bar += Box("measured", 0, total.measured_ms / scale);
-    bar += Box("troubled", (total.total_ms - total.borrowed_ms) / scale, total.total_ms / scale);
+    bar += Box("borrowed", (total.total_ms - total.borrowed_ms) / scale, total.total_ms / scale);
     if (total.low_ms < total.high_ms) bar += Box("interval", total.low_ms / scale, total.high_ms / scale);
     AddBar(plot, total.device().ExactName(), bar, FormatDuration(total.total_ms));
   }
@@ -55,13 +47,14 @@ Html TotalsPlot(const Comparison& comparison) {
 }
 
 Html TotalsTable(const Comparison& comparison) {
-  HtmlTable table({"Device", ">Total", ">80% interval", ">Ratio"});
+  HtmlTable table({"Device", ">Total", ">80% interval", ">Ratio", "Times are"});
   for (const DeviceTotal& total : comparison.devices) {
     const double ratio = total.total_ms / comparison.devices.front().total_ms;
-    table.AddRow({{DescribeSetting(total.work->ranker, Operation::kConvolution)},
+    table.AddRow({{DescribeWorkSetting(*total.work)},
                   {FormatDuration(total.total_ms), total.total_ms},
                   {DescribeInterval(total), total.high_ms},
-                  {absl::StrFormat("%.2f", ratio), ratio}});
+                  {absl::StrFormat("%.2f", ratio), ratio},
+                  {DescribeSources(total)}});
   }
   return table.ToHtml();
 }
@@ -83,10 +76,7 @@ Html ProblemsPlot(const Comparison& comparison) {
     for (const DeviceTotal& total : comparison.devices) {
       const Solution& pick = *total.placements[i].pick;
       const double end = comparison.TotalMs(total, i) / scale;
-      Html bar = Box(!pick.borrowed_from.empty() ? "troubled"
-                     : IsMeasured(pick.source)   ? "measured"
-                                                 : "estimated",
-                     0, end);
+      Html bar = Box(BasisOf(pick), 0, end);
       if (pick.time_low_ms < pick.time_high_ms) {
         bar += Box("interval", end * pick.time_low_ms / pick.time_ms, end * stretch(pick));
       }
@@ -103,11 +93,11 @@ Html Differences(const Comparison& comparison, const DeviceTotal& slower) {
   const std::vector<size_t> problems = comparison.ByDifference(slower);
   for (const size_t i : std::span(problems).first(std::min(problems.size(), kMostProblems))) {
     const workload::LoggedProblem& logged = comparison.log().problems[i];
-    std::string picks = FormatKey(logged.problem);
+    Html picks = Html::Element("p", Html::Text("Key: ").Add("code", FormatKey(logged.problem)));
     for (const DeviceTotal* const total : {&slower, &fastest}) {
-      absl::StrAppendFormat(&picks, "\n\n%s\n", total->device().ExactName());
-      AppendRankingTable(picks, {*total->placements[i].pick});
-      picks.pop_back();
+      picks.Add("p", "One call on " + total->device().ExactName() + ':');
+      picks += total->work->log.problems[i].tuned ? Html::Element("p", "As TunableOp measured it.")
+                                                  : SolverList({&*total->placements[i].pick, 1});
     }
     const double there = comparison.TotalMs(slower, i);
     const double here = comparison.TotalMs(fastest, i);
@@ -117,7 +107,7 @@ Html Differences(const Comparison& comparison, const DeviceTotal& slower) {
                   {FormatDuration(there), there},
                   {FormatDuration(here), here},
                   {absl::StrFormat("%.2f", there / here), there / here}},
-                 Html::Element("pre", picks));
+                 picks);
   }
   Html section = Html::Element("summary", absl::StrFormat("%s against %s: %s", name, fastest.device().ExactName(),
                                                           FormatDifference(slower.total_ms - fastest.total_ms)));
@@ -142,13 +132,15 @@ std::string AsPage(const Comparison& comparison) {
   };
   add_list("What does not fit", ListMisfits(comparison, kMostPlotted));
   if (comparison.compared > 0) {
-    body.Add("h2", "Total time") += ComparisonLegend();
+    body.Add("h2", "Total time") += Legend({"measured", "estimated", "borrowed", "interval"});
     body += TotalsPlot(comparison);
     body += TotalsTable(comparison);
     add_list("What the figures rest on", ListCaveats(comparison));
-    body.Add("h2", "The problems that differ most") += ProblemsPlot(comparison);
+    body.Add("h2", "The problems that differ most, over all calls") += ProblemsPlot(comparison);
     body.Add("h2", "Problem by problem");
-    body.Add("p", "Open a device. Click a title to sort, and a row for its key and its picks.", {{"class", "muted"}});
+    body.Add("p",
+             "Times are over all calls. Open a device. Click a title to sort, and a row for its key and its picks.",
+             {{"class", "muted"}});
     for (const DeviceTotal& slower : std::span(comparison.devices).subspan(1)) body += Differences(comparison, slower);
   }
   return HtmlPage(absl::StrFormat("firstpick compare: %s", BaseName(comparison.log().path)), body);

@@ -53,6 +53,26 @@ std::string WhichIsFastest(const Comparison& comparison) {
   return text;
 }
 
+std::string WhatIsCovered(const Comparison& comparison) {
+  int64_t gemms = 0;
+  for (size_t i = 0; i < comparison.log().problems.size(); ++i) {
+    gemms += comparison.FitsAll(i) && OperationOf(comparison.log().problems[i].problem) == Operation::kGemm ? 1 : 0;
+  }
+  std::string text = absl::StrFormat(
+      "The totals cover %s and %s, and nothing else that a program does, such as attention, normalisation and "
+      "transfers.",
+      Counted(comparison.compared - gemms, "distinct convolution", "distinct convolutions"),
+      Counted(gemms, "GEMM", "GEMMs"));
+  for (const DeviceTotal& total : comparison.devices) {
+    if (total.device().product.starts_with("mi250") || total.device().product.starts_with("max1550")) {
+      absl::StrAppendFormat(&text,
+                            " The figure for %s is for one of its two dies, each of which a program sees as a GPU.",
+                            NameOf(total));
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<std::string> Summarise(const Comparison& comparison) {
@@ -60,10 +80,14 @@ std::vector<std::string> Summarise(const Comparison& comparison) {
   for (const DeviceTotal& total : comparison.devices) {
     if (total.misfits > 0) misfits.push_back(NameOf(total) + " cannot run " + CountProblems(total.misfits));
   }
-  if (misfits.empty()) return {WhichIsFastest(comparison)};
-  return {WhichIsFastest(comparison),
-          absl::StrFormat("%s. The totals are of the %s of %s that every device can run.", Join(misfits, "; "),
-                          GroupDigits(comparison.compared), CountProblems(std::ssize(comparison.log().problems)))};
+  std::vector<std::string> paragraphs = {WhichIsFastest(comparison)};
+  if (!misfits.empty()) {
+    paragraphs.push_back(absl::StrFormat("%s. The totals are of the %s of %s that every device can run.",
+                                         Join(misfits, "; "), GroupDigits(comparison.compared),
+                                         CountProblems(std::ssize(comparison.log().problems))));
+  }
+  if (comparison.compared > 0) paragraphs.push_back(WhatIsCovered(comparison));
+  return paragraphs;
 }
 
 std::vector<std::string> ListCaveats(const Comparison& comparison) {
@@ -92,10 +116,10 @@ std::vector<std::string> ListCaveats(const Comparison& comparison) {
 }
 
 std::string DescribeSources(const DeviceTotal& device) {
-  const double modelled_ms = device.total_ms - device.measured_ms - device.borrowed_ms - device.rule_ms;
+  const double estimated_ms = device.total_ms - device.measured_ms - device.borrowed_ms;
   std::vector<std::string> parts;
-  for (const auto& [ms, name] : {std::pair(device.measured_ms, "measured"), std::pair(modelled_ms, "model"),
-                                 std::pair(device.borrowed_ms, "borrowed"), std::pair(device.rule_ms, "rule")}) {
+  for (const auto& [ms, name] : {std::pair(device.measured_ms, "measured"), std::pair(estimated_ms, "estimated"),
+                                 std::pair(device.borrowed_ms, "borrowed")}) {
     if (ms > kLeastShare * device.total_ms) parts.push_back(FormatPercent(ms / device.total_ms, 0) + ' ' + name);
   }
   return Join(parts, ", ");

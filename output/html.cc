@@ -53,6 +53,7 @@ Html& Html::operator+=(const Html& more) {
 HtmlTable::HtmlTable(std::initializer_list<std::string_view> titles) {
   for (std::string_view title : titles) {
     classes_.push_back(ConsumePrefix(title, ">") ? "right" : "");
+    names_.emplace_back(title);
     titles_.Add("th", Html::Element("button", title), {{"class", classes_.back()}});
   }
 }
@@ -66,7 +67,10 @@ void HtmlTable::AddRow(std::initializer_list<Cell> cells, const Html& details, c
     const Html text = cell.text.size() <= kLongestUnbroken ? Html::Element("span", cell.text, {{"class", "unbroken"}})
                                                            : Html::Text(cell.text);
     row.Add("td", text,
-            {{"class", classes_.at(column++)}, {"data-order", cell.order ? absl::StrFormat("%.9g", *cell.order) : ""}});
+            {{"class", classes_.at(column)},
+             {"data-name", cell.text.empty() ? "" : names_[column]},
+             {"data-order", cell.order ? absl::StrFormat("%.9g", *cell.order) : ""}});
+    ++column;
   }
   const bool opens = !details.markup().empty();
   Html group = Html::Element("tr", row, {{"class", opens ? "opens" : ""}, {"tabindex", opens ? "0" : ""}});
@@ -87,6 +91,16 @@ Html HtmlFigures(std::initializer_list<std::pair<std::string, std::string>> figu
   Html row;
   for (const auto& [value, label] : figures) row.Add("div", Html::Element("b", value).Add("span", label));
   return Html::Element("div", row, {{"class", "figures"}});
+}
+
+Html Legend(std::initializer_list<const char*> colours) {
+  Html legend;
+  for (const std::string colour : colours) {
+    const Html swatch =
+        Html::Element("i", "", {{"class", colour}}).Add("span", colour == "interval" ? "80% interval" : colour);
+    legend.Add("span", swatch, {{"class", "unbroken"}});
+  }
+  return Html::Element("p", legend, {{"class", "legend muted right"}});
 }
 
 std::string SvgNumber(double value) { return FormatReal(std::round(10 * value) / 10); }

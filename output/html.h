@@ -47,12 +47,16 @@ class HtmlTable {
 
  private:
   std::vector<const char*> classes_;
+  std::vector<std::string> names_;  // a narrow screen shows them beside the cells
   Html titles_;
   Html rows_;
 };
 
 // Headline figures in a row, each a value and its label.
 Html HtmlFigures(std::initializer_list<std::pair<std::string, std::string>> figures);
+
+// A swatch for each of page.css's colours that is named.
+Html Legend(std::initializer_list<const char*> colours);
 
 // A length in an SVG's own units, to a tenth.
 std::string SvgNumber(double value);

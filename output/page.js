@@ -18,13 +18,20 @@ function sortBy(title) {
   for (const row of rows) table.append(row.body);
 }
 
+function openRow(hash) {
+  document.getElementById(hash.slice(1))?.classList.add("open");
+}
+
 document.addEventListener("click", ({target}) => {
   const title = target.closest("th");
   if (title) sortBy(title);
   target.closest(".opens")?.parentNode.classList.toggle("open");
   const link = target.closest("a[href^='#']");
-  if (link) document.getElementById(link.getAttribute("href").slice(1))?.classList.add("open");
+  if (link) openRow(link.getAttribute("href"));
 });
+
+addEventListener("hashchange", () => openRow(location.hash));
+openRow(location.hash);
 
 document.addEventListener("keydown", ({key, target}) => {
   if (key === "Enter" && target.matches(".opens")) target.click();

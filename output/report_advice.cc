@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "absl/strings/str_format.h"
@@ -6,6 +7,7 @@
 #include "output/problem_words.h"
 #include "output/report_findings.h"
 #include "output/report_summary.h"
+#include "output/solver_words.h"
 #include "output/words.h"
 
 namespace firstpick::output {
@@ -22,6 +24,18 @@ using Steps = std::vector<Statement>;
 constexpr double kWorthAChange = 0.9;
 constexpr double kNaiveShareWorthAvoiding = 0.25;
 constexpr double kBadChoice = 2;  // times as slow as the pick
+
+// For a POSIX shell, or on Windows for PowerShell.
+std::string WithVariables(const workload::Log& log, const std::vector<std::string>& settings,
+                          std::string_view command = "PROGRAM") {
+  std::string text;
+  for (std::string_view setting : settings) {
+    const std::string_view name = TakeUntil(setting, '=');
+    text +=
+        log.on_windows ? absl::StrFormat("$env:%s='%s'; ", name, setting) : absl::StrFormat("%s=%s ", name, setting);
+  }
+  return text.append(command);
+}
 
 std::string SettingFlags(const Workload& work) {
   const MiopenBuild& library = work.ranker.miopen_build();
@@ -41,8 +55,8 @@ std::string ExplainCommandLine(const Workload& work, const ProblemDiagnosis& pro
 
 // With the flags that made this report what it is, so that the advised command sees the same.
 std::string ExportCommandLine(const Workload& work) {
-  std::string text = absl::StrFormat("firstpick export %s --out miopen-db %s",
-                                     work.log.path == "-" ? "LOG" : ShellWord(work.log.path), SettingFlags(work));
+  std::string text =
+      absl::StrFormat("firstpick export %s --out miopen-db %s", ShellWord(work.log.path), SettingFlags(work));
   for (const std::string& size : work.log.dynamic_sizes) text += " --dim " + ShellWord(size);
   for (const Database& database : work.ranker.engine(Operation::kConvolution).databases()) {
     text += " --db " + ShellWord(database.records->path());
@@ -51,12 +65,26 @@ std::string ExportCommandLine(const Workload& work) {
   if (limits.max_workspace_bytes) absl::StrAppendFormat(&text, " --max-workspace %d", *limits.max_workspace_bytes);
   if (limits.deterministic) text += " --deterministic";
   for (const std::string& solver : limits.excluded) text += " --exclude " + ShellWord(solver);
-  if (!work.build.ok()) text += " --build X.Y.Z.TWEAK";
   return text + " --all";
 }
 
+void AdviseOnExport(const Workload& work, Steps& steps) {
+  const std::string text = absl::StrFormat(
+      "%s the picks where MIOpen reads them, with `firstpick export`. That covers only the logged sizes, and has no "
+      "effect under torch.backends.cudnn.benchmark = True.",
+      work.log.on_windows ? "Write" : "Or write");
+  if (!work.build.ok()) {
+    steps.push_back(
+        {text + " It needs a log that names MIOpen's build, such as this writes:", LoggingCommand(work.log)});
+  } else if (work.log.path == "-") {
+    steps.push_back({text + " Give it this log as a file."});
+  } else {
+    steps.push_back({text, ExportCommandLine(work)});
+  }
+}
+
 // The variables that turn off the naive solvers, but for those that some logged problem cannot do without.
-std::string NaiveSwitches(const Workload& work) {
+std::vector<std::string> NaiveSwitches(const Workload& work) {
   std::set<Direction> searched;
   std::set<Direction> needed;
   const auto direction = [](const workload::LoggedProblem& logged) {
@@ -77,7 +105,7 @@ std::string NaiveSwitches(const Workload& work) {
       switches.push_back(
           absl::StrFormat("MIOPEN_DEBUG_CONV_DIRECT_NAIVE_CONV_%s=0", kNames[static_cast<size_t>(each)]));
   }
-  return Join(switches, " ");
+  return switches;
 }
 
 void AdviseOnNaiveTiming(const Workload& work, Steps& steps) {
@@ -86,16 +114,16 @@ void AdviseOnNaiveTiming(const Workload& work, Steps& steps) {
   const std::string rest = FormatDuration(cost.total_ms() - cost.needless_naive_ms);
   if (!work.habits.skips_naive) {
     steps.push_back(
-        {absl::StrFormat("Or move to ROCm 7.14 (MIOpen 3.5.2) or newer%s, if it supports your GPU and program. It does "
+        {absl::StrFormat("Or move to ROCm 7.14 (MIOpen 3.5.2) or newer, if it supports your GPU and program. It does "
                          "not time the naive solver where another applies, which cuts this search to about %s. One "
                          "image decoder's first run on a Radeon fell from 37 minutes to one.",
-                         work.version_is_known ? "" : " (the log does not say which this is)", rest)});
+                         rest)});
   }
-  if (const std::string switches = NaiveSwitches(work); !switches.empty()) {
+  if (const std::vector<std::string> switches = NaiveSwitches(work); !switches.empty()) {
     steps.push_back(
         {"Or turn the naive solver off, which shortens the search and keeps its choices. A layer that is not in this "
          "log and has no other solver will then fail.",
-         switches});
+         WithVariables(work.log, switches)});
   }
 }
 
@@ -115,19 +143,13 @@ void AdviseOnSearch(const Workload& work, Steps& steps) {
                   : "Run the program on firstpick's picks, in place of MIOpen's own.",
          "firstpick exec -- PROGRAM"});
   }
-  if (missing) {
-    steps.push_back(
-        {absl::StrFormat("%s the picks where MIOpen reads them, which is the way on Windows. That covers only the "
-                         "logged sizes, and has no effect under torch.backends.cudnn.benchmark = True.",
-                         work.log.on_windows ? "Write" : "Or write"),
-         ExportCommandLine(work)});
-  }
+  if (missing) AdviseOnExport(work, steps);
   if (work.habits.ignores_records) steps.emplace_back("Let MIOpen use its records: unset MIOPEN_FIND_MODE.");
   if (!searches) return;
   steps.push_back(
       {"Or have MIOpen guess in place of searching. It starts much sooner, but its guess is often twice as slow as the "
        "best solver, on every call.",
-       "MIOPEN_FIND_MODE=FAST"});
+       WithVariables(work.log, {"MIOPEN_FIND_MODE=FAST"})});
   AdviseOnNaiveTiming(work, steps);
 }
 
@@ -138,6 +160,55 @@ std::string NameChange(const Diagnosis& diagnosis, const std::string& name) {
     if (change != problem.changes.end()) return DescribeChange(problem.logged->problem, *change);
   }
   return name;
+}
+
+void AdviseOnCrash(const Workload& work, const workload::Activity& activity, Steps& steps) {
+  const auto died =
+      std::ranges::find(work.diagnosis.problems, &work.log.problems[*activity.problem], &ProblemDiagnosis::logged);
+  if (died->record == Record::kNotNeeded) return;
+  const auto culprit = std::ranges::find_if(
+      died->solutions, [&](const Solution& each) { return each.solver->IsCalled(activity.solver); });
+  if (culprit != died->solutions.end()) {
+    const Solver& solver = *culprit->solver;
+    constexpr std::array kAlgorithms = {"GEMM", "DIRECT", "FFT", "WINOGRAD", "IMPLICIT_GEMM"};
+    const std::string variable = solver.disabled_by.empty() ? std::string("MIOPEN_DEBUG_CONV_") +
+                                                                  kAlgorithms[static_cast<size_t>(solver.algorithm)]
+                                                            : solver.disabled_by.front();
+    const auto rival = std::ranges::find_if(died->solutions, [&](const Solution& each) {
+      return solver.disabled_by.empty() ? each.solver->algorithm != solver.algorithm
+                                        : std::ranges::count(each.solver->disabled_by, variable) == 0;
+    });
+    if (rival != died->solutions.end()) {
+      steps.push_back(
+          {absl::StrFormat("Turn %s off. That problem then has %s (%s).", solver.name, rival->solver->Label(),
+                           IsMeasured(rival->source) ? FormatMilliseconds(rival->time_ms) : DescribeInterval(*rival)),
+           WithVariables(work.log, {variable + "=0"})});
+    }
+  }
+  if (const absl::StatusOr<std::string> command = FormatDriverCommand(died->logged->problem); command.ok()) {
+    steps.push_back(
+        {"A GPU reports its faults late, so an earlier kernel may be to blame. See whether that problem "
+         "fails alone; if so, this is the command for a bug report.",
+         "MIOpenDriver " + *command + " -V 0"});
+  }
+}
+
+// The rules are sure that tiles let a solver in, even where its time is in doubt.
+void AdviseOnTiles(const Diagnosis& diagnosis, Steps& steps) {
+  const auto problem = std::ranges::find_if(diagnosis.problems,
+                                            [](const ProblemDiagnosis& each) { return each.experiment.has_value(); });
+  if (problem == diagnosis.problems.end() || diagnosis.Share(*problem) < 1 - kWorthAChange) return;
+  const workload::Change& change = *problem->experiment;
+  const absl::StatusOr<std::string> whole = FormatDriverCommand(problem->logged->problem);
+  const absl::StatusOr<std::string> tile = FormatDriverCommand(change.problem);
+  if (!whole.ok() || !tile.ok() || problem->record == Record::kNotNeeded) return;
+  steps.push_back(
+      {absl::StrFormat(
+           "Time the layer (%s) with %s: %s takes those, and not the whole. The estimates cannot tell which "
+           "is faster. Tiles win if %d times the second command's time, and %s for copies, is less than the first's.",
+           DescribeLayer(*problem->logged), DescribeChange(problem->logged->problem, change),
+           change.gained.front().solver->Label(), change.parts, FormatMilliseconds(change.copies_ms)),
+       absl::StrFormat("MIOpenDriver %s -t 1 -V 0; MIOpenDriver %s -t 1 -V 0", *whole, *tile)});
 }
 
 void AdviseOnProblems(const Workload& work, Steps& steps) {
@@ -158,30 +229,55 @@ void AdviseOnProblems(const Workload& work, Steps& steps) {
                          FormatPercent(diagnosis.Share(*naive))),
          ExplainCommandLine(work, *naive)});
   }
-  if (diagnosis.problems.back().solutions.empty()) {
+  if (diagnosis.problems.back().time_ms() == 0) {
     steps.push_back({"See why some problems have no solver.", ExplainCommandLine(work, diagnosis.problems.back())});
   }
   for (const workload::WholeChange& change : diagnosis.changes) {
     if (change.total_ms > kWorthAChange * diagnosis.total_ms) break;
     steps.push_back(
-        {absl::StrFormat("Try %s, if the model allows it: an estimated %s less time in the calls.",
+        {absl::StrFormat("Try %s, if the model allows it: an estimated %s less time in the calls, with its copies.",
                          NameChange(diagnosis, change.name), FormatPercent(1 - change.total_ms / diagnosis.total_ms))});
   }
-  if (std::ranges::count(diagnosis.problems, Record::kPredicted, &ProblemDiagnosis::record) > 0) {
+  AdviseOnTiles(diagnosis, steps);
+  const auto slow = std::ranges::find_if(diagnosis.problems, [&](const ProblemDiagnosis& problem) {
+    return problem.logged->tuned && IsSlow(diagnosis, problem);
+  });
+  if (slow == diagnosis.problems.end()) return;
+  steps.push_back({absl::StrFormat(
+      "Tune %s again, or report it to the library's makers: it has %s of the time, and "
+      "takes %.0f times what the device's peak allows.",
+      FormatKey(slow->logged->problem), FormatPercent(diagnosis.Share(*slow), 0), slow->times_roofline)});
+}
+
+void AdviseOnPredictions(const Workload& work, Steps& steps) {
+  const auto predicted = std::ranges::find(work.diagnosis.problems, Record::kPredicted, &ProblemDiagnosis::record);
+  if (predicted == work.diagnosis.problems.end()) return;
+  for (const Database& database : work.ranker.engine(Operation::kConvolution).databases()) {
+    if (!database.records->HasPrediction(predicted->logged->problem)) continue;
+    const std::string folder = std::filesystem::path(database.records->path()).parent_path();
     steps.push_back({"Some records are predictions. When there is time for MIOpen to measure them, take them out.",
-                     "firstpick export --undo --out DIR"});
+                     "firstpick export --undo --out " + ShellWord(folder.empty() ? "." : folder)});
   }
 }
 
 }  // namespace
 
+std::string LoggingCommand(const workload::Log& log) {
+  return WithVariables(log, {"MIOPEN_ENABLE_LOGGING_CMD=1", "MIOPEN_LOG_LEVEL=5"}, "PROGRAM 2> run.log");
+}
+
 std::vector<Statement> ListNextSteps(const Workload& work) {
   Steps steps;
-  if (std::ranges::any_of(work.log.troubles, &workload::LoggedTrouble::IsFailure)) {
-    steps.emplace_back("Mend the error above first. The other steps take a working MIOpen for granted.");
+  const std::optional<workload::LoggedTrouble>& crash = work.log.crash;
+  if (crash && crash->kind == workload::Trouble::kGpuFailed && crash->activity.problem) {
+    AdviseOnCrash(work, crash->activity, steps);
+  }
+  if (steps.empty() && std::ranges::any_of(work.log.troubles, &workload::LoggedTrouble::IsFailure)) {
+    steps.emplace_back("Mend the error above first. Any other steps take a working MIOpen for granted.");
   }
   if (work.InvolvesMiopen()) AdviseOnSearch(work, steps);
   AdviseOnProblems(work, steps);
+  AdviseOnPredictions(work, steps);
   if (steps.empty())
     steps.emplace_back(work.InvolvesMiopen() ? "Nothing: no search is due, and no large gain is in sight."
                                              : "Nothing: no large gain is in sight.");

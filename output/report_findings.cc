@@ -6,6 +6,7 @@
 #include "engine/base/text.h"
 #include "firstpick/format/explanation_output.h"
 #include "output/problem_words.h"
+#include "output/solver_words.h"
 #include "output/words.h"
 
 namespace firstpick::output {
@@ -32,16 +33,9 @@ std::string Name(const workload::LoggedProblem& logged) {
   return absl::StrFormat("%s\n    %s", DescribeLayer(logged), FormatKey(logged.problem));
 }
 
-std::string ListRejections(const Workload& work, const ProblemDiagnosis& problem) {
+std::string NearMissLines(const Workload& work, const ProblemDiagnosis& problem) {
   std::string text;
-  std::string previous;
-  for (const SolverTrace& trace : NearRejections(work, problem.logged->problem)) {
-    // The configurations of one solver mostly fail alike.
-    const std::string cause = trace.solver->name + ' ' + trace.rejection->clause;
-    if (std::exchange(previous, cause) == cause) continue;
-    absl::StrAppendFormat(&text, "\n    %s fails %s%s", trace.solver->Label(), trace.rejection->clause,
-                          DescribeValues(*trace.rejection));
-  }
+  for (const std::string& miss : ListNearMisses(work, problem)) text += "\n    " + miss;
   return text;
 }
 
@@ -79,7 +73,7 @@ FindingGroup Misses(const Workload& work) {
 FindingGroup NaiveOnly(const Workload& work) {
   FindingGroup group{"Only the naive kernel", ""};
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
-    if (problem.naive_only) AddItem(group, [&] { return Name(*problem.logged) + ListRejections(work, problem); });
+    if (problem.naive_only) AddItem(group, [&] { return Name(*problem.logged) + NearMissLines(work, problem); });
   }
   if (group.items.empty()) return {};
   group.summary =
@@ -89,25 +83,22 @@ FindingGroup NaiveOnly(const Workload& work) {
 }
 
 std::string DescribeSlow(const Workload& work, const ProblemDiagnosis& problem) {
+  std::string text = absl::StrFormat("%s\n    It falls to %s at %s, %.0f times what the device's peak rate allows.",
+                                     Name(*problem.logged), SolverOf(problem), FormatMilliseconds(problem.time_ms()),
+                                     problem.times_roofline);
+  if (problem.logged->tuned) return text;
   const Solution& pick = problem.solutions.front();
-  Solution now = pick;
-  if (problem.choice) now = {problem.choice->solver, problem.choice->time_ms};
-  std::string text = absl::StrFormat("%s\n    It falls to %s, %.0f times what the device's peak rate allows.",
-                                     Name(*problem.logged), WithTime(now), problem.times_roofline);
-  if (workload::IsLargeGain(now, pick)) text += "\n    As it is, it could have " + WithTime(pick) + '.';
-  for (const workload::Change& change : workload::TryChanges(problem.logged->problem, pick, work.ranker, work.limits)) {
-    if (change.pick.time_ms >= pick.time_ms || !workload::IsLargeGain(now, change.pick)) continue;
-    absl::StrAppendFormat(&text, "\n    With %s it could have %s.", change.name, WithTime(change.pick));
-  }
-  return text + ListRejections(work, problem);
+  if (problem.choice && pick.time_high_ms < problem.time_ms())
+    text += "\n    As it is, it could have " + WithTime(pick) + '.';
+  return text + NearMissLines(work, problem);
 }
 
 FindingGroup Slow(const Workload& work) {
-  FindingGroup group{"Slow solvers",
-                     "These run far below what the device can do. Each is followed by the solvers that refuse it."};
+  FindingGroup group{
+      "Slow solvers",
+      "These run far below what the device can do. Each has the changes that would let in other solvers."};
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
-    if (work.diagnosis.Share(problem) < kLargeShare) break;
-    if (problem.naive_only || problem.times_roofline < kFarFromRoofline) continue;
+    if (problem.naive_only || !IsSlow(work.diagnosis, problem)) continue;
     AddItem(group, [&] { return DescribeSlow(work, problem); });
   }
   return group.items.empty() ? FindingGroup{} : group;
@@ -115,7 +106,7 @@ FindingGroup Slow(const Workload& work) {
 
 std::string DescribeChoice(const ProblemDiagnosis& problem) {
   const workload::Choice& choice = *problem.choice;
-  const Solution& pick = problem.solutions.front();
+  const Solution& pick = choice.pick;
   const std::string text = absl::StrFormat("%s\n    MIOpen chose %s at %s.", Name(*problem.logged),
                                            choice.solver->Label(), FormatMilliseconds(choice.time_ms));
   if (choice.solver == pick.solver) {
@@ -126,9 +117,9 @@ std::string DescribeChoice(const ProblemDiagnosis& problem) {
     return absl::StrFormat("%s It timed firstpick's pick, %s, at %s.", text, pick.solver->Label(),
                            FormatMilliseconds(*choice.pick_ms));
   }
-  return absl::StrFormat(
-      "%s The log has no time for firstpick's pick, %s, which is estimated to be %.1f times as fast.", text,
-      pick.solver->Label(), choice.slowdown);
+  return absl::StrFormat("%s The log has no time for firstpick's pick, %s, which is estimated at %s.", text,
+                         pick.solver->Label(),
+                         DescribeInterval(pick).empty() ? FormatMilliseconds(pick.time_ms) : DescribeInterval(pick));
 }
 
 FindingGroup Choices(const Diagnosis& diagnosis) {
@@ -156,7 +147,7 @@ FindingGroup Tuned(const Diagnosis& diagnosis) {
 FindingGroup Unsolved(const Workload& work) {
   FindingGroup group{"No solver", "No solver applies to these within the limits, and they add nothing to the total."};
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
-    if (problem.solutions.empty()) AddItem(group, [&] { return Name(*problem.logged); });
+    if (problem.time_ms() == 0) AddItem(group, [&] { return Name(*problem.logged); });
   }
   return group.items.empty() ? FindingGroup{} : group;
 }
@@ -191,13 +182,14 @@ FindingGroup Warnings(const Diagnosis& diagnosis) {
 }
 
 FindingGroup Changes(const Diagnosis& diagnosis) {
-  FindingGroup group{"What a change would buy", "Estimates, without the cost of converting tensors."};
+  FindingGroup group{"What a change would buy",
+                     "Each counts its copies, and wins even at the slow end of its interval."};
   // These few leave room for the problems in a short list.
   constexpr size_t kMostWholeChanges = 3;
   for (const workload::WholeChange& change :
        std::span(diagnosis.changes).first(std::min(diagnosis.changes.size(), kMostWholeChanges))) {
     AddItem(group, [&] {
-      return absl::StrFormat("%s throughout: %s in place of %s", change.name, FormatMilliseconds(change.total_ms),
+      return absl::StrFormat("%s: %s in all, in place of %s", change.name, FormatMilliseconds(change.total_ms),
                              FormatMilliseconds(diagnosis.total_ms));
     });
   }
@@ -208,7 +200,7 @@ FindingGroup Changes(const Diagnosis& diagnosis) {
       for (const workload::Change& change : problem.changes) {
         absl::StrAppendFormat(&text, "\n    %s: %.1f times as fast, with %s",
                               DescribeChange(problem.logged->problem, change),
-                              problem.solutions.front().time_ms / change.pick.time_ms, WithTime(change.pick));
+                              problem.solutions.front().time_ms / change.time_ms(), WithTime(change.pick));
       }
       return text;
     });
@@ -232,14 +224,25 @@ std::vector<SolverTrace> NearRejections(const Workload& work, const Problem& pro
   return traces;
 }
 
-std::string DescribeChange(const Problem& problem, const workload::Change& change) {
-  const auto *const before = std::get_if<Gemm>(&problem), *const after = std::get_if<Gemm>(&change.problem);
-  std::vector<std::string> sizes;
-  for (const auto size : {&Gemm::m, &Gemm::n, &Gemm::k}) {
-    if (before && after && before->*size != after->*size)
-      sizes.push_back(absl::StrFormat("%d to %d", before->*size, after->*size));
-  }
-  return sizes.empty() ? std::string(change.name) : absl::StrFormat("%s (%s)", change.name, Join(sizes, ", "));
+bool IsSlow(const Diagnosis& diagnosis, const ProblemDiagnosis& problem) {
+  return diagnosis.Share(problem) >= kLargeShare && problem.times_roofline >= kFarFromRoofline;
+}
+
+std::string SolverOf(const ProblemDiagnosis& problem) {
+  if (problem.logged->tuned) return problem.logged->tuned->solver;
+  if (problem.choice) return problem.choice->solver->Label();
+  return problem.solutions.empty() ? "-" : problem.solutions.front().solver->Label();
+}
+
+std::string_view BasisOf(const ProblemDiagnosis& problem) {
+  if (problem.IsTimedInLog()) return "measured";
+  return problem.solutions.empty() ? "-" : BasisOf(problem.solutions.front());
+}
+
+std::vector<std::string> ListNearMisses(const Workload& work, const ProblemDiagnosis& problem) {
+  std::optional<Solution> now;
+  if (!problem.solutions.empty()) now = problem.solutions.front();
+  return ListNearMisses(problem.logged->problem, now, work.ranker, work.limits);
 }
 
 std::string DescribeLayer(const workload::LoggedProblem& logged) {
@@ -249,7 +252,7 @@ std::string DescribeLayer(const workload::LoggedProblem& logged) {
 }
 
 std::string DescribeRoofline(const ProblemDiagnosis& problem) {
-  return absl::StrFormat("%s, %s", problem.solutions.empty() ? "-" : FormatPercent(problem.roofline_share(), 0),
+  return absl::StrFormat("%s, %s", problem.time_ms() == 0 ? "-" : FormatPercent(problem.roofline_share(), 0),
                          workload::kBoundNames[static_cast<size_t>(problem.bound)]);
 }
 
@@ -258,7 +261,7 @@ std::string DescribeTrouble(const ProblemDiagnosis& problem) {
   if (problem.searches || LacksRecord(problem)) notes.emplace_back(problem.searches ? "search" : "fallback");
   if (problem.record == Record::kPredicted) notes.emplace_back("exported");
   if (problem.naive_only) notes.emplace_back("naive only");
-  if (problem.solutions.empty()) notes.emplace_back("no solver");
+  if (problem.time_ms() == 0) notes.emplace_back("no solver");
   return Join(notes, ", ");
 }
 

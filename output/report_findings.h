@@ -23,16 +23,22 @@ std::vector<FindingGroup> ListFindings(const Workload& work);
 // The rejections that a change of shape, type or layout could lift.
 std::vector<SolverTrace> NearRejections(const Workload& work, const Problem& problem);
 
+// It has a large share of the time, and is far from its roofline.
+bool IsSlow(const workload::Diagnosis& diagnosis, const workload::ProblemDiagnosis& problem);
+
 // "search, naive only", or nothing.
 std::string DescribeTrouble(const workload::ProblemDiagnosis& problem);
 
-// "padded GEMM sizes (50257 to 50304)"
-std::string DescribeChange(const Problem& problem, const workload::Change& change);
+// The solver that the problem's time is of, and whether that is "measured", "estimated" or "borrowed"; "-" for none.
+std::string SolverOf(const workload::ProblemDiagnosis& problem);
+std::string_view BasisOf(const workload::ProblemDiagnosis& problem);
+
+std::vector<std::string> ListNearMisses(const Workload& work, const workload::ProblemDiagnosis& problem);
 
 // The problem in words, with the name of its first layer if it has one.
 std::string DescribeLayer(const workload::LoggedProblem& logged);
 
-// "45%, memory": the pick's share of the roofline, and what bounds that.
+// "45%, memory": the roofline's share of the time, and what bounds that.
 std::string DescribeRoofline(const workload::ProblemDiagnosis& problem);
 
 }  // namespace firstpick::output

@@ -27,10 +27,12 @@ void WriteProblemFields(JsonWriter& json, const Workload& work, const workload::
     json.Field("change", change.name);
     json.Field("problem", FormatKey(change.problem));
     json.Field("solver", change.pick.solver->name);
-    json.Field("time_ms", change.pick.time_ms);
-    json.Field("gain", problem.solutions.front().time_ms / change.pick.time_ms);
+    json.Field("time_ms", change.time_ms());
+    json.Field("gain", problem.solutions.front().time_ms / change.time_ms());
+    json.Field("copies_ms", change.copies_ms);
   });
   json.Field("description", DescribeProblem(logged.problem));
+  json.Field("basis", BasisOf(problem));
   json.Field("search_ms", problem.search_ms);
   json.Field("catalog", work.ranker.catalog(OperationOf(logged.problem)));
   json.Field("roofline_ms", problem.roofline_ms);
@@ -78,6 +80,14 @@ void WriteOpeningFields(JsonWriter& json, const workload::Log& log, const std::v
     json.Field("line", trouble.first_line);
     json.Field("count", trouble.count);
     json.Field("text", trouble.first_text);
+  });
+  if (!log.crash) return;
+  json.Key("crash").Object([&] {
+    const auto& [problem, solver, stage, warning] = log.crash->activity;
+    json.Field("kind", workload::kTroubleNames[static_cast<size_t>(log.crash->kind)]);
+    json.Field("line", log.crash->first_line);
+    if (problem) json.Field("problem", FormatKey(log.problems[*problem].problem));
+    if (!solver.empty()) json.Field("solver", solver);
   });
 }
 

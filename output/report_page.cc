@@ -1,14 +1,16 @@
 #include <algorithm>
+#include <map>
 
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 #include "engine/io/file.h"
-#include "firstpick/format/explanation_output.h"
 #include "output/html.h"
 #include "output/problem_words.h"
 #include "output/report.h"
 #include "output/report_findings.h"
 #include "output/report_summary.h"
+#include "output/solver_list.h"
+#include "output/solver_words.h"
 #include "output/words.h"
 #include "output/workspace_chart.h"
 
@@ -21,33 +23,18 @@ using workload::ProblemDiagnosis;
 constexpr size_t kBars = 10;
 // These keep the page small, however many problems there are.
 constexpr size_t kMostRows = 500;
-constexpr size_t kMostExplained = 50;  // an explanation takes about 15 KiB
 constexpr size_t kItemsUnfolded = 4;
 
 std::string RowId(size_t index) { return absl::StrFormat("problem-%d", index + 1); }
-
-const char* ColourOf(const ProblemDiagnosis& problem) {
-  if (problem.naive_only) return "troubled";
-  return IsMeasured(problem.solutions.front().source) ? "measured" : "estimated";
-}
-
-Html Legend() {
-  Html legend;
-  for (const auto& [colour, text] :
-       {std::pair{"measured", "measured"}, {"estimated", "estimated"}, {"troubled", "naive only"}}) {
-    legend.Add("i", "", {{"class", colour}}).Add("span", text);
-  }
-  return Html::Element("p", legend, {{"class", "legend muted right"}});
-}
 
 Html TimeBars(const Diagnosis& diagnosis) {
   Html bars;
   size_t shown = 0;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
-    if (shown == kBars || problem.solutions.empty()) break;
+    if (shown == kBars || problem.time_ms() == 0) break;
     const std::string width = "width:" + FormatPercent(problem.total_ms() / diagnosis.problems.front().total_ms());
     Html row = Html::Element("span", DescribeProblem(problem.logged->problem));
-    row.Add("span", Html::Element("i", "", {{"class", ColourOf(problem)}, {"style", width}}));
+    row.Add("span", Html::Element("i", "", {{"class", std::string(BasisOf(problem))}, {"style", width}}));
     row.Add("span",
             absl::StrFormat("%s, %s", FormatMilliseconds(problem.total_ms()), FormatPercent(diagnosis.Share(problem))),
             {{"class", "right"}});
@@ -61,43 +48,40 @@ Html PicksChart(const Diagnosis& diagnosis) {
   std::vector<ChartPoint> points;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
     if (points.size() == kMostRows || problem.solutions.empty()) break;
-    points.push_back({&problem.solutions.front(), DescribeProblem(problem.logged->problem), ColourOf(problem),
-                      diagnosis.Share(problem), "#" + RowId(points.size())});
+    points.push_back({&problem.solutions.front(), DescribeProblem(problem.logged->problem),
+                      std::string(BasisOf(problem.solutions.front())), diagnosis.Share(problem),
+                      "#" + RowId(points.size())});
   }
   return WorkspaceChart(points);
 }
 
 Html Details(const Workload& work, const ProblemDiagnosis& problem) {
-  const Problem& asked = problem.logged->problem;
-  std::vector<ChartPoint> points;
-  for (const Solution& solution : problem.solutions) {
-    points.push_back({&solution, solution.solver->Label(), IsMeasured(solution.source) ? "measured" : "estimated"});
-  }
-  return WorkspaceChart(points).Add(
-      "pre", FormatExplanation(work.ranker, asked, work.ranker.Explain(asked, work.limits).value()));
+  Html details = Html::Element("p", Html::Text("Key: ").Add("code", FormatKey(problem.logged->problem)));
+  if (!problem.logged->layers.empty()) details.Add("p", "Layers: " + Join(problem.logged->layers, ", "));
+  if (problem.logged->tuned) details.Add("p", "The time above is the vendor's. firstpick's own kernels would take:");
+  details += SolverList(problem.solutions);
+  for (const std::string& miss : ListNearMisses(work, problem)) details.Add("p", miss, {{"class", "muted"}});
+  return details;
 }
 
 Html ProblemTable(const Workload& work) {
   const Diagnosis& diagnosis = work.diagnosis;
-  HtmlTable table({"Problem", ">Calls", "Pick", ">Time", ">Share", "Of roofline", ">Workspace", "Source", "Notes"});
+  HtmlTable table(
+      {"Problem", ">Calls", "Solver", ">One call", ">All calls", ">Share", "Time is", "Of roofline", "Notes"});
   size_t index = 0;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
     if (index == kMostRows) break;
-    Html details = Html::Element("p", Html::Text("Key: ").Add("code", FormatKey(problem.logged->problem)));
-    if (!problem.logged->layers.empty()) details.Add("p", "Layers: " + Join(problem.logged->layers, ", "));
-    details += index < kMostExplained ? Details(work, problem) : Html::Element("p", "Run `firstpick explain` on it.");
-    const Solution* const pick = problem.solutions.empty() ? nullptr : &problem.solutions.front();
-    using Cell = HtmlTable::Cell;
+    const auto time = [](double ms) { return HtmlTable::Cell{ms > 0 ? FormatDuration(ms) : "-", ms}; };
     table.AddRow({{DescribeProblem(problem.logged->problem)},
                   {GroupDigits(problem.logged->calls), static_cast<double>(problem.logged->calls)},
-                  {pick ? pick->solver->Label() : ""},
-                  pick ? Cell{FormatMilliseconds(pick->time_ms), pick->time_ms} : Cell{},
+                  {SolverOf(problem)},
+                  time(problem.time_ms()),
+                  time(problem.total_ms()),
                   {FormatPercent(diagnosis.Share(problem)), diagnosis.Share(problem)},
+                  {std::string(BasisOf(problem))},
                   {DescribeRoofline(problem), problem.roofline_share()},
-                  pick ? Cell{FormatBytes(pick->workspace_bytes), static_cast<double>(pick->workspace_bytes)} : Cell{},
-                  {std::string(pick ? NameOf(pick->source) : "")},
                   {DescribeTrouble(problem)}},
-                 details, RowId(index));
+                 Details(work, problem), RowId(index));
     ++index;
   }
   return table.ToHtml();
@@ -129,7 +113,7 @@ Html Answer(const std::vector<Statement>& summary) {
 }
 
 Html ShapeTable(const Diagnosis& diagnosis) {
-  HtmlTable table({"Shape", ">Problems", ">Calls", ">Time", ">Search"});
+  HtmlTable table({"Shape", ">Problems", ">Calls", ">All calls", ">Search"});
   for (const ShapeTotal& total : TotalsByShape(diagnosis)) {
     table.AddRow({{std::string(total.shape)},
                   {GroupDigits(total.problems), static_cast<double>(total.problems)},
@@ -138,6 +122,19 @@ Html ShapeTable(const Diagnosis& diagnosis) {
                   {total.search_ms > 0 ? FormatDuration(total.search_ms) : "-", total.search_ms}});
   }
   return table.ToHtml();
+}
+
+// "70% measured, 30% borrowed", or one word for all of it.
+std::string DescribeBases(const Diagnosis& diagnosis) {
+  std::map<std::string_view, double> shares;
+  for (const ProblemDiagnosis& problem : diagnosis.problems) {
+    if (problem.time_ms() > 0) shares[BasisOf(problem)] += diagnosis.Share(problem);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(shares.size());
+  for (const auto& [basis, share] : shares)
+    parts.push_back((shares.size() > 1 ? FormatPercent(share, 0) + ' ' : "").append(basis));
+  return Join(parts, ", ");
 }
 
 std::string TitleOf(const workload::Log& log) { return absl::StrFormat("firstpick report: %s", BaseName(log.path)); }
@@ -152,7 +149,8 @@ std::string ReportAsPage(const Workload& work) {
   Html body = Html::Element("p", DescribeWorkSetting(work), {{"class", "muted"}});
   body += Answer(Summarise(work));
   body.Add("h2", "What to do").Add("ol", AsItems("li", ListNextSteps(work)));
-  const std::pair<std::string, std::string> time(FormatDuration(diagnosis.total_ms), "in calls, with the best picks"),
+  const std::pair<std::string, std::string> time(FormatDuration(diagnosis.total_ms),
+                                                 "in all calls, " + DescribeBases(diagnosis)),
       calls(GroupDigits(diagnosis.calls), "calls"),
       problems(GroupDigits(std::ssize(diagnosis.problems)), "distinct problems");
   const double search_ms = diagnosis.search.total_ms();
@@ -164,14 +162,13 @@ std::string ReportAsPage(const Workload& work) {
                              problems,
                              {count(&ProblemDiagnosis::searches), "need a search"},
                              {count(&ProblemDiagnosis::naive_only), "have only the naive kernel"}});
-  body.Add("h2", "Where the time goes") += Legend();
+  body.Add("h2", "Where the time goes, over all calls") += Legend({"measured", "estimated", "borrowed"});
   body += TimeBars(diagnosis);
-  body.Add("h2", "Time against workspace");
-  body.Add("p", "One call of each problem's pick; a larger dot has more of the total time.", {{"class", "muted"}});
-  body += PicksChart(diagnosis);
+  Html chart = Html::Element("h2", "Time against workspace");
+  chart.Add("p", "One call of each problem's pick; a larger dot has more of the total time.", {{"class", "muted"}});
+  body.Add("div", chart += PicksChart(diagnosis), {{"class", "wide"}});
   body.Add("h2", "Problems");
-  body.Add("p", "Click a title to sort, and a row for its key, its solvers and their explanation.",
-           {{"class", "muted"}});
+  body.Add("p", "Click a title to sort, and a row for its key and its solvers.", {{"class", "muted"}});
   body += ProblemTable(work);
   if (const std::string tail = DescribeTail(diagnosis, kMostRows); !tail.empty()) {
     body.Add("p", tail + " `firstpick report --csv` prints the whole table.", {{"class", "muted"}});

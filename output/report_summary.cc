@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "engine/base/text.h"
 #include "firstpick/format/ranking_output.h"
 #include "output/problem_words.h"
@@ -22,37 +24,6 @@ using workload::Workload;
 
 // Less than this is no stall that anyone would look into.
 constexpr double kNoticeableMs = 1000;
-
-// By Trouble.
-constexpr std::array<std::string_view, workload::kTroubleNames.size()> kMeanings = {
-    "This ROCm or PyTorch has no kernels for the GPU, and no choice of solver can help. Install a build that names its "
-    "architecture, and check any HSA_OVERRIDE_GFX_VERSION",
-    "MIOpen failed to compile a kernel. Usually ROCm's compiler does not match the library, does not know the GPU, or "
-    "cannot find the C++ headers; the lines around this one have its message",
-    "MIOpen cannot use its databases or its kernel cache, so it fails, or searches and compiles again in every run. "
-    "Point MIOPEN_USER_DB_PATH and MIOPEN_CUSTOM_CACHE_DIR at a local folder that you can write",
-    "MIOpen found no solver that works for a problem. An error before it, or a MIOPEN_DEBUG_ variable that turns "
-    "solvers off, is the usual cause",
-    "MIOpen reported an error that firstpick does not know. Look into it before anything below",
-    "This MIOpen lacks its Composable Kernel library for the GPU, so it cannot use those solvers and falls to others, "
-    "which are often slower. They are left out here too. Install a ROCm build that has the library",
-    "MIOpen is tuning solvers' parameters, which can take minutes for each problem and is in no estimate here. "
-    "torch.backends.cudnn.benchmark = True and MIOPEN_FIND_ENFORCE ask for that",
-    "MIOpen has no file of precompiled kernels for the GPU. That is harmless, but each kernel is compiled at its first "
-    "use",
-};
-
-std::vector<Statement> DescribeTroubles(const Log& log) {
-  std::vector<Statement> statements;
-  statements.reserve(log.troubles.size());
-  for (const workload::LoggedTrouble& trouble : log.troubles) {
-    statements.push_back(
-        {absl::StrFormat("%s (line %d%s).", kMeanings[static_cast<size_t>(trouble.kind)], trouble.first_line,
-                         trouble.count > 1 ? ", and " + GroupDigits(trouble.count - 1) + " more" : ""),
-         trouble.IsFailure() ? trouble.first_text : ""});
-  }
-  return statements;
-}
 
 std::string DescribeSearch(const Workload& work) {
   const Diagnosis& diagnosis = work.diagnosis;
@@ -81,17 +52,26 @@ std::string DescribeSearch(const Workload& work) {
     absl::StrAppendFormat(&text, " %s of the stall goes to timing the naive solver, which does not win.",
                           FormatPercent(cost.needless_naive_ms / cost.total_ms(), 0));
   }
+  if (!work.version_is_known && cost.spared_naive_ms > cost.total_ms() / 4) {
+    absl::StrAppendFormat(&text, " Before ROCm 7.14 it also times the naive solver, for about %s more.",
+                          FormatDuration(cost.spared_naive_ms));
+  }
   return text + " Each new image size or batch size searches again.";
 }
 
 std::string DescribeCalls(const Workload& work) {
   const Diagnosis& diagnosis = work.diagnosis;
   const ProblemDiagnosis& first = diagnosis.problems.front();
-  if (first.solutions.empty()) return "No solver applies to any of the problems.";
-  std::string text = absl::StrFormat("With the best picks, the time for %s of %s is about %s.",
+  if (diagnosis.total_ms == 0) return "No solver applies to any of the problems.";
+  const int64_t timed = std::ranges::count_if(diagnosis.problems, &ProblemDiagnosis::IsTimedInLog);
+  const bool all_timed = timed == std::ssize(diagnosis.problems);
+  std::string text = absl::StrFormat("%s, the time for %s of %s is %s%s.",
+                                     all_timed   ? "As the log measured it"
+                                     : timed > 0 ? "With the log's own times, and else the best picks"
+                                                 : "With the best picks",
                                      diagnosis.calls == 0 ? "one call each" : Counted(diagnosis.calls, "call", "calls"),
                                      Counted(std::ssize(diagnosis.problems), "distinct problem", "distinct problems"),
-                                     FormatDuration(diagnosis.total_ms));
+                                     all_timed ? "" : "about ", FormatDuration(diagnosis.total_ms));
   if (diagnosis.problems.size() > 1) {
     absl::StrAppendFormat(&text, " The costliest, with %s, is: %s.", FormatPercent(diagnosis.Share(first), 0),
                           DescribeLayer(*first.logged));
@@ -103,21 +83,37 @@ std::string DescribeCalls(const Workload& work) {
 }
 
 std::string DescribeWhoseTimes(const Workload& work) {
-  std::vector<std::string> operations;
-  for (const auto& [operation, name] :
-       {std::pair(Operation::kConvolution, "convolutions"), {Operation::kGemm, "GEMMs"}}) {
-    if (work.Has(operation) && work.ranker.catalog(operation) == "native") operations.emplace_back(name);
-  }
-  if (operations.empty()) return "";
-  std::string text = absl::StrFormat("The times of %s are those of firstpick's own kernels", Join(operations, " and "));
+  std::set<std::string> own, lenders;
+  double borrowed_ms = 0;
+  double rule_ms = 0;
   for (const ProblemDiagnosis& problem : work.diagnosis.problems) {
-    if (problem.solutions.empty() || problem.record != workload::Record::kNotNeeded) continue;
+    if (problem.solutions.empty() || problem.IsTimedInLog()) continue;
+    const Operation operation = OperationOf(problem.logged->problem);
+    if (work.ranker.catalog(operation) == "native")
+      own.emplace(operation == Operation::kGemm ? "GEMMs" : "convolutions");
     if (const std::string_view lender = problem.solutions.front().borrowed_from; !lender.empty()) {
-      absl::StrAppendFormat(&text, ", estimated from %s", lender);
-      break;
+      lenders.emplace(lender);
+      borrowed_ms += problem.total_ms();
     }
+    if (problem.solutions.front().source == Source::kRule) rule_ms += problem.total_ms();
   }
-  return text + ". The vendor's library, which a framework would call, may be much nearer to the roofline.";
+  std::vector<std::string> sentences;
+  if (!lenders.empty()) {
+    sentences.push_back(absl::StrFormat(
+        "%s of the time is borrowed: it was learned on %s and scaled by peak rates, so it may be far off on this GPU.",
+        FormatPercent(borrowed_ms / work.diagnosis.total_ms, 0), absl::StrJoin(lenders, " and ")));
+  }
+  if (rule_ms > work.diagnosis.total_ms / 10) {
+    sentences.push_back(FormatPercent(rule_ms / work.diagnosis.total_ms, 0) +
+                        " of the time is a guess from peak rates, with no measurement behind it.");
+  }
+  if (!own.empty()) {
+    sentences.push_back(
+        absl::StrFormat("The times of %s are those of firstpick's own kernels. The vendor's library, "
+                        "which a framework would call, may be much nearer to the roofline.",
+                        absl::StrJoin(own, " and ")));
+  }
+  return Join(sentences, " ");
 }
 
 std::string DescribeTuned(const Diagnosis& diagnosis) {
@@ -153,9 +149,16 @@ std::string CountWarnings(const Log& log) {
   return "The log has " + Counted(count, "warning", "warnings") + " about workspace";
 }
 
+// The troubles then say what the warnings cost.
+bool RanOutOfSolvers(const Log& log) {
+  return std::ranges::any_of(log.troubles, [](const workload::LoggedTrouble& trouble) {
+    return trouble.kind == workload::Trouble::kNoSolverFound && trouble.activity.warning;
+  });
+}
+
 std::string DescribeWarnings(const Workload& work) {
   const std::vector<workload::WarningDiagnosis>& warnings = work.diagnosis.warnings;
-  if (warnings.empty()) return "";
+  if (warnings.empty() || RanOutOfSolvers(work.log)) return "";
   int64_t problems = 0;
   const double lost_ms = LostToWorkspaceMs(work.diagnosis, problems);
   if (problems > 0) {
@@ -177,7 +180,7 @@ std::string DescribeChoices(const Diagnosis& diagnosis) {
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
     if (!problem.choice) continue;
     ++chosen;
-    same += problem.choice->solver == problem.solutions.front().solver ? 1 : 0;
+    same += problem.choice->solver == problem.choice->pick.solver ? 1 : 0;
     chosen_ms += problem.weight() * problem.choice->time_ms;
     picks_ms += problem.weight() * problem.choice->time_ms / problem.choice->slowdown;
   }
@@ -199,7 +202,7 @@ std::string DescribeNaiveOnly(const Diagnosis& diagnosis) {
   }
   if (share < 0.1) return "";
   return absl::StrFormat(
-      "%s of that time goes to %s that only the naive solver can run, where no choice of solver will help.",
+      "%s of the time goes to %s that only the naive solver can run, where no choice of solver will help.",
       FormatPercent(share, 0), CountProblems(count));
 }
 
@@ -209,7 +212,7 @@ std::string DescribeElsewhere(const Workload& work) {
   int64_t ignored = 0;
   double ours_ms = LostToWorkspaceMs(diagnosis, ignored);
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
-    ours_ms += problem.choice ? problem.weight() * problem.choice->time_ms : problem.total_ms();
+    ours_ms += problem.total_ms();
   }
   ours_ms += log.elapsed_in_search_ms > 0 ? log.elapsed_in_search_ms : diagnosis.search.total_ms();
   const std::string others = log.other_commands == 0 ? ""
@@ -236,6 +239,7 @@ std::string DescribeWorkSetting(const Workload& work) {
   const Ranker& ranker = work.ranker;
   if (!work.Has(Operation::kConvolution)) return DescribeSetting(ranker, Operation::kGemm);
   std::string text = DescribeSetting(ranker, Operation::kConvolution);
+  if (work.InvolvesMiopen() && !work.version_is_known) text += " (assumed: the log names no version)";
   if (!work.Has(Operation::kGemm) || ranker.catalog(Operation::kGemm) == ranker.catalog(Operation::kConvolution))
     return text;
   return absl::StrFormat("%s; for GEMMs, %s catalogue", text, ranker.catalog(Operation::kGemm));
@@ -243,8 +247,8 @@ std::string DescribeWorkSetting(const Workload& work) {
 
 std::vector<Statement> Summarise(const Workload& work) {
   std::vector<Statement> statements = DescribeTroubles(work.log);
-  for (const std::string& text : {DescribeSearch(work), DescribeCalls(work), DescribeNaiveOnly(work.diagnosis),
-                                  DescribeWhoseTimes(work), DescribeTuned(work.diagnosis),
+  for (const std::string& text : {DescribeSearch(work), DescribeCalls(work), DescribeWhoseTimes(work),
+                                  DescribeNaiveOnly(work.diagnosis), DescribeTuned(work.diagnosis),
                                   DescribeChoices(work.diagnosis), DescribeWarnings(work), DescribeElsewhere(work)}) {
     if (!text.empty()) statements.push_back({text});
   }
@@ -253,12 +257,13 @@ std::vector<Statement> Summarise(const Workload& work) {
 
 std::vector<Statement> SummariseMessages(const Log& log) {
   std::vector<Statement> statements = DescribeTroubles(log);
-  if (!log.warnings.empty()) {
+  if (!log.warnings.empty() && !RanOutOfSolvers(log)) {
     statements.push_back({CountWarnings(log) + ". They matter only where the skipped solver is the fastest."});
   }
   statements.push_back(
-      {"The log names no convolution, so it cannot show where the time goes. For that, log a run like this:",
-       "MIOPEN_ENABLE_LOGGING_CMD=1 MIOPEN_LOG_LEVEL=5 PROGRAM 2> run.log"});
+      {absl::StrFormat("The log names no convolution, so it cannot show %s. For that, log a run like this:",
+                       log.crash ? "which one the run died in" : "where the time goes"),
+       LoggingCommand(log)});
   return statements;
 }
 

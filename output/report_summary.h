@@ -17,10 +17,16 @@ struct Statement {
 // The device, and the catalogue of each operation that the workload has.
 std::string DescribeWorkSetting(const workload::Workload& work);
 
-// MIOpen's complaints come first.
+// A crash comes first, and then the other errors and complaints.
+std::vector<Statement> DescribeTroubles(const workload::Log& log);
+
+// It opens with the troubles.
 std::vector<Statement> Summarise(const workload::Workload& work);
 // For a log that has complaints or warnings, but no problem.
 std::vector<Statement> SummariseMessages(const workload::Log& log);
+
+// The command that runs PROGRAM with MIOpen's logging on.
+std::string LoggingCommand(const workload::Log& log);
 
 // What to do, the most useful first. Never empty.
 std::vector<Statement> ListNextSteps(const workload::Workload& work);

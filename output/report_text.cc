@@ -27,7 +27,7 @@ void AppendSummary(std::string& out, const std::vector<Statement>& summary) {
 }
 
 void AppendShapes(std::string& out, const workload::Diagnosis& diagnosis) {
-  Table table({"shape", ">problems", ">calls", ">time", ">search"});
+  Table table({"shape", ">problems", ">calls", ">all calls", ">search"});
   for (const ShapeTotal& total : TotalsByShape(diagnosis)) {
     table.AddRow({total.shape, GroupDigits(total.problems), GroupDigits(total.calls), FormatDuration(total.total_ms),
                   total.search_ms > 0 ? FormatDuration(total.search_ms) : "-"});
@@ -36,14 +36,13 @@ void AppendShapes(std::string& out, const workload::Diagnosis& diagnosis) {
 }
 
 void AppendProblems(std::string& out, const workload::Diagnosis& diagnosis) {
-  Table table({">share", ">calls", ">time", "of roofline", "problem", "pick", "source", "notes"});
+  Table table({">share", ">calls", ">one call", "of roofline", "problem", "solver", "time is", "notes"});
   for (const ProblemDiagnosis& problem :
        std::span(diagnosis.problems).first(std::min(diagnosis.problems.size(), kProblemsShown))) {
-    const Solution* const pick = problem.solutions.empty() ? nullptr : &problem.solutions.front();
     table.AddRow({FormatPercent(diagnosis.Share(problem)), GroupDigits(problem.logged->calls),
-                  pick ? FormatMilliseconds(pick->time_ms) : "-", DescribeRoofline(problem),
-                  DescribeProblem(problem.logged->problem), pick ? pick->solver->Label() : "-",
-                  pick ? NameOf(pick->source) : "-", DescribeTrouble(problem)});
+                  problem.time_ms() > 0 ? FormatMilliseconds(problem.time_ms()) : "-", DescribeRoofline(problem),
+                  DescribeProblem(problem.logged->problem), SolverOf(problem), BasisOf(problem),
+                  DescribeTrouble(problem)});
   }
   table.AppendTo(out);
   if (const std::string tail = DescribeTail(diagnosis, kProblemsShown); !tail.empty()) out += tail + '\n';
@@ -96,8 +95,7 @@ void WriteReportAsCsv(const Workload& work, const std::function<void(std::string
                              NameOf(best.source));
     }
     const std::string chosen =
-        problem.choice ? absl::StrFormat("%s,%g", CsvText(problem.choice->solver->Label()), problem.choice->time_ms)
-                       : ",";
+        problem.IsTimedInLog() ? absl::StrFormat("%s,%g", CsvText(SolverOf(problem)), problem.time_ms()) : ",";
     write(absl::StrFormat(
         "%s,%s,%d,%g,%g,%g,%s,%s,%s,%s,%g,%g,%s,%s\n", FormatKey(problem.logged->problem),
         CsvText(DescribeProblem(problem.logged->problem)), problem.logged->calls, problem.total_ms(),

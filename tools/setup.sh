@@ -6,7 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # What building the libraries takes, and the program. Bazel is added below if there is none.
 library_packages=(g++ pkg-config libabsl-dev libarchive-dev libbz2-dev liblzma-dev libyaml-cpp-dev libzstd-dev
   nlohmann-json3-dev zlib1g-dev)
-build_packages=("${library_packages[@]}" libcli11-dev libeigen3-dev libmd-dev libonnx-dev libprotobuf-dev libsqlite3-dev libxgboost-dev)
+build_packages=("${library_packages[@]}" libcli11-dev libcsv-dev libeigen3-dev libmd-dev libonnx-dev libprotobuf-dev
+  libsqlite3-dev libxgboost-dev)
 command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
 
 # The Level Zero plugin's. The other plugins need none.
@@ -16,7 +17,7 @@ level_zero_packages=(libze-dev clang-15 llvm-spirv-15)
 # shellcheck disable=SC2034 # the scripts that source this use it
 test_packages=("${build_packages[@]}" "${level_zero_packages[@]}" libgmock-dev libbenchmark-dev
   ocl-icd-opencl-dev pocl-opencl-icd intel-opencl-icd clang-19 libamdhip64-dev bzip2 xz-utils zstd locales strace cmake make
-  python3)
+  chromium python3)
 
 # step TITLE COMMAND...: prints the title, and the command's output only if it fails.
 step() {

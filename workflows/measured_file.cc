@@ -88,7 +88,8 @@ absl::StatusOr<Options> OptionsForFile(const std::string& path, const Choices& c
 }
 
 absl::StatusOr<MeasuredFile> OpenMeasuredFile(const std::string& path, const Choices& choices, const Notify& notify) {
-  FP_ASSIGN_OR_RETURN(FindDb records, IsTimingCsv(path) ? LoadTimingCsv(path, choices.options) : FindDb::Load(path));
+  FP_ASSIGN_OR_RETURN(FindDb records,
+                      IsTimingCsv(path) ? LoadTimingCsv(path, choices.options, notify) : FindDb::Load(path));
   if (records.size() == 0) return BadInput("%s: the file has no usable record", path);
   const auto fit = [&](const Ranker& ranker) {
     return CountAgreement(ranker.engine(Operation::kConvolution).rules(), records);

@@ -1,7 +1,6 @@
 #include "workflows/timing_csv.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
@@ -12,74 +11,108 @@
 #include "engine/base/text.h"
 #include "engine/db/entry.h"
 #include "engine/db/side_file.h"
+#include "engine/io/byte_source.h"
 #include "engine/io/file.h"
-#include "engine/io/line_reader.h"
+#include "engine/miopen/db_files.h"
 #include "engine/miopen/driver_command.h"
 #include "engine/miopen/key.h"
+#include "engine/rank/merge.h"
 #include "firstpick/catalogues.h"
+#include "workflows/timing_table.h"
 
 namespace firstpick::workflows {
 namespace {
 
-using Cells = std::vector<std::string>;
+// Rows may differ in these and still be runs of the same thing.
+constexpr auto kLabelColumns = std::to_array<std::string_view>(
+    {"", "unnamed_0", "index", "id", "run", "rep", "repeat", "repetition", "trial", "sample", "iter", "iteration",
+     "seed", "date", "timestamp", "note", "notes", "comment"});
 
-constexpr auto kTimeColumns = std::to_array<std::pair<std::string_view, double>>(
-    {{"time_ms", 1}, {"time_us", 1e-3}, {"time_ns", 1e-6}, {"time_s", 1e3}});
+// As pandas writes the integers of a column with gaps, and a spreadsheet its formatted ones.
+std::string_view WithoutZeroDecimals(std::string_view cell) {
+  const size_t mark = cell.find_last_not_of('0');
+  const bool has_zeros = mark < cell.size() && (cell[mark] == '.' || cell[mark] == ',') && cell.size() - mark < 4;
+  return has_zeros ? cell.substr(0, mark) : cell;
+}
 
-// No cell of this table has a quotation mark or a line break in it.
-absl::StatusOr<Cells> SplitCells(std::string_view line, char separator) {
-  Cells cells(1);
-  bool quoted = false;
-  for (const char c : line) {
-    if (c == '"') {
-      quoted = !quoted;
-    } else if (c == separator && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += c;
-    }
-  }
-  if (quoted) return BadInput("a quotation mark is not closed");
-  for (std::string& cell : cells) cell = std::string(Trim(cell));
-  return cells;
+// A result of the run, such as its rate or its spread, rather than one of its settings.
+bool IsFraction(std::string_view cell) {
+  cell = WithoutZeroDecimals(cell);
+  return cell.find_first_not_of("0123456789.,eE+-") == std::string_view::npos &&
+         cell.find_first_of(".,") != std::string_view::npos;
 }
 
 class TableReader {
  public:
-  explicit TableReader(std::span<const rules::SolverRule> rules) : rules_(rules) {}
+  TableReader(std::span<const rules::SolverRule> rules, const Ranker& ranker) : rules_(rules), ranker_(ranker) {}
 
-  absl::Status Add(const Line& line) {
-    if (line.too_long) return BadInput("the line is longer than 1 MiB");
-    // A tab at either end of the line bounds an empty cell.
-    const std::string_view text = WithoutByteOrderMark(line.bytes);
-    if (header_.empty()) return ReadHeader(text);
-    FP_ASSIGN_OR_RETURN(Cells cells, SplitCells(text, separator_));
-    if (std::ranges::all_of(cells, &std::string::empty) || Lowered(cells) == header_) return absl::OkStatus();
-    if (cells.size() != header_.size())
-      return BadInput("%d cells, where the header has %d", cells.size(), header_.size());
-    FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, ParseProblems(cells[problem_column_]));
+  void SetHeader(const Cells& names) {
+    header_ = names;
+    for (const rules::SolverRule& rule : rules_) {
+      Cells wanted(header_.size());
+      std::string_view values = rule.solver.config;
+      const auto place = [&](const std::string& parameter) {
+        const size_t column = Column(ColumnName(parameter));
+        if (column == header_.size()) return false;
+        wanted[column] = TakeUntil(values, ',');
+        parameter_columns_.insert(column);
+        return true;
+      };
+      if (std::ranges::all_of(rule.parameters, place)) by_values_[wanted].push_back(&rule.solver);
+    }
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (parameter_columns_.contains(i) || names[i] == "problem" || names[i] == "solver") continue;
+      if (!IsTimeColumn(names[i]) && std::ranges::count(kLabelColumns, names[i]) == 0) unknown_columns_.push_back(i);
+    }
+  }
+
+  absl::Status AddRow(int64_t line, const Cells& cells, double ms) {
+    FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, ParseProblems(cells[Column("problem")]));
     if (problems.size() != 1) return BadInput("the command has several directions; choose one with -F");
-    FP_ASSIGN_OR_RETURN(const Solver* const solver, SolverOf(cells, OperationOf(problems.front())));
-
-    std::string time = ToLower(cells[time_column_]);
-    if (time.empty() || time == "nan" || time == "inf") return absl::OkStatus();  // it did not run
-    if (separator_ == ';') std::ranges::replace(time, ',', '.');
-    const double ms = ParseNumber<double>(time).value_or(0) * ms_per_unit_;
-    if (!(ms > 0 && std::isfinite(ms)))
-      return BadInput("the time %s is not a positive number", Quoted(cells[time_column_]));
     const Problem problem = Canonical(problems.front());
-    auto& record = records_.try_emplace(FormatKey(problem), Record{problem, {}}).first->second;
-    double& least = record.times_ms.try_emplace(solver, ms).first->second;
-    least = std::min(least, ms);
-    return absl::OkStatus();
+    FP_ASSIGN_OR_RETURN(const Solver* const solver, SolverOf(cells, OperationOf(problem)));
+    if (!IsPossibleTime(ms, *solver, problem, ranker_.device())) {
+      return BadInput(
+          "%s is faster than the peak of %s allows. Check the unit; if it is right, give your device's own "
+          "rates, as in --device %s:tflops=2000:gb_per_s=8000",
+          FormatMilliseconds(ms), ranker_.device().ExactName(), ranker_.device().Name());
+    }
+    Record& record = records_.try_emplace(FormatKey(problem), Record{problem, {}}).first->second;
+    Run run{ms, line, {}};
+    for (const size_t column : unknown_columns_) run.settings.push_back(cells[column]);
+    Run& first = record.runs.try_emplace(solver, run).first->second;
+    first.time_ms = std::min(first.time_ms, ms);
+    return CheckSameSettings(first, run);
+  }
+
+  void TellWhatIsLeftOut(std::string_view path, const Notify& notify) const {
+    std::vector<std::string> names;
+    names.reserve(unknown_columns_.size());
+    for (const size_t column : unknown_columns_) names.push_back(header_[column]);
+    if (!names.empty()) notify(absl::StrFormat("%s: passed over the columns %s", path, Join(names, ", ")));
+    RowCount rejected, mixed;
+    for (const auto& [key, record] : records_) {
+      const Rules& rules = ranker_.engine(OperationOf(record.problem)).rules();
+      Candidates admitted;
+      rules.Admit(record.problem, admitted);
+      for (const auto& [solver, run] : record.runs) {
+        const auto is_it = [&, own = solver](const Candidate& each) {
+          return rules.solvers()[each.solver].aliases.front() == own->aliases.front();
+        };
+        if (std::ranges::none_of(admitted, is_it)) rejected.Add(run.line);
+        if (IsMixedGemm(record.problem)) mixed.Add(run.line);
+      }
+    }
+    rejected.Tell(path, "passed over solvers that their rule rejects for the problem", notify);
+    mixed.Tell(path, "no model learns from a GEMM with mixed types, a bias or scales", notify);
   }
 
   std::string AsFindDb() const {
     std::string text;
     for (const auto& [key, record] : records_) {
       std::vector<std::string> entries;
-      for (const auto& [solver, ms] : record.times_ms) {
-        entries.push_back(FormatEntry({solver->aliases.front(), ms}, solver->algorithm, record.problem));
+      for (const auto& [solver, run] : record.runs) {
+        entries.push_back(FormatEntry({solver->aliases.front(), run.time_ms}, solver->algorithm, record.problem));
       }
       absl::StrAppendFormat(&text, "%s=%s\n", key, Join(entries, ";"));
     }
@@ -87,48 +120,29 @@ class TableReader {
   }
 
  private:
+  struct Run {
+    double time_ms;
+    int64_t line;
+    Cells settings;  // of the unknown columns
+  };
   struct Record {
     Problem problem;
-    std::map<const Solver*, double> times_ms;
+    std::map<const Solver*, Run> runs;
   };
-
-  static Cells Lowered(Cells cells) {
-    for (std::string& cell : cells) cell = ToLower(cell);
-    return cells;
-  }
 
   size_t Column(std::string_view name) const {
     return static_cast<size_t>(std::ranges::find(header_, name) - header_.begin());
   }
 
-  absl::Status ReadHeader(std::string_view text) {
-    if (Trim(text).starts_with("sep=")) return absl::OkStatus();  // a spreadsheet's hint
-    separator_ = std::ranges::max({',', ';', '\t'}, {}, [&](char c) { return std::ranges::count(text, c); });
-    FP_ASSIGN_OR_RETURN(const Cells cells, SplitCells(text, separator_));
-    header_ = Lowered(cells);
-    for (const std::string& name : header_) {
-      if (!name.empty() && std::ranges::count(header_, name) > 1)
-        return BadInput("two columns are called %s", Quoted(name));
-    }
-    problem_column_ = Column("problem");
-    const auto* const time =
-        std::ranges::find_if(kTimeColumns, [&](const auto& t) { return Column(t.first) < header_.size(); });
-    if (problem_column_ == header_.size() || time == kTimeColumns.end()) {
-      return BadInput("the header needs the columns problem and time_ms (or time_us, time_ns or time_s)");
-    }
-    time_column_ = Column(time->first);
-    ms_per_unit_ = time->second;
-    for (const rules::SolverRule& rule : rules_) {
-      Cells wanted(header_.size());
-      std::string_view values = rule.solver.config;
-      const auto place = [&](const std::string& parameter) {
-        const size_t column = Column(ToLower(parameter));
-        if (column == header_.size()) return false;
-        wanted[column] = TakeUntil(values, ',');
-        parameter_columns_.insert(column);
-        return true;
-      };
-      if (std::ranges::all_of(rule.parameters, place)) by_values_[wanted].push_back(&rule.solver);
+  // The least of two times counts only if they are of the same thing.
+  absl::Status CheckSameSettings(const Run& first, const Run& run) const {
+    for (size_t i = 0; i < run.settings.size(); ++i) {
+      const std::string &before = first.settings[i], &now = run.settings[i];
+      if (before == now || IsFraction(before) || IsFraction(now)) continue;
+      return BadInput(
+          "this row and line %d time the same solver on the same problem, but differ in the column '%s' (%s "
+          "and %s). Declare that as a parameter, split the file by it, or remove it if it changes nothing",
+          first.line, header_[unknown_columns_[i]], Quoted(now), Quoted(before));
     }
     return absl::OkStatus();
   }
@@ -139,8 +153,8 @@ class TableReader {
     Cells values(cells.size());
     std::string described;
     for (const size_t column : parameter_columns_) {
-      std::string_view value = cells[column];
-      ConsumeSuffix(value, ".0");  // as pandas writes the integers of a column with gaps
+      std::string_view value = WithoutZeroDecimals(cells[column]);
+      if (value == "NA") value = "";
       values[column] = value;
       if (!value.empty()) absl::StrAppendFormat(&described, ", %s %s", header_[column], Quoted(value));
     }
@@ -158,11 +172,9 @@ class TableReader {
   }
 
   std::span<const rules::SolverRule> rules_;
-  char separator_ = ',';
+  const Ranker& ranker_;
   Cells header_;
-  size_t problem_column_ = 0;
-  size_t time_column_ = 0;
-  double ms_per_unit_ = 1;
+  std::vector<size_t> unknown_columns_;
   std::set<size_t> parameter_columns_;
   std::map<Cells, std::vector<const Solver*>> by_values_;  // a row with nothing but their parameters
   std::map<std::string, Record> records_;
@@ -175,17 +187,23 @@ bool IsTimingCsv(std::string_view path) {
   return name.ends_with(".csv") || name.ends_with(".tsv");
 }
 
-absl::StatusOr<FindDb> LoadTimingCsv(const std::string& path, const Options& options) {
+absl::StatusOr<FindDb> LoadTimingCsv(const std::string& path, Options options, const Notify& notify) {
   FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
   const std::string name =
       options.catalog.empty() ? DefaultCatalogue(Operation::kGemm, Vendor::kAny).name : options.catalog;
   FP_ASSIGN_OR_RETURN(const auto catalogue, LoadCatalogue(name, options.rule_folders, devices));
-  TableReader reader(catalogue->rules());
-  const auto add = [&](const Line& line) {
-    const absl::Status status = reader.Add(line);
-    return status.ok() ? status : WithContext(absl::StrFormat("%s:%d", path, line.number), status);
-  };
-  FP_RETURN_IF_ERROR(ForEachLine(path, add, {}, kDatabaseLimits));
+  const std::optional<Device> named = DescribeDbFile(path, devices).device;
+  if (options.device.empty() && named) options.device = named->ExactName();
+  options.catalog = name;
+  options.use_model = false;
+  options.environment.reset();
+  options.databases.clear();
+  FP_ASSIGN_OR_RETURN(const Ranker ranker, Ranker::Create(options));
+  TableReader reader(catalogue->rules(), ranker);
+  FP_RETURN_IF_ERROR(ReadTimingTable(
+      path, {std::bind_front(&TableReader::SetHeader, &reader), std::bind_front(&TableReader::AddRow, &reader)},
+      notify));
+  reader.TellWhatIsLeftOut(path, notify);
 
   // A find-db is loaded from a file, whose name a model keeps.
   std::error_code error;

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/db/find_db.h"
-#include "firstpick/options.h"
+#include "workflows/choices.h"
 
 namespace firstpick::workflows {
 
@@ -14,7 +14,8 @@ namespace firstpick::workflows {
 bool IsTimingCsv(std::string_view path);
 
 // The records are partial, and their provenance names the catalogue: the chosen one, or else that of the native
-// kernels. Of the times of one configuration on one problem, the least counts. Any fault is an error with its line.
-absl::StatusOr<FindDb> LoadTimingCsv(const std::string& path, const Options& options);
+// kernels. Of the times of one configuration on one problem, the least counts. Any fault is an error with its line,
+// and what is left out gets a note.
+absl::StatusOr<FindDb> LoadTimingCsv(const std::string& path, Options options, const Notify& notify);
 
 }  // namespace firstpick::workflows

@@ -46,6 +46,36 @@ constexpr auto kSynonyms =
                                                                   {"transposeB", "transB"},
                                                                   {"batch", "batch_count"}});
 
+// The long names that change the problem.
+constexpr auto kMeaningful =
+    std::to_array<std::string_view>({"sizem",        "sizen",    "sizek",      "function",     "precision",
+                                     "transA",       "transB",   "transposeA", "transposeB",   "batch_count",
+                                     "a_type",       "b_type",   "d_type",     "compute_type", "bias_type",
+                                     "bias_vector",  "scaleA",   "scaleB",     "scaleD",       "scaleAlpha_vector",
+                                     "grouped_gemm", "math_mode"});
+// These real ones are a letter away from those.
+constexpr auto kLookAlikes = std::to_array<std::string_view>({"c_type", "e_type", "scaleC", "scaleE"});
+
+// Another case, another separator, or one letter wrong, added or missing.
+bool IsSlipFor(std::string_view flag, std::string_view known) {
+  const auto plain = [](std::string_view name) {
+    std::string text = ToLower(name);
+    std::erase_if(text, [](char c) { return c == '_' || c == '-'; });
+    return text;
+  };
+  const std::string a = plain(flag), b = plain(known);
+  const auto ahead = std::ranges::mismatch(a, b).in1 - a.begin();
+  const auto behind = std::mismatch(a.rbegin(), a.rend() - ahead, b.rbegin(), b.rend() - ahead).first - a.rbegin();
+  return std::max(std::ssize(a), std::ssize(b)) - ahead - behind <= 1;
+}
+
+// A misspelt flag would leave its part of the problem at the default.
+absl::Status CheckSpelling(std::string_view flag) {
+  if (std::ranges::count(kMeaningful, flag) > 0 || std::ranges::count(kLookAlikes, flag) > 0) return absl::OkStatus();
+  if (std::ranges::none_of(kMeaningful, [&](std::string_view known) { return IsSlipFor(flag, known); })) return {};
+  return BadInput("%s", UnknownName("flag", flag, kMeaningful));
+}
+
 // The flags of a command, or the fields of a profile's line, which have the same names. Very many of them do not change
 // the problem, so unknown ones are passed over. The first mistake stays in status().
 class Arguments {
@@ -123,10 +153,10 @@ absl::Status AddGemms(Arguments& in, bool is_rocblas, BlasLine& line) {
   if (is_rocblas ? !IsRocblasGemm(function, precision) : function != "matmul") return in.status();
 
   const auto type = [&](std::string_view name) {
-    DataType named = in.Type(name, in.Text(name, precision));
-    // rocBLAS has had FP8 only on MI300.
-    if (is_rocblas && named == DataType::kFp8) named = DataType::kFp8Fnuz;
-    return is_rocblas && named == DataType::kBf8 ? DataType::kBf8Fnuz : named;
+    const DataType named = in.Type(name, in.Text(name, precision));
+    line.has_devices_fp8 |= named == DataType::kFp8 || named == DataType::kBf8;
+    // rocBLAS had that function only for MI300.
+    return Has(function, "_ex3") ? InFp8Format(named, true) : named;
   };
   Gemm p{.type = type("a_type"),
          .transpose_a = in.Transposes("transA"),
@@ -187,7 +217,9 @@ absl::Status ReadFlags(std::string_view rest, Arguments& arguments) {
     if (word.size() > 2 && IsDigit(word[2]))
       return BadInput("%s: a flag and its value are separate words", Quoted(word));
     word.remove_prefix(word[1] == '-' ? 2 : 1);
-    values = &arguments.ValuesOf(TakeUntil(word, '='));
+    const std::string_view flag = TakeUntil(word, '=');
+    FP_RETURN_IF_ERROR(CheckSpelling(flag));
+    values = &arguments.ValuesOf(flag);
     if (!word.empty()) std::exchange(values, nullptr)->push_back(word);
   }
   return absl::OkStatus();
@@ -231,6 +263,12 @@ absl::StatusOr<BlasLine> ParseProfileLine(std::string_view text) {
 }
 
 }  // namespace
+
+DataType InFp8Format(DataType type, bool fnuz) {
+  if (type == DataType::kFp8 || type == DataType::kFp8Fnuz) return fnuz ? DataType::kFp8Fnuz : DataType::kFp8;
+  if (type == DataType::kBf8 || type == DataType::kBf8Fnuz) return fnuz ? DataType::kBf8Fnuz : DataType::kBf8;
+  return type;
+}
 
 bool IsBlasLine(std::string_view text) {
   return IsTunableOpRow(text) || IsProfileLine(text) || SkipToCommand(text).has_value();

@@ -24,7 +24,11 @@ struct BlasLine {
   std::string device = {};  // as TunableOp's heading names it
   std::string kernel = {};  // that TunableOp chose, with its time
   double time_ms = 0;
+  bool has_devices_fp8 = false;  // it says f8_r or bf8_r, which is FNUZ on MI300 and OCP's format elsewhere
 };
+
+// A type of 8 bits in FNUZ or else in OCP's format; any other as it is.
+DataType InFp8Format(DataType type, bool fnuz);
 
 // Quick enough for every line of a log.
 bool IsBlasLine(std::string_view text);

@@ -180,6 +180,7 @@ absl::Status PerfDb::AddSqlite(const std::string& path, std::string image) {
     for (int index = 2; index <= kKeyFields; ++index) key.append("x").append(column(index));
     AddEntry(key, {column(0), column(kKeyFields + 1)});
   }
+  if (code == SQLITE_NOMEM) return TooLargeForMemory(path);
   if (code != SQLITE_DONE) return BadInput("%s: cannot read it as a perf-db: %s", path, sqlite3_errmsg(opened));
   return absl::OkStatus();
 }

@@ -179,6 +179,40 @@ const Device* NearestRelative(std::span<const DeviceTable::Product> products, in
   return nearest == products.end() || std::get<0>(distance(*nearest)) ? nullptr : &nearest->device;
 }
 
+// "tflops=400", "fp16_tflops=400" or "gb_per_s=3000". Vector units keep their share of the peak.
+absl::Status SetRate(std::string_view setting, Device& device) {
+  std::string_view number = setting;
+  std::string_view name = TakeUntil(number, '=');
+  const double value = ParseNumber<double>(number).value_or(0);
+  if (!(value >= 1e-3 && value <= 1e9)) return BadInput("%s: a rate is a number from 0.001 to 1e9", Quoted(setting));
+  if (name == "gb_per_s") {
+    device.bandwidth = value * 1e9;
+    return absl::OkStatus();
+  }
+  const bool all = name == "tflops";
+  if (!all && !(ConsumeSuffix(name, "_tflops") && ParseEnum<size_t>(kDataTypeNames, name))) {
+    return BadInput("%s: the rates are tflops, gb_per_s, and those of one type such as fp16_tflops", Quoted(setting));
+  }
+  for (size_t type = 0; type < kDataTypeNames.size(); ++type) {
+    if (!all && name != kDataTypeNames[type]) continue;
+    device.vector_flops[type] *= value * 1e12 / device.matrix_flops[type];
+    device.matrix_flops[type] = value * 1e12;
+  }
+  if (all) device.tf32_flops = 0;
+  return absl::OkStatus();
+}
+
+// Takes the parts with a '=' out of a device's name.
+std::vector<std::string> TakeRates(std::string& name) {
+  std::vector<std::string> rates, others;
+  for (std::string_view rest = name; !rest.empty();) {
+    const std::string_view part = TakeUntil(rest, ':');
+    (part.find('=') == std::string_view::npos ? others : rates).emplace_back(part);
+  }
+  if (!rates.empty()) name = Join(others, ":");
+  return rates;
+}
+
 }  // namespace
 
 absl::StatusOr<DeviceTable> DeviceTable::BuiltIn() {
@@ -203,7 +237,15 @@ absl::StatusOr<DeviceTable> DeviceTable::FromDocument(const Document& document) 
 }
 
 absl::StatusOr<Device> DeviceTable::Find(std::string_view name) const {
-  const std::string lower = ToLower(Trim(name));
+  std::string lower = ToLower(Trim(name));
+  if (const std::vector<std::string> rates = TakeRates(lower); !rates.empty()) {
+    FP_ASSIGN_OR_RETURN(Device device, Find(lower));
+    for (const std::string& rate : rates) FP_RETURN_IF_ERROR(SetRate(rate, device));
+    // So that ExactName finds these rates again.
+    if (device.product.empty()) device.product = absl::StrFormat("%s:%d", device.architecture, device.units);
+    device.product += ':' + Join(rates, ":");
+    return device;
+  }
   std::string_view rest = lower;
   ConsumePrefix(rest, "amdgcn-amd-amdhsa--");
   std::string_view unqualified = rest;

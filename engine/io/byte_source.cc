@@ -3,7 +3,10 @@
 #include <archive.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
+#include <cerrno>
 #include <utility>
 
 #include "engine/base/status.h"
@@ -16,6 +19,7 @@ namespace {
 constexpr size_t kPieceBytes = size_t{1} << 16;
 // libarchive waits for this many bytes before it says that a file is not packed.
 constexpr size_t kLongestSignature = 14;
+constexpr char kFirstOfGzip = '\x1F';  // a control character, with which no text starts
 
 }  // namespace
 
@@ -36,11 +40,19 @@ absl::StatusOr<std::unique_ptr<ByteSource>> ByteSource::Open(const std::string& 
 
 absl::Status ByteSource::Start() {
   Fill();
+  errno = 0;
+  if (unread_.starts_with(kFirstOfGzip)) {
+    gzip_.reset(new z_stream{}, [](z_stream* stream) {
+      inflateEnd(stream);
+      delete stream;
+    });
+    constexpr int kGzipOnly = 16;
+    return inflateInit2(gzip_.get(), kGzipOnly + MAX_WBITS) == Z_OK ? absl::OkStatus() : Failure();
+  }
   archive* const reader = archive_.get();
   // Whoever sends a short line down a pipe waits for the answer before sending more.
   if (unread_.size() >= kLongestSignature || !unread_.ends_with('\n')) {
     archive_read_support_filter_bzip2(reader);
-    archive_read_support_filter_gzip(reader);
     archive_read_support_filter_xz(reader);
     archive_read_support_filter_zstd(reader);
   }
@@ -72,27 +84,61 @@ void ByteSource::Fill() {
 
 absl::Status ByteSource::Failure() const {
   if (!read_status_.ok()) return read_status_;
+  // The unpackers' own errors do not tell this from damage.
+  if (errno == ENOMEM) return TooLargeForMemory(path_);
   return absl::DataLossError(path_ + (file_ended_ ? ": the packed file is cut short" : ": the packed file is damaged"));
 }
 
 absl::StatusOr<std::string_view> ByteSource::Next() {
+  errno = 0;
+  FP_ASSIGN_OR_RETURN(const std::string_view bytes, gzip_ ? NextByZlib() : NextByLibarchive());
+  const int64_t taken = gzip_ ? bytes_read_ - std::ssize(unread_) : archive_filter_bytes(archive_.get(), -1);
+  if (packed() && bytes_given_ > kAlwaysUnpackedBytes + max_packing_ratio_ * taken) {
+    return BadInput("%s: unpacks to more than the limit of %s times its size; if that is right, unpack it first", path_,
+                    GroupDigits(max_packing_ratio_));
+  }
+  bytes_given_ += std::ssize(bytes);
+  return bytes;
+}
+
+absl::StatusOr<std::string_view> ByteSource::NextByLibarchive() {
   if (archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY) return std::string_view();
   const void* bytes = nullptr;
   size_t size = 0;
   la_int64_t offset = 0;
   const int result = archive_read_data_block(archive_.get(), &bytes, &size, &offset);
-  const int64_t taken = archive_filter_bytes(archive_.get(), -1);
   // libarchive passes over whatever follows a whole stream, such as the first bytes of another.
-  if (result == ARCHIVE_EOF && taken == bytes_read_) return std::string_view();
+  if (result == ARCHIVE_EOF && archive_filter_bytes(archive_.get(), -1) == bytes_read_) return std::string_view();
   if (result != ARCHIVE_OK) return Failure();
-  if (packed() && offset > kAlwaysUnpackedBytes + max_packing_ratio_ * taken) {
-    return BadInput("%s: unpacks to more than the limit of %s times its size; if that is right, unpack it first", path_,
-                    GroupDigits(max_packing_ratio_));
-  }
   return std::string_view(static_cast<const char*>(bytes), size);
 }
 
-bool ByteSource::packed() const { return archive_filter_count(archive_.get()) > 1; }
+absl::StatusOr<std::string_view> ByteSource::NextByZlib() {
+  z_stream& stream = *gzip_;
+  unpacked_.resize(kPieceBytes);
+  while (true) {
+    stream.next_in = reinterpret_cast<const Bytef*>(unread_.data());
+    stream.avail_in = static_cast<uInt>(unread_.size());
+    stream.next_out = reinterpret_cast<Bytef*>(unpacked_.data());
+    stream.avail_out = kPieceBytes;
+    within_gzip_member_ |= !unread_.empty();
+    const int result = inflate(&stream, Z_NO_FLUSH);
+    unread_.remove_prefix(unread_.size() - stream.avail_in);
+    if (result == Z_STREAM_END) {
+      within_gzip_member_ = false;
+      inflateReset(&stream);
+    } else if (result != Z_OK && result != Z_BUF_ERROR) {
+      return Failure();
+    }
+    if (stream.avail_out < kPieceBytes) return std::string_view(unpacked_).substr(0, kPieceBytes - stream.avail_out);
+    if (unread_.empty()) Fill();
+    if (!unread_.empty()) continue;
+    if (within_gzip_member_ || !read_status_.ok()) return Failure();
+    return std::string_view();
+  }
+}
+
+bool ByteSource::packed() const { return gzip_ != nullptr || archive_filter_count(archive_.get()) > 1; }
 
 int64_t ByteSource::file_bytes() const {
   struct stat facts{};

@@ -110,15 +110,24 @@ TEST(Lines, AnArchiveThatIsCutAnywhereSaysSo) {
   }
 }
 
-TEST(Lines, MixedEncodingsAreAnErrorWithTheLine) {
-  const std::string narrow = "MIOpenDriver conv -n 1 -c 2 -k 3\n";
-  std::string wide;
-  for (const char c : narrow) wide += {c, '\0'};
-  for (const std::string& mark : {""s, "\xFF\xFE"s}) {
-    EXPECT_THAT(LinesOf(narrow + mark + wide), HasSubstr("file:2: this line is in UTF-16"));
+TEST(Lines, Utf16ThatGoesOnInUtf8IsAnErrorWithTheLine) {
+  for (const char* const added : {"conv -n 1\n", "conv -n 12\n", "conv\r\n"}) {
+    EXPECT_THAT(LinesOf("\xFF\xFEx\0\n\0"s + added), HasSubstr("file:2: the file starts as UTF-16"));
   }
-  EXPECT_THAT(LinesOf("\xFF\xFE" + wide + narrow), HasSubstr("file:2: this line is in UTF-8"));
-  EXPECT_THAT(LinesOf(wide), HasSubstr("file:1: the file is in UTF-16 with no byte-order mark"));
+}
+
+TEST(Lines, AGzipFileIsCheckedToItsLastByte) {
+  // "a\n", stored without compression, with its checksum and length.
+  const std::string member = "\x1F\x8B\x08\0\0\0\0\0\0\x03\x01\x02\0\xFD\xFF\x61\n\x07\xA1\xEA\xDD\x02\0\0\0"s;
+  EXPECT_EQ(LinesOf(member + member), "1:a|2:a|");
+  for (size_t place = member.find('a'); place < member.size(); ++place) {
+    std::string changed = member;
+    changed[place] ^= 1;
+    EXPECT_THAT(LinesOf(changed), HasSubstr("the packed file is damaged")) << place;
+  }
+  for (size_t size = 1; size < member.size(); ++size) {
+    EXPECT_THAT(LinesOf(member + member.substr(0, size)), HasSubstr("cut short")) << size;
+  }
 }
 
 TEST(Lines, TheLimitCountsTextHoweverItWasSaved) {

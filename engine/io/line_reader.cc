@@ -16,7 +16,6 @@ class LineSplitter {
   LineSplitter(std::string_view path, const LineVisitor& visit) : path_(path), visit_(visit) {}
 
   absl::Status Add(std::string_view piece) {
-    saw_zero_ = saw_zero_ || piece.find('\0') != std::string_view::npos;
     const bool has_return = piece.find('\r') != std::string_view::npos;
     while (!piece.empty()) {
       if (std::exchange(after_return_, false) && ConsumePrefix(piece, "\n")) continue;
@@ -47,7 +46,6 @@ class LineSplitter {
     const size_t held = std::exchange(held_bytes_, 0);
     if (held + bytes.size() > kMaxLineBytes) return visit_({number_, {}, true});
     if (held > 0) bytes = held_.append(bytes);
-    if (saw_zero_) FP_RETURN_IF_ERROR(CheckNotUtf16(bytes, path_, number_));
     return visit_(LineOf(number_, bytes));
   }
 
@@ -57,7 +55,6 @@ class LineSplitter {
   std::string held_;
   size_t held_bytes_ = 0;  // more than `held_` has, of a line that is too long
   bool after_return_ = false;
-  bool saw_zero_ = false;
 };
 
 }  // namespace

@@ -9,19 +9,6 @@
 #include "engine/base/text.h"
 
 namespace firstpick {
-namespace {
-
-// UTF-16 has a zero byte in each ASCII character, and UTF-8 has none. This many bytes tell one from the other.
-constexpr size_t kTellingLength = 20;
-
-bool IsPlainAscii(char c) { return c >= ' ' && c <= '~'; }
-
-absl::Status MixedEncodings(std::string_view path, int64_t line, std::string_view found, std::string_view expected) {
-  return BadInput("%s:%d: this line is in %s, but the file starts as %s; save it in one encoding, as UTF-8", path, line,
-                  found, expected);
-}
-
-}  // namespace
 
 absl::StatusOr<TextSource> TextSource::Open(const std::string& path, const InputLimits& limits) {
   FP_ASSIGN_OR_RETURN(std::unique_ptr<ByteSource> bytes, ByteSource::Open(path, limits.max_packing_ratio));
@@ -37,12 +24,15 @@ absl::StatusOr<TextSource> TextSource::Open(const std::string& path, const Input
   return source;
 }
 
+absl::Status TextSource::ReadMore() {
+  FP_ASSIGN_OR_RETURN(const std::string_view more, bytes_->Next());
+  pending_ += more;
+  ended_ = more.empty();
+  return absl::OkStatus();
+}
+
 absl::StatusOr<bool> TextSource::StartsWith(std::string_view prefix) {
-  while (!ended_ && pending_.size() < prefix.size() && prefix.starts_with(pending_)) {
-    FP_ASSIGN_OR_RETURN(const std::string_view more, bytes_->Next());
-    pending_ += more;
-    ended_ = more.empty();
-  }
+  while (!ended_ && pending_.size() < prefix.size() && prefix.starts_with(pending_)) FP_RETURN_IF_ERROR(ReadMore());
   return pending_.starts_with(prefix);
 }
 
@@ -63,34 +53,23 @@ absl::StatusOr<std::string_view> TextSource::Next() {
 
 absl::StatusOr<std::string_view> TextSource::NextConverted() {
   while (true) {
-    FP_RETURN_IF_ERROR(Convert(ended_));
+    text_.resize(2 * pending_.size());
+    char* in = pending_.data();
+    char* out = text_.data();
+    size_t left = pending_.size();
+    size_t room = text_.size();
+    const bool valid = iconv(converter_.get(), &in, &left, &out, &room) == 0 || errno == EINVAL;
+    text_.resize(text_.size() - room);
+    // Lines that were added in UTF-8 pass for Chinese, but their line feed has no zero beside it.
+    if (!text_.empty()) ends_as_utf8_ = in[-1] == '\n' && in[-2] != '\0';
+    pending_.erase(0, pending_.size() - left);
+    line_ += std::ranges::count(text_, '\n');
+    if (!valid || (ended_ && (ends_as_utf8_ || !pending_.empty()))) {
+      return BadInput("%s:%d: the file starts as UTF-16, but this line is not; save it as UTF-8", path(), line_);
+    }
     if (!text_.empty() || ended_) return text_;
-    FP_ASSIGN_OR_RETURN(const std::string_view more, bytes_->Next());
-    pending_ += more;
-    ended_ = more.empty();
+    FP_RETURN_IF_ERROR(ReadMore());
   }
-}
-
-absl::Status TextSource::Convert(bool at_end) {
-  // Read as UTF-16, ASCII is a valid run of Chinese, so only a line feed with no zero beside it gives it away.
-  size_t good = 0;
-  for (; good < pending_.size(); ++good) {
-    const bool ends_line = pending_[good] == '\n' || pending_[good] == '\r';
-    if (plain_run_ >= kTellingLength && ends_line && pending_.compare(good + 1, 1, "\0", 1) != 0) break;
-    plain_run_ = IsPlainAscii(pending_[good]) ? plain_run_ + 1 : 0;
-  }
-  const bool mixed = good < pending_.size() || (at_end && plain_run_ >= kTellingLength);
-
-  text_.resize(2 * good);
-  char* in = pending_.data();
-  char* out = text_.data();
-  size_t room = text_.size();
-  const bool valid = iconv(converter_.get(), &in, &good, &out, &room) == 0 || errno == EINVAL;
-  text_.resize(text_.size() - room);
-  pending_.erase(0, static_cast<size_t>(in - pending_.data()));
-  line_ += std::ranges::count(text_, '\n');
-  if (mixed) return MixedEncodings(path(), line_, "UTF-8", "UTF-16");
-  return valid ? absl::OkStatus() : BadInput("%s:%d: not valid UTF-16", path(), line_);
 }
 
 absl::StatusOr<std::string> TextSource::ReadAll() {
@@ -104,17 +83,6 @@ absl::StatusOr<std::string> TextSource::ReadAll() {
 
 absl::Status TextSource::TooLarge() const {
   return BadInput("%s: larger than the limit of %s of text", path(), FormatBytes(max_bytes_));
-}
-
-absl::Status CheckNotUtf16(std::string_view bytes, std::string_view path, int64_t line) {
-  size_t run = 0;
-  for (size_t i = 1; i < bytes.size() && run < kTellingLength; ++i) {
-    const bool alternates = bytes[i] == '\0' ? IsPlainAscii(bytes[i - 1]) : IsPlainAscii(bytes[i]) && bytes[i - 1] == 0;
-    run = alternates ? run + 1 : 0;
-  }
-  if (run < kTellingLength) return absl::OkStatus();
-  if (line == 1) return BadInput("%s:1: the file is in UTF-16 with no byte-order mark; save it as UTF-8", path);
-  return MixedEncodings(path, line, "UTF-16", "UTF-8");
 }
 
 }  // namespace firstpick

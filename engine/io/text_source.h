@@ -14,11 +14,11 @@ namespace firstpick {
 
 class TextSource {
  public:
-  // "-" is standard input. A file that starts with UTF-16's byte-order mark is converted; all other bytes pass as they
-  // are. Passing a limit is an InvalidArgument error, which comes at once if the file's size foretells it.
+  // "-" is standard input. iconv converts a file that starts with UTF-16's byte-order mark; all other bytes pass as
+  // they are. Passing a limit is an InvalidArgument error, which comes at once if the file's size foretells it.
   static absl::StatusOr<TextSource> Open(const std::string& path, const InputLimits& limits = kStreamLimits);
 
-  // As ByteSource::Next. UTF-16 that is not valid, or that goes on in UTF-8, is an error with the line.
+  // As ByteSource::Next. UTF-16 that is not valid is an error with the line.
   absl::StatusOr<std::string_view> Next();
   absl::StatusOr<std::string> ReadAll();
   // Looks at the unpacked bytes, before the first call of Next. It waits for no more than it takes to tell.
@@ -31,9 +31,8 @@ class TextSource {
  private:
   TextSource(std::unique_ptr<ByteSource> bytes, int64_t max_bytes) : bytes_(std::move(bytes)), max_bytes_(max_bytes) {}
 
+  absl::Status ReadMore();
   absl::StatusOr<std::string_view> NextConverted();
-  // Takes from `pending_` what can be converted, into `text_`.
-  absl::Status Convert(bool at_end);
   absl::Status TooLarge() const;
 
   std::unique_ptr<ByteSource> bytes_;
@@ -43,8 +42,8 @@ class TextSource {
   std::string pending_;  // bytes that were read and not yet given
   std::string text_;
   std::unique_ptr<void, int (*)(void*)> converter_{nullptr, nullptr};
-  int64_t line_ = 1;  // of UTF-16
-  size_t plain_run_ = 0;
+  int64_t line_ = 1;           // of UTF-16
+  bool ends_as_utf8_ = false;  // what was converted so far
 };
 
 // UTF-8's mark can start any line of files that were joined, and any text that was pasted.
@@ -52,8 +51,5 @@ constexpr std::string_view WithoutByteOrderMark(std::string_view text) {
   constexpr std::string_view kMark = "\xEF\xBB\xBF";
   return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
 }
-
-// An error if a line that was read as UTF-8 is in fact UTF-16, as when PowerShell's `>>` has added to a file.
-absl::Status CheckNotUtf16(std::string_view bytes, std::string_view path, int64_t line);
 
 }  // namespace firstpick

@@ -39,7 +39,15 @@ void CommandJoiner::Add(const Line& line) {
     if (held_.empty()) first_line_ = line.number;
     return Refuse(BadInput("the line is longer than 1 MiB"));
   }
-  const std::string_view text = PlainText(line.text, plain_);
+  // A log that was truncated while its program ran starts with a hole.
+  std::string_view filled = line.text;
+  while (filled.starts_with('\0')) filled.remove_prefix(1);
+  while (filled.ends_with('\0')) filled.remove_suffix(1);
+  if (filled.find('\0') != std::string_view::npos) {
+    Release();
+    return visit_(line.number, BadInput("the line has zero bytes, as UTF-16 has; save the whole file as UTF-8"));
+  }
+  const std::string_view text = PlainText(filled, plain_);
   if (text.empty() || text.starts_with('#')) return;
   const bool adjacent = line.number == std::exchange(last_line_, line.number) + 1;
   if (!held_.empty()) {

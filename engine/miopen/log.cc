@@ -13,6 +13,7 @@
 #include "engine/miopen/driver_newer_flags.h"
 #include "engine/miopen/key.h"
 #include "engine/miopen/log_messages.h"
+#include "engine/miopen/log_troubles.h"
 #include "engine/miopen/scanning.h"
 
 namespace firstpick::workload {
@@ -71,7 +72,7 @@ struct ProblemHash {
 
 class LogReader {
  public:
-  explicit LogReader(Log& log) : log_(log) {}
+  explicit LogReader(Log& log) : log_(log), troubles_(log) {}
 
   void AddLine(int64_t line, const absl::StatusOr<std::string_view>& text) {
     line_ = line;
@@ -95,8 +96,7 @@ class LogReader {
       if (StartsAsSubCommand(text) || StartsAsKey(text)) return AddCommand(text);
       if (IsBlasLine(text)) return AddBlasLine(text);
       if (ConsumePrefix(text, "firstpick exec: ")) return ReadCounts(text);
-      if (Has(text, "rocBLAS error")) ReadTrouble(text, line_, log_);
-      return;
+      return troubles_.Read(text, line_, activity_);
     }
     while (!text.empty()) {
       std::string_view rest = text.substr(start + kLibrary.size());
@@ -138,11 +138,13 @@ class LogReader {
     const Command& command = found->second;
     if (!command.fault.empty()) NoteFault(command.fault);
     log_.other_commands += command.is_other ? 1 : 0;
+    if (command.is_other) StartCall(std::nullopt);
     for (const size_t index : command.problems) {
       LoggedProblem& logged = log_.problems[index];
       ++(command.is_find ? logged.finds : logged.calls);
       logged.immediate_calls += command.is_immediate ? 1 : 0;
       last_problem_ = index;
+      StartCall(index);
       has_command_ = true;
       log_.has_only_keys = in_search_ = false;
     }
@@ -165,7 +167,11 @@ class LogReader {
 
     Command meaning{.is_find = text.starts_with("LogCmdFind")};
     meaning.is_immediate = !meaning.is_find && Find(*command, " -S ") != kNone && Find(*command, " -S -") == kNone;
-    for (const Problem& problem : *problems) meaning.problems.push_back(IndexOf(problem));
+    for (const Problem& problem : *problems) {
+      const size_t known = log_.problems.size();
+      meaning.problems.push_back(IndexOf(problem));
+      if (log_.problems.size() > known) log_.problems.back().lacks_output_padding = logged && Has(text, " -m trans");
+    }
     return meaning;
   }
 
@@ -179,7 +185,9 @@ class LogReader {
       const size_t index = IndexOf(problem);
       LoggedProblem& logged = log_.problems[index];
       if (line->time_ms > 0) logged.tuned = {PlainOrQuoted(line->kernel), line->time_ms};
+      logged.has_devices_fp8 = line->has_devices_fp8;
       if (line->is_tunable_op) continue;
+      if (!line->calls) StartCall(index);
       // A log that has both the commands and the profile tells of each call twice.
       auto& [commands, profiled] = blas_calls_[index];
       logged.calls -= std::max(commands, profiled);
@@ -214,8 +222,11 @@ class LogReader {
   void ReadFacts(std::string_view text) {
     if (std::string_view rest = text; SkipPast(rest, "Solver <")) return ReadWarning(rest);
     ReadSetting(text, log_);
-    ReadTrouble(text, line_, log_);
-    if (std::string_view rest = text; !has_command_ && SkipPast(rest, "Looking for key ")) ReadKey(rest);
+    troubles_.Read(text, line_, activity_);
+    if (std::string_view rest = text; SkipPast(rest, "Looking for key ")) {
+      has_command_ ? ReadOutputPadding(rest) : ReadKey(rest);
+    }
+    ReadActivity(text);
     if (Has(text, "requestAlgoCount")) in_find_ = true;
     if (!last_problem_) return;
     LoggedProblem& problem = log_.problems[*last_problem_];
@@ -224,12 +235,46 @@ class LogReader {
     if (Has(text, " Chosen Algorithm")) in_search_ = in_find_ = false;
   }
 
+  void StartCall(std::optional<size_t> problem) {
+    activity_ = {problem};
+    troubles_.GoOn();
+    if (problem && log_.problems[*problem].chosen) activity_.solver = log_.problems[*problem].chosen->solver;
+  }
+
+  void ReadActivity(std::string_view text) {
+    using enum Activity::Stage;
+    if (Has(text, "Find-db regenerating")) activity_.stage = kSearching;
+    if (Has(text, "Searching the best solution")) activity_.stage = kTuning;
+    if (SkipPast(text, "Evaluating Solver: ")) {
+      activity_.stage = kSearching;
+      activity_.solver = text.substr(text.find(':') + 1);
+    } else if (SkipPast(text, "Starting search: ") || SkipPast(text, " Chosen Algorithm: ")) {
+      activity_.stage = Has(text, ", enforce") ? kTuning : kRunning;
+      activity_.solver = Trim(TakeUntil(text, ','));
+    }
+  }
+
+  // A key that MIOpen looks up for a transposed layer has the size that its command lacks.
+  void ReadOutputPadding(std::string_view text) {
+    if (!last_problem_ || !log_.problems[*last_problem_].lacks_output_padding) return;
+    LoggedProblem& logged = log_.problems[*last_problem_];
+    const absl::StatusOr<Problem> key = ParseKey(TakeUntil(text, ' '));
+    if (!key.ok() || !std::holds_alternative<Convolution>(*key)) return;
+    Convolution unpadded = std::get<Convolution>(*key);
+    unpadded.in = std::get<Convolution>(logged.problem).in;
+    if (Canonical(unpadded) != logged.problem) return;
+    logged.problem = Canonical(*key);
+    logged.lacks_output_padding = false;
+    indices_.try_emplace(logged.problem, *last_problem_);
+  }
+
   // Without commands, the keys that MIOpen looks up at log level 6 are the workload. Those of perf-dbs do not parse.
   void ReadKey(std::string_view text) {
     const absl::StatusOr<Problem> problem = ParseKey(TakeUntil(text, ' '));
     if (!problem.ok()) return;
     log_.has_only_keys = true;
     last_problem_ = IndexOf(*problem);
+    if (activity_.problem != last_problem_) StartCall(last_problem_);
     log_.problems[*last_problem_].finds += std::exchange(in_find_, false) ? 1 : 0;
   }
 
@@ -248,6 +293,7 @@ class LogReader {
     const auto [entry, added] = warnings_.try_emplace({std::string(solver), *required, *provided}, warnings_.size());
     if (added) log_.warnings.push_back({std::string(solver), *required, *provided, line_});
     WorkspaceWarning& warning = log_.warnings[entry->second];
+    activity_.warning = entry->second;
     ++warning.count;
     if (last_problem_ && warning.after.size() < kMostNeighbours &&
         std::ranges::count(warning.after, *last_problem_) == 0) {
@@ -261,6 +307,8 @@ class LogReader {
   }
 
   Log& log_;
+  TroubleReader troubles_;
+  Activity activity_;
   int64_t line_ = 0;
   absl::flat_hash_map<std::string, Command> commands_;
   size_t cached_bytes_ = 0;

@@ -23,6 +23,14 @@ struct LoggedTime {
 };
 
 struct LoggedProblem {
+  // Says whether there were any.
+  bool ForgetTimes() {
+    const bool had_any = chosen || tuned || !timed.empty();
+    chosen = tuned = std::nullopt;
+    timed.clear();
+    return had_any;
+  }
+
   Problem problem;
   int64_t first_line = 0;
   int64_t calls = 0;            // those that ran it
@@ -36,6 +44,9 @@ struct LoggedProblem {
 
   std::vector<std::string> layers = {};  // the first few that have it, where a network names them
   std::optional<LoggedTime> tuned = {};  // the vendor's best kernel, as TunableOp measured it
+
+  bool has_devices_fp8 = false;       // as in BlasLine
+  bool lacks_output_padding = false;  // a transposed layer, whose command MIOpen logs without that
 };
 
 // MIOpen's notice that it passed over a solver for lack of workspace. It does not name the problem.
@@ -48,20 +59,36 @@ struct WorkspaceWarning {
   std::vector<size_t> after = {};  // problems whose command came last before it
 };
 
-// What MIOpen, or rocBLAS under it, complains of. Those up to kOtherError are failures.
+// What MIOpen, the BLAS libraries, the GPU's runtime or the program complains of. Those up to kOtherError are failures.
 enum class Trouble : uint8_t {
+  kGpuFailed,
+  kNoDevice,
+  kOutOfMemory,
   kNoKernelForDevice,
   kCompilationFailed,
   kDatabaseUnusable,
   kNoSolverFound,
+  kProgramFailed,
   kOtherError,
+  kSolverDropped,
   kNoCkLibrary,
   kTunesParameters,
   kNoPrecompiledKernels,
 };
 inline constexpr auto kTroubleNames = std::to_array<std::string_view>(
-    {"no-kernel-for-device", "compilation-failed", "database-unusable", "no-solver-found", "error", "no-ck-library",
-     "tunes-parameters", "no-precompiled-kernels"});
+    {"gpu-failed", "no-device", "out-of-memory", "no-kernel-for-device", "compilation-failed", "database-unusable",
+     "no-solver-found", "program-failed", "error", "solver-dropped", "no-ck-library", "tunes-parameters",
+     "no-precompiled-kernels"});
+
+// What MIOpen was last seen to work on.
+struct Activity {
+  enum class Stage : uint8_t { kRunning, kSearching, kTuning };
+
+  std::optional<size_t> problem = {};
+  std::string solver = {};  // empty if the log does not tell
+  Stage stage = Stage::kRunning;
+  std::optional<size_t> warning = {};  // the last about workspace for this problem
+};
 
 struct LoggedTrouble {
   bool IsFailure() const { return kind <= Trouble::kOtherError; }
@@ -69,6 +96,7 @@ struct LoggedTrouble {
   Trouble kind;
   int64_t first_line = 0;
   std::string first_text;
+  Activity activity;  // at the first
   int64_t count = 0;
 };
 
@@ -93,8 +121,11 @@ struct Log {
   std::string first_fault;  // of the unreadable lines
 
   std::vector<LoggedTrouble> troubles;  // one of each kind, in the order of the kinds
-  std::string unknown_flag;             // the first that was passed over
-  std::string system_file_base;         // as `file_base`, but MIOpen may have settled for a sibling's database
+  std::optional<LoggedTrouble> crash;   // the one that ended the run
+  std::string uncompiled_kernel;        // the first, as its source file
+  std::string missing_header;
+  std::string unknown_flag;      // the first that was passed over
+  std::string system_file_base;  // as `file_base`, but MIOpen may have settled for a sibling's database
   bool build_is_from_a_file = false;
   std::optional<Version> hip_version;
   bool on_windows = false;

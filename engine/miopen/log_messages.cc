@@ -13,31 +13,8 @@ using scanning::kNone;
 using scanning::LeadingName;
 using scanning::SkipPast;
 
-constexpr size_t kLongestText = 300;
+constexpr size_t kLongestName = 300;
 constexpr size_t kMostTimed = 64;
-
-// The first that a message holds counts.
-constexpr auto kSigns = std::to_array<std::pair<std::string_view, Trouble>>({
-    {"CK grouped conv library not found", Trouble::kNoCkLibrary},
-    {"no kernel image", Trouble::kNoKernelForDevice},
-    {"NoBinaryForGpu", Trouble::kNoKernelForDevice},
-    {"invalid device function", Trouble::kNoKernelForDevice},
-    {"TensileLibrary", Trouble::kNoKernelForDevice},
-    {"Code object build failed", Trouble::kCompilationFailed},
-    {"HIPRTC_ERROR", Trouble::kCompilationFailed},
-    {"Error [Build", Trouble::kCompilationFailed},
-    {"open database file", Trouble::kDatabaseUnusable},
-    {"accessing SQLite database", Trouble::kDatabaseUnusable},
-    {"Db lock has failed", Trouble::kDatabaseUnusable},
-    {"File is unwritable", Trouble::kDatabaseUnusable},
-    {"No suitable algorithm", Trouble::kNoSolverFound},
-    {"Searching the best solution", Trouble::kTunesParameters},
-    {"Missing system database file", Trouble::kNoPrecompiledKernels},
-    {"Unable to read system database file", Trouble::kNoPrecompiledKernels},
-    {"MIOpen Error", Trouble::kOtherError},
-    {": Error [", Trouble::kOtherError},
-    {"rocBLAS error", Trouble::kOtherError},
-});
 
 std::optional<double> LeadingTime(std::string_view text) {
   const std::optional<double> ms = ParseNumber<double>(text.substr(0, text.find_first_not_of("0123456789.e+-")));
@@ -82,19 +59,8 @@ void ReadSetting(std::string_view message, Log& log) {
   if (std::string_view rest = message; log.find_mode.empty() && SkipPast(rest, "MIOPEN_FIND_MODE = ")) {
     log.find_mode = LeadingName(rest, "_");
   }
-  log.on_windows |= Has(message, ":\\");
+  log.on_windows |= Has(message, ":\\") || Has(message, "C:/") || Has(message, "D:/");
   ReadFileNames(message, log);
-}
-
-void ReadTrouble(std::string_view message, int64_t line, Log& log) {
-  if (Has(message, ": Info") || Has(message, ": Trace")) return;
-  const auto* const sign = std::ranges::find_if(kSigns, [&](const auto& each) { return Has(message, each.first); });
-  if (sign == kSigns.end()) return;
-  auto trouble = std::ranges::lower_bound(log.troubles, sign->second, {}, &LoggedTrouble::kind);
-  if (trouble == log.troubles.end() || trouble->kind != sign->second) {
-    trouble = log.troubles.insert(trouble, {sign->second, line, std::string(message.substr(0, kLongestText))});
-  }
-  ++trouble->count;
 }
 
 void ReadSearchResult(std::string_view message, LoggedProblem& problem) {
@@ -102,7 +68,7 @@ void ReadSearchResult(std::string_view message, LoggedProblem& problem) {
   if (std::string_view rest = message; SkipPast(rest, " Chosen Algorithm: ")) {
     const std::string_view solver = Trim(TakeUntil(rest, ','));
     TakeUntil(rest, ',');
-    if (const auto ms = LeadingTime(Trim(rest))) problem.chosen = {std::string(solver.substr(0, kLongestText)), *ms};
+    if (const auto ms = LeadingTime(Trim(rest))) problem.chosen = {std::string(solver.substr(0, kLongestName)), *ms};
     return;
   }
   // "SOLVER: KERNELS: TIME < BEST"
@@ -112,7 +78,7 @@ void ReadSearchResult(std::string_view message, LoggedProblem& problem) {
   if (end == kNone) return;
   message = message.substr(0, end);
   const std::optional<double> ms = LeadingTime(message.substr(message.rfind(' ') + 1));
-  const std::string solver(Trim(TakeUntil(message, ':')).substr(0, kLongestText));
+  const std::string solver(Trim(TakeUntil(message, ':')).substr(0, kLongestName));
   if (ms && std::ranges::count(problem.timed, solver, &LoggedTime::solver) == 0) problem.timed.push_back({solver, *ms});
 }
 

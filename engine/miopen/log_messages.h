@@ -11,8 +11,6 @@ namespace firstpick::workload {
 // The device, the build, the find mode and the operating system.
 void ReadSetting(std::string_view message, Log& log);
 
-void ReadTrouble(std::string_view message, int64_t line, Log& log);
-
 // The times that a search measured, and its choice. They name no problem: `problem` is the one logged last.
 void ReadSearchResult(std::string_view message, LoggedProblem& problem);
 

@@ -13,7 +13,7 @@ expect 0 "200 verified and timed, 0 too slow to try, 0 refused, 0 wrong" "$examp
 
 expect 0 '"workspace_bytes":11520' tiny run --backend tiny --plugin-path . --no-cache --solver TinyPacked --verify --json \
   gemm-100x40x72-1-NN-FP32
-expect 0 "whole_vectors" tiny explain gemm-100x41x72-1-NN-FP32
+expect 0 "whole_vectors" tiny explain --all gemm-100x41x72-1-NN-FP32
 # No built-in solver is in the catalogue, and a slip in a name makes no new one.
 expect 1 '"solutions":[]' tiny rank --json gemm-100x40x72-1-NN-FP16
 expect 2 "unknown catalogue 'natve'; did you mean 'native'?" tiny rank --catalog natve gemm-8x8x8-1-NN-FP32

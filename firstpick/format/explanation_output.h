@@ -15,6 +15,9 @@ bool IsRoutine(const SolverTrace& trace);
 // ": c = 3, groups = 1", or nothing if the clause saw no values.
 std::string DescribeValues(const Rejection& rejection);
 
+// A paragraph on the limits that removed a solver, if any did.
+void AppendLimitCosts(std::string& out, const Explanation& explanation);
+
 // How many of Ranker::NearestRecords an explanation shows.
 inline constexpr size_t kNearestShown = 3;
 

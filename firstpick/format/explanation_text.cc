@@ -119,24 +119,6 @@ void AddNearest(std::string& out, std::span<const MeasuredProblem> nearest) {
   }
 }
 
-void AddCosts(std::string& out, const Explanation& explanation) {
-  if (explanation.costs.empty()) return;
-  out += "\nWhat the limits cost\n";
-  const auto compare = [&](const Solution& lost) {
-    std::string text = absl::StrFormat("%s at %s", lost.solver->Label(), FormatMilliseconds(lost.time_ms));
-    if (explanation.ranking.empty()) return text;
-    return absl::StrFormat("%s, %.2f times as fast", text, explanation.ranking.front().time_ms / lost.time_ms);
-  };
-  for (const LimitCost& cost : explanation.costs) {
-    absl::StrAppendFormat(&out, "    %s removes %s; without it the pick is %s\n", DescribeLimit(cost.limit),
-                          Counted(static_cast<int64_t>(cost.removed), "solver", "solvers"),
-                          cost.pick_without ? compare(*cost.pick_without) : "the same");
-  }
-  if (explanation.costs.size() > 1 && explanation.solvers.front().rank != 1) {
-    absl::StrAppendFormat(&out, "    With no limits the pick is %s\n", compare(*explanation.unlimited_pick));
-  }
-}
-
 void AddRejected(std::string& out, std::span<const SolverTrace> rejected) {
   std::string near;
   std::string routine;
@@ -171,6 +153,24 @@ std::string Summarise(size_t applicable, size_t all) {
 
 }  // namespace
 
+void AppendLimitCosts(std::string& out, const Explanation& explanation) {
+  if (explanation.costs.empty()) return;
+  out += "\nWhat the limits cost\n";
+  const auto compare = [&](const Solution& lost) {
+    std::string text = absl::StrFormat("%s at %s", lost.solver->Label(), FormatMilliseconds(lost.time_ms));
+    if (explanation.ranking.empty()) return text;
+    return absl::StrFormat("%s, %.2f times as fast", text, explanation.ranking.front().time_ms / lost.time_ms);
+  };
+  for (const LimitCost& cost : explanation.costs) {
+    absl::StrAppendFormat(&out, "    %s removes %s; without it the pick is %s\n", DescribeLimit(cost.limit),
+                          Counted(static_cast<int64_t>(cost.removed), "solver", "solvers"),
+                          cost.pick_without ? compare(*cost.pick_without) : "the same");
+  }
+  if (explanation.costs.size() > 1 && explanation.solvers.front().rank != 1) {
+    absl::StrAppendFormat(&out, "    With no limits the pick is %s\n", compare(*explanation.unlimited_pick));
+  }
+}
+
 bool IsRoutine(const SolverTrace& trace) {
   const Rejection& rejection = *trace.rejection;
   if (!rejection.veto.empty()) return false;
@@ -201,7 +201,7 @@ std::string FormatExplanation(const Ranker& ranker, const Problem& problem, cons
   if (applicable > 1 && !explanation.ranking.empty()) {
     absl::StrAppendFormat(&out, "\n%s\n", DescribeConfidence(explanation.pick_confidence));
   }
-  AddCosts(out, explanation);
+  AppendLimitCosts(out, explanation);
   AddNearest(out, nearest);
   AddRejected(out, traces.subspan(applicable));
   return out;

@@ -55,6 +55,18 @@ expect 2 "short.onnx: it starts as an ONNX file does" "$firstpick" report short.
 echo gemm-8x8x8-1-NN-FP16 >keys.txt
 expect 2 "--dim is for an ONNX file" "$firstpick" report keys.txt --device mi300x --dim batch=2
 
+# Weights are passed over: 512 MiB of them are read within half that much address space. The bytes after the model
+# add to its graph (field 7) an initializer (5) with that much raw data (9).
+weighty() {
+  cat images.onnx && printf '\x3a\x8c\x80\x80\x80\x02\x2a\x86\x80\x80\x80\x02\x4a\x80\x80\x80\x80\x02'
+  head -c "$1" /dev/zero
+}
+(
+  [[ -n ${FIRSTPICK_SANITIZED-} ]] || ulimit -v $((256 << 10))
+  expect 0 '"calls":7,' "$firstpick" report - --device mi300x --dim batch=2 --json < <(weighty 512M)
+  expect 2 "cut short" "$firstpick" report - --device mi300x --dim batch=2 < <(weighty 1M)
+)
+
 # The heads' shape is computed from the input's, as exporters do.
 model attention.onnx 17 <<'END'
 attention (float[batch, length, 64] x, float[64, 64] w, float[64] b) => (float[batch, 4, length, length] y) {

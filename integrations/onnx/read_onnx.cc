@@ -1,11 +1,14 @@
 // Usage: firstpick-read-onnx [NAME=SIZE...] <MODEL
 //
 // Prints "KEY<tab>LAYER" for each convolution and GEMM, and "<tab>NOTE" for what it leaves out; or else an error, with
-// status 2. It is a program of its own so that firstpick does not load libonnx, which a damaged file can also crash.
+// status 2. Status 4 is a lack of memory. It is a program of its own so that firstpick does not load libonnx, which a
+// damaged file can also crash.
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
+#include <new>
 #include <set>
 
 #include "engine/base/checked.h"
@@ -13,6 +16,7 @@
 #include "engine/base/text.h"
 #include "engine/miopen/key.h"
 #include "integrations/onnx/tensors.h"
+#include "integrations/onnx/without_weights.h"
 
 namespace firstpick::network {
 namespace {
@@ -168,7 +172,7 @@ class Layers {
 
 absl::StatusOr<std::string> ListLayers(std::span<const std::string> sizes) {
   onnx::ModelProto model;
-  if (!model.ParseFromFileDescriptor(STDIN_FILENO) || !model.has_graph() || model.opset_import().empty()) {
+  if (!ReadWithoutWeights(STDIN_FILENO, model) || !model.has_graph() || model.opset_import().empty()) {
     return BadInput("it starts as an ONNX file does, but is damaged or cut short");
   }
   Tensors tensors;
@@ -202,6 +206,7 @@ absl::StatusOr<std::string> ListLayers(std::span<const std::string> sizes) {
 }  // namespace firstpick::network
 
 int main(int argc, char** argv) {
+  std::set_new_handler([] { std::_Exit(4); });
   const absl::StatusOr<std::string> layers =
       firstpick::network::ListLayers(std::vector<std::string>(argv + 1, argv + argc));
   std::fputs(layers.ok() ? layers->c_str() : std::string(layers.status().message()).c_str(), stdout);

@@ -6,11 +6,13 @@
 #include <map>
 #include <numeric>
 
+#include "engine/base/median.h"
 #include "engine/base/parallel.h"
 #include "engine/base/status.h"
 #include "engine/io/file.h"
 #include "models/serve/bound_model.h"
 #include "models/train/boosting.h"
+#include "models/train/cost_fit.h"
 #include "models/train/families.h"
 #include "models/train/intervals.h"
 #include "models/train/solver_costs.h"
@@ -69,6 +71,7 @@ class Trainer {
     for (size_t solver = 0; solver < models.size(); ++solver) {
       if (models[solver]) models[solver]->correction = forests[forest_of_[solver]];
     }
+    LevelConfigurations(examples, models);
     return fitted;
   }
 
@@ -103,6 +106,29 @@ class Trainer {
   Description SeenBy(size_t solver, const Description& description) const {
     const std::optional<Configuration>& configuration = configurations_[solver];
     return configuration ? Configured(description, *configuration) : description;
+  }
+
+  // Configurations share their costs, and a few problems grow no trees that tell them apart. So one whose every time
+  // lies well to the same side of its estimate is moved there.
+  void LevelConfigurations(const Examples& examples, std::span<std::optional<SolverModel>> models) const {
+    constexpr float kWellOff = 0.05F;  // in logarithms of time
+    constexpr float kFarOff = 0.7F;
+    std::vector<std::vector<float>> errors(models.size());
+    for (const Example* const example : examples) {
+      for (const auto& [solver, log_ms] : example->timings) {
+        if (!configurations_[solver] || !models[solver] || bases_[solver] != nullptr) continue;
+        errors[solver].push_back(log_ms - models[solver]->Predict(example->description, evaluate_).total());
+      }
+    }
+    for (size_t solver = 0; solver < models.size(); ++solver) {
+      if (errors[solver].size() < kLeastMeasurements) continue;
+      const auto [least, most] = std::ranges::minmax(errors[solver]);
+      // Among many problems, a few errors may agree by chance.
+      const float margin = 2 * errors[solver].size() >= examples.size() ? kWellOff : kFarOff;
+      if (least < margin && most > -margin) continue;
+      const float level = Median(errors[solver]);
+      for (TypeModel& type : models[solver]->types) type.weights = ScaledWeights(type.weights, level);
+    }
   }
 
   Fitted FitAllCosts(const Examples& examples) const {

@@ -22,6 +22,10 @@ done <<'END'
 96x8x64-1-TN-FP8_col_bBF8_cFP16_saVector_sbVector ScaledGemmTunableOp_Float8_e4m3fn_Float8_e5m2_Half_TN,tn_96_8_64_ld_64_64_96_rw_1_bias_None
 END
 expect 2 "a_type must be a real type of 8 bits or more" "$firstpick" rank --device mi300x "hipblaslt-bench --a_type f4_r"
+for slip in transa trans_a transsA; do
+  expect 2 "did you mean 'transA'" "$firstpick" rank --device mi300x "hipblaslt-bench --$slip T"
+done
+expect 0 NN-FP8_col "$firstpick" rank --device gfx950 "rocblas-bench -f gemm_ex -r f8_r --c_type f8_r --scaleC 0"
 expect 2 "m has no value" "$firstpick" rank --device mi300x "hipblaslt-bench -m -n 8"
 expect 2 "separate words" "$firstpick" rank --device mi300x "hipblaslt-bench -m96"
 expect 2 "expected a time" "$firstpick" rank --device mi300x "GemmTunableOp_float_TN,tn_96_8_64,Default,n/a"

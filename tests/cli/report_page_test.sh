@@ -1,47 +1,31 @@
 #!/usr/bin/env bash
-# Usage: report_page_test.sh FIRSTPICK SAMPLE_LOG
-# Clicks through the report's page in headless Chromium. Skipped where that is not installed.
-set -euo pipefail
-if ! browser=$(command -v chromium || command -v chromium-browser); then
-  echo "Chromium is not installed: skipped."
-  exit 0
-fi
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-export HOME=$work
+# Clicks through the pages of `report`, `compare` and `db diff` in headless Chromium, 390 and 1200 px wide.
+# shellcheck source=tests/testing.sh
+source tests/testing.sh
+firstpick=$source_root/cli/firstpick
+browser=$(command -v chromium || command -v chromium-browser) || fail "Chromium is not installed"
 
-sed 's/<GemmFwdRest>/<<img src=x>>/' "$2" | "$1" report - --no-db --html "$work/page.html" >/dev/null
-cat >>"$work/page.html" <<'EOF'
-<script>
-const faults = [];
-const check = (name, holds) => holds || faults.push(name);
-const rows = () => Array.from(document.querySelector("table").tBodies);
-const shown = (row) => row.querySelector("pre").offsetHeight > 0;
-const calls = () => rows().map((row) => row.rows[0].cells[1].textContent).join();
-const title = document.querySelectorAll("th button")[1];
+sed 's/<GemmFwdRest>/<<img src=x>>/' "$source_root/testdata/workloads/training.log" >run.log
+capture 0 "$firstpick" report run.log --no-db --html small.html
+printf 'conv -n 8 -c %d -H 28 -W 28 -k 128 -y 3 -x 3 -p 1 -q 1 -F 1\n' {64..700..4} >many.txt
+capture 0 "$firstpick" report many.txt --device rx7900xtx --html many.html
+capture 0 "$firstpick" compare run.log --device mi250x --device mi300x --html compare.html
+record() { echo "64-56-56-3x3-64-56-56-8-1x1-1x1-1x1-0-NHWC-NHWC-NHWC-FP16-F=ConvAsmImplicitGemmGTCDynamicFwdXdlopsNHWC:$1,0,miopenConvolutionFwdAlgoImplicitGEMM"; }
+record 1.25 >old.txt
+record 7.5 >new.txt
+capture 1 "$firstpick" db diff old.txt new.txt --device mi300x --html diff.html
 
-title.click();
-check("descending", calls() === "3,1,1");
-title.click();
-check("ascending", calls() === "1,1,3");
-check("closed at first", !rows().some(shown));
-const last = rows()[2];
-last.rows[0].click();
-check("opens", shown(last) && last.rows[1].textContent.includes("solvers apply"));
-check("details move with the row", last.rows[1].querySelector("code").textContent.startsWith("64-56-56-3x3"));
-last.rows[0].click();
-check("closes", !shown(last));
-document.querySelector(".bars a").click();
-check("a bar opens its row", shown(document.getElementById("problem-1")));
-check("a dot for each problem", document.querySelectorAll("body > div > svg circle").length === 3);
-check("text stays text", document.images.length === 0 && document.body.innerText.includes("<img src=x>"));
-document.title = `faults: [${faults}]`;
-</script>
-EOF
+# A window cannot be as narrow as a telephone, but a frame can.
+cp "$source_root/tests/cli/page_checks.js" .
+{
+  for width in 390 1200; do
+    printf '<iframe src="%s" width='$width' height=800></iframe>\n' small.html many.html#problem-3 compare.html diff.html
+  done
+  echo '<script src="page_checks.js"></script>'
+} >frames.html
 
-flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-  --disable-component-update --disable-sync --user-data-dir="$work/profile")
+flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update
+  --disable-sync --allow-file-access-from-files --user-data-dir="$PWD/profile")
 ((EUID != 0)) || flags+=(--no-sandbox)
-result=$("$browser" "${flags[@]}" --dump-dom "file://$work/page.html" 2>/dev/null | grep -o '<title>faults: [^<]*')
-echo "${result#<title>}"
-[[ $result == '<title>faults: []' ]]
+result=$(TMPDIR=/tmp "$browser" "${flags[@]}" --dump-dom "file://$PWD/frames.html" 2>/dev/null | grep -o '<title>[^<]*')
+[[ $result == '<title>8 pages, faults: []' ]] || fail "$result"

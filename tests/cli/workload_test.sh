@@ -29,7 +29,7 @@ lacks out '"searches":true'
 run 0 report - <run.log
 has out 'No record for 3 problems of 3; 3 will trigger a search'
 has out 'firstpick exec -- PROGRAM'
-has out 'firstpick export LOG'
+has out 'Give it this log'
 has out '3x3, 64 to 64 channels, 56x56, batch 8, FP16, forward'
 run 0 report run.log --csv
 has out "^$key,\"3x3, [^\"]*\",3,"
@@ -60,14 +60,14 @@ EOF
 run 0 report - --device mi300x --db changes.txt --no-model <<<"$odd-NCHW-FP32-F"
 has out 'channels-last layout: 4.0 times as fast'
 has out 'FP16: 2.0 times as fast'
-has out 'channels padded to 8: 8.0 times as fast'
+has out 'channels padded to 8: 7.8 times as fast'  # 8, but for the copies
 lacks out BF16
 
 # A depthwise 3D layer on gfx1151 has only the naive kernel.
 echo 'convbfp16 -n 1 -c 512 --in_d 65 -H 88 -W 160 -k 512 --fil_d 5 -y 5 -x 5 -p 2 -q 2 --spatial_dim 3 -g 512 -F 1' >naive.log
 run 0 report naive.log --device gfx1151 --miopen-version 3.5
 has out 'no choice of solver will help'
-has out 'GemmFwdRest fails [a-z_]+'
+has out 'firstpick explain --device'
 run 0 report naive.log --device gfx1151 --miopen-version 3.5 --exclude ConvDirectNaiveConvFwd
 has out 'See why some problems have no solver'
 # In 3.0, one more channel takes GemmFwdRest past its cap on workspace.
@@ -99,11 +99,12 @@ run 0 report decoder.log --device gfx1150 --miopen-version 3.5.1
 head -n 7 out | paste -sd ' ' >opening
 has opening 'stalls this program for about [0-9]+ minutes.* [89][0-9]% of the stall goes to timing the naive solver'
 has out 'ROCm 7.14'
-has out '^ *MIOPEN_FIND_MODE=FAST$'
-has out '^ *MIOPEN_DEBUG_CONV_DIRECT_NAIVE_CONV_FWD=0$'
+has out '^ *MIOPEN_FIND_MODE=FAST PROGRAM$'
+has out '^ *MIOPEN_DEBUG_CONV_DIRECT_NAIVE_CONV_FWD=0 PROGRAM$'
 run 0 report decoder.log --device gfx1150 --miopen-version 3.5.2
 lacks out 'ROCm 7.14|NAIVE'
 sed 's/^/MIOpenDriver.exe /' decoder.log >windows.log
+echo 'MIOpen version 3.5.1.abc' >>windows.log
 run 0 report windows.log --device gfx1150
 lacks out 'firstpick exec'
 has out 'firstpick export windows.log'
@@ -116,12 +117,11 @@ EOF
 run 0 report dilated.log --device gfx1100
 has out 'MIOpen chose ConvDirectNaiveConvFwd at 85.0 ms'
 has out 'It falls to ConvDirectNaiveConvFwd'
-has out 'Winograd[A-Za-z0-9]* fails .*dilation'
-has out 'dilation folded into the batch'
+has out 'With dilation folded into the batch: [A-Za-z]*Wino'
 
 # Errors lead, even in a log with nothing else. Time that convolutions do not explain is said to be elsewhere.
 run 0 report - <<<'MIOpen Error: a.cpp:1: Code object build failed. Source: a.cl'
-has out '^MIOpen failed to compile a kernel'
+has out '^The run crashed. MIOpen failed to compile the kernel a.cl'
 echo 'MIOpen(HIP) 900000.0: Info [ConvolutionForward] algo = 1' | cat run.log - >idle.log
 run 0 report idle.log --json
 has out 'The log spans 15 minutes.*elsewhere'
@@ -131,11 +131,12 @@ sed 's/</\\u003c/; s/>/\\u003e/; s/.*/{"log":"&\\n","stream":"stderr"}/' run.log
 run 0 report docker.gz --json
 has out '"calls":5,.*"solver":"GemmFwdRest","required_bytes"'
 iconv -t UTF-16 run.log >wide.log
-for parts in 'run.log wide.log' 'wide.log run.log'; do
-  xargs cat <<<"$parts" >mixed.log
-  run 2 report mixed.log
-  has err 'mixed.log:13: '
-done
+cat run.log wide.log >mixed.log
+run 0 report mixed.log
+has err 'lines 13, .*as UTF-16 has'
+cat wide.log run.log >mixed.log
+run 2 report mixed.log
+has err 'mixed.log:13: '
 printf 'convfp16 -n 8 -c 64 -H 56 -W\n56 -k 64 -p 1\n-q 1 -F 1 --gpubuffer_check 2\n' >wrapped.txt
 run 0 rank --batch wrapped.txt --device mi300x
 has out "^$key on"

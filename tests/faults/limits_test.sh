@@ -61,9 +61,14 @@ has out '"calls":1600000,'
 # Within the limits, but beyond this process's memory.
 if [[ -z ${FIRSTPICK_SANITIZED-} ]]; then
   (ulimit -v $((256 << 10)) && run 4 db repair - --out copy) < <(yes "$(<good)")
-  has err '^firstpick: error: -: too large for the memory'
+  has err '^firstpick: error: out of memory'
   repeat 'conv -n %d\n' 200000 >many
   (ulimit -v $((128 << 10)) && run 4 report many --device mi300x && has err 'out of memory')
+  # An unpacker allocates for itself, and a hash table fails as it grows.
+  xz -c --lzma2=dict=192MiB,mf=hc3 good >greedy.xz
+  (ulimit -v $((128 << 10)) && run 4 "${rank[@]}" --db greedy.xz && lacks err damaged)
+  repeat '2x64x56x56x1x3x3x1x64x%dx1x1x0x1x1x0x1x1x0x0x1xNCHWxFP16xF=ConvBinWinogradRxSf3x2:%d\n' 1000000 >perf
+  for mib in 60 75 90 105; do (ulimit -v $((mib << 10)) && run 4 db audit good --device mi300x --perf-db perf); done
 fi
 
 # refused_rules PATTERN, with the rest of the file on standard input.

@@ -21,6 +21,7 @@ def firstpick_deps():
     system_library(name = "system_benchmark", debian_package = "libbenchmark-dev", modules = ["benchmark"])
     system_library(name = "system_bzip2", archive_prefix = "bz2", debian_package = "libbz2-dev", libraries = ["bz2"])
     system_library(name = "system_cli11", debian_package = "libcli11-dev", modules = ["CLI11"])
+    system_library(name = "system_csv", debian_package = "libcsv-dev", libraries = ["csv"])
     system_library(name = "system_eigen", debian_package = "libeigen3-dev", modules = ["eigen3"])
     system_library(name = "system_gtest", debian_package = "libgmock-dev", modules = ["gmock_main"])
     system_library(name = "system_json", debian_package = "nlohmann-json3-dev", modules = ["nlohmann_json"])

@@ -59,7 +59,7 @@ for template in "$prefix"/lib/{pkgconfig,cmake/firstpick}/*.in; do
 done
 
 # The terms of what is linked in or bundled, where Debian keeps them.
-for package in libabsl-dev libarchive-dev libbz2-dev libcli11-dev libdmlc0 libgomp1 liblzma-dev libmd-dev \
+for package in libabsl-dev libarchive-dev libbz2-dev libcli11-dev libcsv-dev libdmlc0 libgomp1 liblzma-dev libmd-dev \
   libonnx-dev libprotobuf-dev libsqlite3-dev libxgboost-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev; do
   terms=/usr/share/doc/$package/copyright
   [[ ! -f $terms ]] || put "$terms" "share/doc/firstpick/third_party/${package%-dev}"

@@ -7,7 +7,11 @@
 namespace firstpick::workload {
 namespace {
 
-constexpr double kLargeGain = 1.5;
+// A copy that reorders its elements reaches about half of the bandwidth, and one goes each way.
+constexpr double kShareOfBandwidth = 0.5;
+constexpr double kTwoLaunchesMs = 0.01;
+constexpr int64_t kLeastPixelsForTiles = 1 << 18;
+constexpr int64_t kMostTiles = 16;
 
 Convolution WithLayout(Convolution p, Layout layout) {
   p.x.layout = p.w.layout = p.y.layout = layout;
@@ -53,6 +57,16 @@ Convolution WithoutDilation(const Convolution& dilated) {
   return p.n == dilated.n ? dilated : p;
 }
 
+// One of so many strips, of whole rows if there are enough. It has the pixels of its neighbours that the filter
+// reaches.
+Convolution AsTile(Convolution p, int64_t tiles) {
+  const auto axis = p.out.h >= p.out.w || p.out.h >= 32 * tiles ? &Extent::h : &Extent::w;
+  p.out.*axis = CeilDiv(p.out.*axis, tiles);
+  p.in.*axis = (p.out.*axis - 1) * p.stride.*axis + (p.filter.*axis - 1) * p.dilation.*axis + 1;
+  p.pad.*axis = 0;
+  return p;
+}
+
 Gemm WithType(Gemm p, DataType type) {
   if (p.type > DataType::kBf16 || p.HasMixedTypes()) return p;
   p.b_type = p.c_type = p.type = type;
@@ -85,48 +99,76 @@ double Optimism(const Problem& problem, const Solution& now, const Ranker& ranke
   return prediction.time_ms > 0 ? std::max(now.time_ms / prediction.time_ms, 1.0) : 1;
 }
 
-}  // namespace
-
-std::vector<Change> TryChanges(const Problem& problem, const Solution& now, const Ranker& ranker,
-                               const Limits& limits) {
-  std::vector<Change> changes;
-  const double optimism = Optimism(problem, now, ranker);
-  const auto attempt = [&](std::string_view kind, std::string_view name, const Problem& changed) {
-    if (changed == problem) return;
-    // Padding may make a problem too large to be valid.
-    const absl::StatusOr<Ranking> ranking = ranker.Rank(changed, limits);
-    if (!ranking.ok() || ranking->empty()) return;
-    Solution pick = ranking->front();
-    if (!IsMeasured(pick.source)) {
-      for (double* time : {&pick.time_ms, &pick.time_low_ms, &pick.time_high_ms}) *time *= optimism;
-    }
-    changes.push_back({kind, name, changed, pick});
-  };
-  if (std::holds_alternative<Declared>(problem)) return changes;
-  const auto* const gemm = std::get_if<Gemm>(&problem);
-  if (gemm != nullptr) {
-    attempt("layout", "the other layout of A", WithOtherLayout(*gemm, &Gemm::transpose_a));
-    attempt("layout", "the other layout of B", WithOtherLayout(*gemm, &Gemm::transpose_b));
-    attempt("padding", "padded GEMM sizes", WithPaddedSizes(*gemm));
-  } else {
-    const auto& p = std::get<Convolution>(problem);
-    attempt("layout", "channels-last layout", WithLayout(p, Layout::kNhwc));
-    attempt("layout", "channels-first layout", WithLayout(p, Layout::kNchw));
-    attempt("padding", "channels padded to 8", WithPaddedChannels(p, 8));
-    attempt("padding", "channels padded to 32", WithPaddedChannels(p, 32));
-    attempt("dilation", "dilation folded into the batch", WithoutDilation(p));
+std::vector<Change> ListChanges(const Problem& problem) {
+  if (const auto* const p = std::get_if<Gemm>(&problem)) {
+    return {{"layout", "the other layout of A", WithOtherLayout(*p, &Gemm::transpose_a)},
+            {"layout", "the other layout of B", WithOtherLayout(*p, &Gemm::transpose_b)},
+            {"padding", "padded GEMM sizes", WithPaddedSizes(*p)},
+            {"type", "FP16", WithType(*p, DataType::kFp16)},
+            {"type", "BF16", WithType(*p, DataType::kBf16)}};
   }
-  for (const auto& [name, type] : {std::pair("FP16", DataType::kFp16), {"BF16", DataType::kBf16}}) {
-    attempt("type", name,
-            gemm != nullptr ? Problem(WithType(*gemm, type)) : WithType(std::get<Convolution>(problem), type));
+  const auto* const p = std::get_if<Convolution>(&problem);
+  if (p == nullptr) return {};
+  std::vector<Change> changes = {{"layout", "channels-last layout", WithLayout(*p, Layout::kNhwc)},
+                                 {"layout", "channels-first layout", WithLayout(*p, Layout::kNchw)},
+                                 {"padding", "channels padded to 8", WithPaddedChannels(*p, 8)},
+                                 {"padding", "channels padded to 32", WithPaddedChannels(*p, 32)},
+                                 {"dilation", "dilation folded into the batch", WithoutDilation(*p)},
+                                 {"type", "FP16", WithType(*p, DataType::kFp16)},
+                                 {"type", "BF16", WithType(*p, DataType::kBf16)}};
+  for (int64_t tiles = 2; tiles <= kMostTiles && p->in.volume() >= kLeastPixelsForTiles; tiles *= 2) {
+    changes.push_back({"tiles", "the image cut into tiles", AsTile(*p, tiles), tiles});
   }
-  std::ranges::sort(changes, {}, [](const Change& change) { return std::pair(change.pick.time_ms, change.name); });
   return changes;
 }
 
-bool IsLargeGain(const Solution& now, const Solution& changed) {
-  return changed.source != Source::kRule && kLargeGain * changed.time_ms <= now.time_ms &&
-         changed.time_high_ms < now.time_ms;
+double CopiesMs(const Problem& before, const Change& change, const Device& device) {
+  // A matrix is padded once, where the model is defined.
+  if (change.kind == "padding" && OperationOf(before) == Operation::kGemm) return 0;
+  const auto parts = static_cast<double>(change.parts);
+  const double bytes = TensorBytes(before) + parts * TensorBytes(change.problem);
+  // Folding pads the image before it reorders it, and trims the result after.
+  const double passes = change.kind == "dilation" ? 2 : 1;
+  return passes * (1000 * bytes / (kShareOfBandwidth * device.bandwidth) + parts * kTwoLaunchesMs);
+}
+
+}  // namespace
+
+std::vector<Change> TryChanges(const Problem& problem, const std::optional<Solution>& now, const Ranker& ranker,
+                               const Limits& limits) {
+  Limits uncut = limits;
+  uncut.max_solutions = SIZE_MAX;
+  const Ranking before = ranker.Rank(problem, uncut).value();
+  const double optimism = now ? Optimism(problem, *now, ranker) : 1;
+  std::vector<Change> changes;
+  for (Change& change : ListChanges(problem)) {
+    if (change.problem == problem) continue;
+    if (!changes.empty() && (changes.back().problem == change.problem || changes.back().parts > 1)) continue;
+    // Padding may make a problem too large to be valid.
+    const absl::StatusOr<Ranking> ranking = ranker.Rank(change.problem, uncut);
+    if (!ranking.ok() || ranking->empty()) continue;
+    std::ranges::copy_if(*ranking, std::back_inserter(change.gained), [&](const Solution& each) {
+      return std::ranges::count(before, each.solver, &Solution::solver) == 0;
+    });
+    // Tiles add work, and so are of use only as a way in for another solver. The fewest that do that are kept.
+    if (change.parts > 1 && change.gained.empty()) continue;
+    Solution& pick = change.pick = ranking->front();
+    if (!IsMeasured(pick.source)) {
+      for (double* time : {&pick.time_ms, &pick.time_low_ms, &pick.time_high_ms}) *time *= optimism;
+    }
+    change.copies_ms = CopiesMs(problem, change, ranker.device());
+    changes.push_back(std::move(change));
+  }
+  std::ranges::sort(changes, {}, [](const Change& change) { return std::pair(change.time_ms(), change.name); });
+  return changes;
+}
+
+void Balance::Add(double calls, const Solution& now, const Change& change) {
+  before_ms += calls * now.time_ms;
+  before_low_ms += calls * now.time_low_ms;
+  after_ms += calls * change.time_ms();
+  after_high_ms += calls * change.time_high_ms();
+  rests_on_rule |= change.pick.source == Source::kRule && change.time_ms() < now.time_ms;
 }
 
 }  // namespace firstpick::workload

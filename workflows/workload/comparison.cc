@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/base/status.h"
+#include "engine/device/device_table.h"
 
 namespace firstpick::workload {
 namespace {
@@ -15,6 +16,10 @@ Placement Place(const ProblemDiagnosis& problem, const Device& device) {
     const double bytes = TensorBytes(problem.logged->problem) + static_cast<double>(solution.workspace_bytes);
     if (placement.least_bytes == 0 || bytes < placement.least_bytes) placement.least_bytes = bytes;
     if (!placement.pick && bytes <= static_cast<double>(device.memory_bytes)) placement.pick = solution;
+  }
+  if (const std::optional<LoggedTime>& tuned = problem.logged->tuned; tuned && placement.pick) {
+    const double ms = tuned->time_ms;
+    placement.pick = {placement.pick->solver, ms, ms, ms, 0, Source::kUserDb};
   }
   return placement;
 }
@@ -37,7 +42,7 @@ void Add(const LoggedProblem& logged, const Solution& pick, DeviceTotal& total) 
   total.total_ms += ms;
   total.low_ms += calls * pick.time_low_ms;
   total.high_ms += calls * pick.time_high_ms;
-  if (!pick.borrowed_from.empty()) {
+  if (pick.borrowing != Borrowing::kNone) {
     total.borrowed_ms += ms;
     total.lenders[std::string(pick.borrowed_from)] += ms;
   } else if (IsMeasured(pick.source)) {
@@ -45,7 +50,8 @@ void Add(const LoggedProblem& logged, const Solution& pick, DeviceTotal& total) 
   } else if (pick.source == Source::kRule) {
     total.rule_ms += ms;
   }
-  if (total.work->ranker.catalogue_info(OperationOf(logged.problem)).library.empty()) total.own_kernels_ms += ms;
+  const bool is_own = total.work->ranker.catalogue_info(OperationOf(logged.problem)).library.empty();
+  if (is_own && !logged.tuned) total.own_kernels_ms += ms;
 }
 
 absl::Status CheckDistinct(const Ranker& a, const Ranker& b) {
@@ -93,13 +99,22 @@ bool CanTellApart(const DeviceTotal& a, const DeviceTotal& b) {
   return a.high_ms < b.low_ms && a.total_ms * kLeastTellingRatio < b.total_ms;
 }
 
-absl::StatusOr<Comparison> Compare(const Log& log, std::span<const std::string> devices,
-                                   const workflows::Choices& choices, const workflows::Notify& notify) {
+absl::StatusOr<Comparison> Compare(Log log, std::span<const std::string> devices, const workflows::Choices& choices,
+                                   const workflows::Notify& notify) {
   if (devices.size() < 2) return BadInput("name two devices or more, as in --device mi300x --device mi355x");
   std::set<std::string> said;
   const workflows::Notify notify_once = [&](std::string_view note) {
     if (said.emplace(note).second) notify(note);
   };
+  // The log's times count only if it is plain which of the devices took them.
+  FP_ASSIGN_OR_RETURN(const DeviceTable table, DeviceTable::BuiltIn());
+  const auto architecture_of = [&](const std::string& name) {
+    return table.Find(name).value_or(Device()).architecture;
+  };
+  const std::string logged_on = architecture_of(log.device.empty() ? log.file_base : log.device);
+  if (std::ranges::count(devices, logged_on, architecture_of) != 1) {
+    for (LoggedProblem& logged : log.problems) logged.ForgetTimes();
+  }
   Comparison comparison;
   for (const std::string& device : devices) {
     if (device.empty()) return BadInput("--device: the value is empty");
@@ -114,7 +129,7 @@ absl::StatusOr<Comparison> Compare(const Log& log, std::span<const std::string> 
   for (size_t i = 0; i < log.problems.size(); ++i) {
     if (!comparison.FitsAll(i)) continue;
     ++comparison.compared;
-    for (DeviceTotal& total : comparison.devices) Add(log.problems[i], *total.placements[i].pick, total);
+    for (DeviceTotal& total : comparison.devices) Add(total.work->log.problems[i], *total.placements[i].pick, total);
   }
   std::ranges::stable_sort(comparison.devices, {}, &DeviceTotal::total_ms);
   return comparison;

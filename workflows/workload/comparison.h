@@ -57,7 +57,7 @@ struct Comparison {
 bool CanTellApart(const DeviceTotal& a, const DeviceTotal& b);
 
 // `devices` take the place of the one in `choices`.
-absl::StatusOr<Comparison> Compare(const Log& log, std::span<const std::string> devices,
-                                   const workflows::Choices& choices, const workflows::Notify& notify);
+absl::StatusOr<Comparison> Compare(Log log, std::span<const std::string> devices, const workflows::Choices& choices,
+                                   const workflows::Notify& notify);
 
 }  // namespace firstpick::workload

@@ -49,13 +49,30 @@ std::optional<Choice> CompareChoice(const LoggedProblem& logged, const Ranking& 
   const auto* const chosen =
       std::ranges::find_if(all, [&](const Solution& each) { return each.solver->IsCalled(logged.chosen->solver); });
   if (chosen == all.end()) return std::nullopt;
-  Choice choice{chosen->solver, logged.chosen->time_ms, std::nullopt};
+  Choice choice{chosen->solver, pick, logged.chosen->time_ms, std::nullopt};
   for (const LoggedTime& timed : logged.timed) {
     if (pick.solver->IsCalled(timed.solver)) choice.pick_ms = timed.time_ms;
   }
   if (chosen->solver == pick.solver) choice.pick_ms = choice.time_ms;
-  choice.slowdown = choice.pick_ms ? choice.time_ms / *choice.pick_ms : chosen->time_ms / pick.time_ms;
+  choice.slowdown =
+      choice.pick_ms ? choice.time_ms / *choice.pick_ms : std::min(choice.time_ms, chosen->time_ms) / pick.time_ms;
   return choice;
+}
+
+// MIOpen keeps what its search measures in the user's database. An estimate leads only if it is surely faster.
+void UseLoggedTimes(const LoggedProblem& logged, Ranking& ranking) {
+  std::vector<LoggedTime> times = logged.timed;
+  if (logged.chosen) times.push_back(*logged.chosen);
+  bool is_timed = false;
+  for (const LoggedTime& timed : times) {
+    for (Solution& each : ranking) {
+      if (!each.solver->IsCalled(timed.solver)) continue;
+      const double ms = timed.time_ms;
+      each = {each.solver, ms, ms, ms, each.workspace_bytes, Source::kUserDb, each.deterministic};
+      is_timed = true;
+    }
+  }
+  if (is_timed) std::ranges::stable_sort(ranking, {}, &Solution::time_high_ms);
 }
 
 // Finds the problems that warnings are about. A warning names none, but its size is a fingerprint.
@@ -124,26 +141,64 @@ class WarningJudge {
   std::multimap<std::pair<const Solver*, int64_t>, size_t> needs_;  // a solver's workspace, and on which problem
 };
 
-// Keeps the problems' large gains, and sums every change over the workload.
-void AddChanges(const Ranker& ranker, const Limits& limits, Diagnosis& diagnosis) {
-  struct Sum {
-    double saved_ms = 0;
-    bool large_somewhere = false;
-  };
-  std::map<std::string_view, Sum> sums;
-  for (ProblemDiagnosis& problem : diagnosis.problems) {
-    if (problem.solutions.empty()) continue;
-    const Solution& now = problem.solutions.front();
-    for (const Change& change : TryChanges(problem.logged->problem, now, ranker, limits)) {
-      Sum& sum = sums[change.name];
-      sum.saved_ms += problem.weight() * (now.time_ms - change.pick.time_ms);
-      if (!IsLargeGain(now, change.pick)) continue;
-      sum.large_somewhere = true;
-      problem.changes.push_back(change);
+// A change is made to a layer, and so to all its directions.
+std::string LayerOf(Problem problem) {
+  if (auto* const p = std::get_if<Convolution>(&problem)) p->direction = Direction::kForward;
+  return FormatKey(problem);
+}
+
+// A change over the whole workload.
+struct Sum {
+  Balance balance;
+  double ends_ms = 0;  // the copies at the ends of a network, taken for those of its largest layer
+  bool is_large_somewhere = false;
+};
+
+void AddChangesOfLayer(std::span<ProblemDiagnosis* const> layer, const Ranker& ranker, const Limits& limits,
+                       std::map<std::string_view, Sum>& sums) {
+  constexpr double kWorthTrying = 0.5;  // of the present time, at the quick end of its interval
+  std::vector<std::pair<ProblemDiagnosis*, Change>> tried;
+  std::map<std::string_view, Balance> balances;
+  for (ProblemDiagnosis* const problem : layer) {
+    const Solution& now = problem->solutions.front();
+    for (Change& change : TryChanges(problem->logged->problem, now, ranker, limits)) {
+      balances[change.name].Add(problem->weight(), now, change);
+      tried.emplace_back(problem, std::move(change));
     }
   }
-  for (const auto& [name, sum] : sums) {
-    if (sum.large_somewhere) diagnosis.changes.push_back({std::string(name), diagnosis.total_ms - sum.saved_ms});
+  for (auto& [problem, change] : tried) {
+    const Solution& now = problem->solutions.front();
+    const bool is_large = balances[change.name].IsLargeGain();
+    if (is_large && change.time_ms() < now.time_ms) problem->changes.push_back(change);
+    if (!is_large && change.parts > 1 &&
+        static_cast<double>(change.parts) * change.gained.front().time_low_ms + change.copies_ms <
+            kWorthTrying * problem->time_ms()) {
+      problem->experiment = change;
+    }
+    if (!is_large && !change.IsThroughout()) continue;
+    Sum& sum = sums[change.name];
+    sum.is_large_somewhere |= is_large;
+    if (change.IsThroughout())
+      sum.ends_ms = std::max(sum.ends_ms, problem->weight() * std::exchange(change.copies_ms, 0));
+    sum.balance.Add(problem->weight(), now, change);
+  }
+}
+
+void AddChanges(const Ranker& ranker, const Limits& limits, Diagnosis& diagnosis) {
+  std::map<std::string, std::vector<ProblemDiagnosis*>> layers;
+  for (ProblemDiagnosis& problem : diagnosis.problems) {
+    // Estimates for firstpick's own kernels say nothing of a time that the vendor's took.
+    if (!problem.solutions.empty() && !problem.logged->tuned)
+      layers[LayerOf(problem.logged->problem)].push_back(&problem);
+  }
+  std::map<std::string_view, Sum> sums;
+  for (const auto& [key, layer] : layers) AddChangesOfLayer(layer, ranker, limits, sums);
+  for (auto& [name, sum] : sums) {
+    Balance& balance = sum.balance;
+    balance.after_high_ms += sum.ends_ms;
+    if (!sum.is_large_somewhere || !balance.IsSure()) continue;
+    diagnosis.changes.push_back(
+        {std::string(name), diagnosis.total_ms - balance.before_ms + balance.after_ms + sum.ends_ms});
   }
   std::ranges::sort(diagnosis.changes, {}, &WholeChange::total_ms);
 }
@@ -159,7 +214,11 @@ absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const L
   SearchEstimator searches(habits);
   for (const LoggedProblem& logged : log.problems) {
     FP_ASSIGN_OR_RETURN(const Ranking all, ranker.Rank(logged.problem));
-    FP_ASSIGN_OR_RETURN(const Ranking allowed, ranker.Rank(logged.problem, uncut));
+    FP_ASSIGN_OR_RETURN(Ranking allowed, ranker.Rank(logged.problem, uncut));
+    std::optional<Choice> choice;
+    if (logged.chosen && !allowed.empty()) choice = CompareChoice(logged, all, allowed.front());
+    // Times that follow a choice which does not fit are another rank's too.
+    if (choice || !logged.chosen) UseLoggedTimes(logged, allowed);
     const std::span<const Solution> rivals(allowed.data(), allowed.size());
     const std::span<const Solution> listed = rivals.first(std::min(rivals.size(), limits.max_solutions));
     const Record record = LookUp(logged.problem, ranker);
@@ -172,17 +231,14 @@ absl::StatusOr<Diagnosis> Diagnose(const Log& log, const Ranker& ranker, const L
     ProblemDiagnosis& problem = diagnosis.problems.back();
     AddRoofline(ranker.device(), problem);
     if (problem.searches) problem.search_ms = searches.Add(logged, all);
-    if (!listed.empty()) {
-      if (logged.chosen) problem.choice = CompareChoice(logged, all, listed.front());
-      problem.times_roofline = (problem.choice ? problem.choice->time_ms : listed.front().time_ms) /
-                               RooflineMs(logged.problem, ranker.device());
-    }
+    problem.choice = choice;
+    problem.times_roofline = problem.time_ms() / RooflineMs(logged.problem, ranker.device());
     diagnosis.total_ms += problem.total_ms();
     diagnosis.calls += logged.calls;
   }
   diagnosis.search = searches.cost();
   std::ranges::sort(diagnosis.problems, {},
-                    [](const ProblemDiagnosis& p) { return std::tuple(p.solutions.empty(), -p.total_ms(), p.logged); });
+                    [](const ProblemDiagnosis& p) { return std::pair(-p.total_ms(), p.logged); });
   AddChanges(ranker, limits, diagnosis);
 
   if (log.warnings.empty() || !ranker.catalogue_info(Operation::kConvolution).has_miopen_files) return diagnosis;

@@ -22,9 +22,10 @@ inline constexpr std::array<std::string_view, 5> kRecordNames = {"user-db", "sys
 // The solver that MIOpen's search chose, beside firstpick's pick.
 struct Choice {
   const Solver* solver = nullptr;
+  Solution pick;                  // as it was without the log's times
   double time_ms = 0;             // as MIOpen measured it
   std::optional<double> pick_ms;  // MIOpen's time for the pick, if it timed that too
-  // The chosen solver's time over the pick's: measured if both were, and else as both are estimated.
+  // The chosen solver's time over the pick's: measured if both were, and else the more cautious of two estimates.
   double slowdown = 1;
 };
 
@@ -35,19 +36,26 @@ inline constexpr std::array<std::string_view, 3> kBoundNames = {"arithmetic", "m
 struct ProblemDiagnosis {
   // A problem that was only ever asked about counts as run once.
   double weight() const { return static_cast<double>(std::max<int64_t>(logged->calls, 1)); }
-  double total_ms() const { return solutions.empty() ? 0 : weight() * solutions.front().time_ms; }
-  double roofline_share() const { return solutions.empty() ? 0 : roofline_ms / solutions.front().time_ms; }
+  // Of one call: as the log has it, or else with the pick. 0 if there is neither.
+  double time_ms() const {
+    if (logged->tuned) return logged->tuned->time_ms;
+    return choice ? choice->time_ms : solutions.empty() ? 0 : solutions.front().time_ms;
+  }
+  bool IsTimedInLog() const { return logged->tuned || choice; }
+  double total_ms() const { return weight() * time_ms(); }
+  double roofline_share() const { return time_ms() > 0 ? roofline_ms / time_ms() : 0; }
 
   const LoggedProblem* logged = nullptr;
-  std::vector<Solution> solutions = {};  // within the caller's limits
+  std::vector<Solution> solutions = {};  // within the caller's limits, and with the times that the log has
   Record record = Record::kMissing;
-  bool searches = false;             // MIOpen times solvers at its first call
-  bool naive_only = false;           // whatever the limits
-  bool confident = false;            // see IsConfident
-  std::vector<Change> changes = {};  // those with a large gain, the best first
-  double search_ms = 0;              // spent timing solvers
+  bool searches = false;                  // MIOpen times solvers at its first call
+  bool naive_only = false;                // whatever the limits
+  bool confident = false;                 // see IsConfident
+  std::vector<Change> changes = {};       // those with a large gain for its whole layer, the best first
+  std::optional<Change> experiment = {};  // tiles, where they may be a large gain and the estimates cannot tell
+  double search_ms = 0;                   // spent timing solvers
   std::optional<Choice> choice = {};
-  double times_roofline = 0;  // of the chosen solver, or else of the pick
+  double times_roofline = 0;
   double roofline_ms = 0;
   Bound bound = Bound::kArithmetic;
 };
@@ -70,7 +78,7 @@ struct WarningDiagnosis {
   double lost_ms = 0;                         // over all calls
 };
 
-// The workload's time if a change were made to every problem that it applies to, for better or worse.
+// The workload's time with a change: a layout or a type for every problem, and any other for the layers that gain.
 struct WholeChange {
   std::string name;
   double total_ms = 0;
@@ -82,7 +90,7 @@ struct Diagnosis {
 
   std::vector<ProblemDiagnosis> problems;  // the most time first
   std::vector<WarningDiagnosis> warnings;  // by verdict, then the most time lost first
-  std::vector<WholeChange> changes;        // those with a large gain on some problem, the best first
+  std::vector<WholeChange> changes;        // those that surely gain, the best first
   double total_ms = 0;
   int64_t calls = 0;
   SearchCost search;

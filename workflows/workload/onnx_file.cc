@@ -2,6 +2,7 @@
 
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +19,7 @@ namespace {
 
 constexpr size_t kMostBytes = INT32_MAX;  // of any protocol buffer
 constexpr size_t kMostLayersNamed = 8;
+constexpr int kNoMemory = 4;  // the reader's status
 
 absl::StatusOr<std::string> FindReader() {
   std::error_code error;
@@ -29,38 +31,46 @@ absl::StatusOr<std::string> FindReader() {
       absl::StrFormat("firstpick-read-onnx is neither in %s nor in ../lib/firstpick", own.string()));
 }
 
-// The source may be packed, or a pipe.
-absl::Status CopyTo(TextSource& source, const FileDescriptor& copy) {
+// The source may be packed, or a pipe. A reader that has stopped says why itself.
+absl::Status Feed(TextSource& source, FileDescriptor reader) {
   for (size_t total = 0;;) {
     FP_ASSIGN_OR_RETURN(const std::string_view bytes, source.Next());
-    if (bytes.empty())
-      return lseek(copy.get(), 0, SEEK_SET) == 0 ? absl::OkStatus() : SystemError(source.path(), "copy");
     total += bytes.size();
     if (std::max(total, static_cast<size_t>(source.bytes().file_bytes())) > kMostBytes) {
       return BadInput("%s: an ONNX file has at most 2 GiB", source.path());
     }
-    if (write(copy.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) return SystemError(source.path(), "copy");
+    if (bytes.empty() || send(reader.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL) < 0) return absl::OkStatus();
   }
 }
 
 absl::StatusOr<std::string> RunReader(TextSource& source, std::vector<std::string> words) {
   FP_ASSIGN_OR_RETURN(const std::string reader, FindReader());
-  const FileDescriptor input(memfd_create("model", MFD_CLOEXEC)), output(memfd_create("layers", MFD_CLOEXEC));
-  FP_RETURN_IF_ERROR(CopyTo(source, input));
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return SystemError(reader, "connect to");
+  FileDescriptor own_end(ends[0]);
+  std::optional<FileDescriptor> input(ends[1]);
+  const FileDescriptor output(memfd_create("layers", MFD_CLOEXEC));
   words.insert(words.begin(), reader);
   std::vector<char*> arguments(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, input->get(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
   pid_t child = 0;
   const int error = posix_spawn(&child, reader.c_str(), &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return SystemError(reader, "run", error);
+  input.reset();
+  const absl::Status fed = Feed(source, std::move(own_end));
   int status = 0;
   if (waitpid(child, &status, 0) != child) return SystemError(reader, "wait for");
+  FP_RETURN_IF_ERROR(fed);
+  // The kernel kills what it has no memory for.
+  if (WIFEXITED(status) ? WEXITSTATUS(status) == kNoMemory : WTERMSIG(status) == SIGKILL) {
+    return TooLargeForMemory(source.path());
+  }
   if (!WIFEXITED(status)) return BadInput("%s: libonnx failed on it, so it is probably damaged", source.path());
 
   FP_ASSIGN_OR_RETURN(std::string text, ReadFile(absl::StrFormat("/proc/self/fd/%d", output.get()), kMostBytes));

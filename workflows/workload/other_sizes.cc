@@ -14,9 +14,26 @@ int64_t Scaled(int64_t value, int64_t from, int64_t to) {
   return CeilDiv(CheckedProduct({value, to}).value_or(0), from);
 }
 
+// Each padding that is the same on every axis, as frameworks have it. MIOpen never looks up the wrong ones.
+void AddOutputPaddings(Log& log) {
+  constexpr int64_t kMostPadding = 7;
+  std::set<std::string> keys;
+  for (const LoggedProblem& logged : log.problems) keys.insert(FormatKey(logged.problem));
+  for (size_t i = 0, count = log.problems.size(); i < count; ++i) {
+    if (!log.problems[i].lacks_output_padding) continue;
+    const auto bare = std::get<Convolution>(log.problems[i].problem);
+    for (int64_t padding = 1; padding <= kMostPadding; ++padding) {
+      Convolution p = bare;
+      for (const auto axis : {&Extent::d, &Extent::h, &Extent::w}) p.in.*axis += padding < p.stride.*axis ? padding : 0;
+      if (Validate(p).ok() && keys.insert(FormatKey(p)).second) log.problems.push_back({.problem = p, .finds = 1});
+    }
+  }
+}
+
 }  // namespace
 
 void AddOtherSizes(Log& log, std::span<const Extent> sizes, std::span<const int64_t> batches) {
+  AddOutputPaddings(log);
   if (sizes.empty() && batches.empty()) return;
   std::vector<Convolution> layers;
   std::set<std::string> keys;

@@ -18,14 +18,13 @@ constexpr double kCompileForProblemMs = 2000;
 
 }  // namespace
 
-SearchHabits SearchHabits::Of(std::string_view find_mode, std::optional<Version> version, int patch) {
+SearchHabits SearchHabits::Of(std::string_view find_mode, Version version, int patch) {
   const auto is = [&](std::string_view name, std::string_view number) {
     return ToUpper(find_mode) == name || find_mode == number;
   };
   SearchHabits habits{is("NORMAL", "1"), is("FAST", "2"), is("NORMAL", "1") || is("HYBRID", "3")};
-  if (!version) return habits;
-  habits.skips_naive = std::pair(*version, patch) >= std::pair(Version{3, 5}, 2);
-  habits.stops_slow_solvers = *version < Version{3, 5};
+  habits.skips_naive = std::pair(version, patch) >= std::pair(Version{3, 5}, 2);
+  habits.stops_slow_solvers = version < Version{3, 5};
   return habits;
 }
 
@@ -39,6 +38,7 @@ double SearchEstimator::Add(const LoggedProblem& logged, const Ranking& solution
         std::ranges::find_if(logged.timed, [&](const LoggedTime& t) { return solver.IsCalled(t.solver); });
     const bool passed_over = (solver.needs_compile && !habits_.tries_every_solver) ||
                              (IsNaive(solver) && habits_.skips_naive && solutions.size() > 1);
+    if (passed_over && IsNaive(solver) && logged.timed.empty()) cost_.spared_naive_ms += kMostRuns * solution.time_ms;
     if (timed == logged.timed.end() && (passed_over || !logged.timed.empty())) continue;
 
     const double run_ms = timed != logged.timed.end() ? timed->time_ms : solution.time_ms;

@@ -1,4 +1,4 @@
-// What MIOpen's search for the fastest solver costs. docs/workloads.md gives the method.
+// What MIOpen's search for the fastest solver costs. docs/reports.md gives the method.
 #pragma once
 
 #include <set>
@@ -12,8 +12,8 @@ namespace firstpick::workload {
 
 // How the logged MIOpen searches.
 struct SearchHabits {
-  // `find_mode` is a name or number of MIOPEN_FIND_MODE, or empty. Without a version, the naive solver is timed.
-  static SearchHabits Of(std::string_view find_mode, std::optional<Version> version, int patch);
+  // `find_mode` is a name or number of MIOPEN_FIND_MODE, or empty.
+  static SearchHabits Of(std::string_view find_mode, Version version, int patch);
 
   bool ignores_records = false;
   bool guesses = false;             // in place of a search
@@ -28,6 +28,7 @@ struct SearchCost {
   double timing_ms = 0;
   double compiling_ms = 0;
   double needless_naive_ms = 0;  // of the timing: on the naive solver where another is faster
+  double spared_naive_ms = 0;    // what a MIOpen that does not skip the naive solver would spend on it
 };
 
 bool IsNaive(const Solver& solver);

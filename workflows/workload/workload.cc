@@ -5,6 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/blas/blas_line.h"
 #include "engine/io/file.h"
 #include "engine/miopen/db_files.h"
 #include "engine/miopen/driver_newer_flags.h"
@@ -139,6 +140,28 @@ void DescribeLibrary(const Log& log, const std::optional<Build>& build, Options&
   if (log.hip_version >= oldest && log.hip_version <= newest) library.rocm = log.hip_version;
 }
 
+void SettleFp8(const Device& device, Log& log) {
+  const auto rate = [&](DataType type) { return device.matrix_flops[static_cast<size_t>(type)]; };
+  const bool fnuz = rate(DataType::kFp8Fnuz) > rate(DataType::kFp8);
+  for (LoggedProblem& logged : log.problems) {
+    if (!logged.has_devices_fp8) continue;
+    Gemm& p = std::get<Gemm>(logged.problem);
+    const GemmTypes types = p.types();
+    p.type = InFp8Format(types.a, fnuz);
+    p.b_type = InFp8Format(types.b, fnuz);
+    p.c_type = InFp8Format(types.c, fnuz);
+  }
+}
+
+// What was measured on one architecture says nothing of another.
+void DropForeignTimes(const Device& device, const DeviceTable& devices, const Notify& notify, Log& log) {
+  const absl::StatusOr<Device> logged_on = devices.Find(log.device.empty() ? log.file_base : log.device);
+  if (!logged_on.ok() || logged_on->architecture == device.architecture) return;
+  bool dropped = false;
+  for (LoggedProblem& logged : log.problems) dropped |= logged.ForgetTimes();
+  if (dropped) notify(absl::StrFormat("%s: its times count only for %s", log.path, logged_on->architecture));
+}
+
 absl::Status NoProblem(const Log& log) {
   if (log.unreadable.count > 0)
     return BadInput("%s:%d: %s", log.path, log.unreadable.first_lines.front(), log.first_fault);
@@ -192,6 +215,8 @@ absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const Work
       FindWitnesses({{request.export_folder}, options.databases, environment.UserDbFolders()}, devices);
   FP_ASSIGN_OR_RETURN(const Device device, ChooseDevice(log, options, devices, witnesses, notify));
   options.device = device.ExactName();
+  SettleFp8(device, log);
+  DropForeignTimes(device, devices, notify, log);
 
   std::optional<Version> version;
   if (choices.version_is_given) {
@@ -217,9 +242,10 @@ absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const Work
 
   FP_ASSIGN_OR_RETURN(Ranker ranker, workflows::OpenRanker(options, notify));
   FP_RETURN_IF_ERROR(workflows::CheckLimits(choices.limits, ranker));
+  // The newest rules stand in for a version that is unknown, and so do its habits.
   const SearchHabits habits =
-      SearchHabits::Of(log.find_mode.empty() ? environment.Text("MIOPEN_FIND_MODE") : log.find_mode, version,
-                       options.miopen_build.patch.value_or(0));
+      SearchHabits::Of(log.find_mode.empty() ? environment.Text("MIOPEN_FIND_MODE") : log.find_mode,
+                       version.value_or(options.miopen_version), options.miopen_build.patch.value_or(0));
   std::string file_base = ChooseFileBase(log, device, devices, witnesses);
   auto work = std::make_unique<Workload>(Workload{std::move(log), std::move(ranker), choices.limits, habits,
                                                   version.has_value(), std::move(file_base), std::move(build)});

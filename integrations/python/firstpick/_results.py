@@ -60,7 +60,7 @@ class Explanation:
     device: str
     solvers: list[SolverTrace]
     text: str
-    """As `firstpick explain` prints it."""
+    """As `firstpick explain --all` prints it."""
 
     def __str__(self) -> str:
         return self.text
