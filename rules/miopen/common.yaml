@@ -53,6 +53,10 @@ define:
   strides_fit_int32: max(c * in_pixels, k * out_pixels, c_per_group * filter_taps) < 2^31
   elements_fit_int32: max(x_elements, y_elements, w_elements) < 2^31
 
+  # By ROCm 7.2, MIOpen had opened its older direct solvers to the Vega APUs, and closed multipass Winograd to them.
+  vega_apu: arch in [gfx909, gfx90c]
+  vega_apu_from_rocm_7_2: not vega_apu or build.newest_rocm >= v7.2
+
   aligned(bytes): round_up(bytes, 256)
 
   # Milliseconds for `work` operations at `rate` a second and `bytes` of traffic, whichever takes longer.

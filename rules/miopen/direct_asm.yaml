@@ -22,10 +22,11 @@ solvers:
     id: 1
     tunable: true
     algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_ASM_3X3U, MIOPEN_DEBUG_GCN_ASM_KERNELS]
     require:
+      - vega_apu_from_rocm_7_2
       - forward_or_backward_data
       - two_d
       - is_fp32
@@ -47,10 +48,11 @@ solvers:
     id: 2
     tunable: true
     algorithm: Direct
-    architectures: [gfx900, gfx906, gfx908, gfx90a]
+    architectures: [gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_ASM_1X1U, MIOPEN_DEBUG_GCN_ASM_KERNELS]
     require:
+      - vega_apu_from_rocm_7_2
       - forward_or_backward_data
       - two_d
       - fp32_or_fp16
@@ -80,10 +82,11 @@ solvers:
     id: 3
     tunable: true
     algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_ASM_1X1UV2, MIOPEN_DEBUG_GCN_ASM_KERNELS]
     require:
+      - vega_apu_from_rocm_7_2
       - forward_or_backward_data
       - two_d
       - is_fp32
@@ -179,10 +182,11 @@ solvers:
     id: 16
     tunable: true
     algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90c]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_ASM_WRW3X3, MIOPEN_DEBUG_GCN_ASM_KERNELS]
     require:
+      - vega_apu_from_rocm_7_2
       - backward_weights
       - two_d
       - supported_type: is_fp32 or (is_fp16 and arch != gfx803)
@@ -209,10 +213,11 @@ solvers:
     id: 17
     tunable: true
     algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_ASM_WRW1X1, MIOPEN_DEBUG_GCN_ASM_KERNELS]
     require:
+      - vega_apu_from_rocm_7_2
       - backward_weights
       - two_d
       - float_type

@@ -56,12 +56,14 @@ solvers:
     id: 8
     former_name: {name: ConvOclDirectFwd11x11, until: "3.5"}
     algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035,
-                    gfx1036, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153, gfx1200, gfx1201]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c, gfx942, gfx950, gfx1030, gfx1031, gfx1032,
+                    gfx1034, gfx1035, gfx1036, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153,
+                    gfx1200, gfx1201]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_HIP_FWD11X11, MIOPEN_DEBUG_HIP_KERNELS,
                   MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD11X11, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
+      - vega_apu_from_rocm_7_2
       # The port dropped gfx803 and gained the newer architectures.
       - architecture_in_version: if version >= v3.6 then arch != gfx803 else not ocl_newer_architecture
       - forward
@@ -82,10 +84,12 @@ solvers:
     id: 9
     algorithm: Direct
     until: "3.5"
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035,
+                    gfx1036]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_OCL_FWDGEN, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
+      - vega_apu_from_rocm_7_2
       - forward
       - two_d
       - float_type
@@ -106,10 +110,12 @@ solvers:
     undecided: With an even filter size MIOpen refuses the padding mode "same", which a key does not show.
 
   - algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035,
+                    gfx1036]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
+      - vega_apu_from_rocm_7_2
       - forward_or_backward_data
       - two_d
       - float_type
@@ -152,10 +158,11 @@ solvers:
     tunable: true
     algorithm: Direct
     until: "3.5"
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD1X1, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
+      - vega_apu_from_rocm_7_2
       - forward_or_backward_data
       - two_d
       - float_type
@@ -170,10 +177,12 @@ solvers:
 
   - algorithm: Direct
     until: "3.5"
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035,
+                    gfx1036]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_OCL_WRW2, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
+      - vega_apu_from_rocm_7_2
       - backward_weights
       - two_d
       - float_type
@@ -206,11 +215,13 @@ solvers:
     # Only the class is renamed: databases and the API keep the old name (rocm-libraries 6935).
     former_name: {name: ConvOclBwdWrW53, until: "99.0"}
     algorithm: Direct
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035, gfx1036]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c, gfx1030, gfx1031, gfx1032, gfx1034, gfx1035,
+                    gfx1036]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_HIP_WRW53, MIOPEN_DEBUG_HIP_KERNELS,
                   MIOPEN_DEBUG_CONV_DIRECT_OCL_WRW53, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
+      - vega_apu_from_rocm_7_2
       - backward_weights
       - two_d
       - float_type
@@ -239,10 +250,11 @@ solvers:
     id: 25
     algorithm: Direct
     until: "3.5"
-    architectures: [gfx803, gfx900, gfx906, gfx908, gfx90a]
+    architectures: [gfx803, gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
     needs_compile: true
     disabled_by: [MIOPEN_DEBUG_CONV_DIRECT_OCL_WRW1X1, MIOPEN_DEBUG_OPENCL_CONVOLUTIONS]
     require:
+      - vega_apu_from_rocm_7_2
       - backward_weights
       - two_d
       - float_type

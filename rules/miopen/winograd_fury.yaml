@@ -15,12 +15,10 @@ define:
 
   # Fury was rewritten for 3.2. The first kernel ran only on the two largest RDNA 3 chips, with few channels.
   wino_fury_rewritten: version >= v3.2
-  # gfx1103 fails to launch the kernel, and MIOpen has refused it there since a late 3.5.
-  # 3.5 withheld it from every gfx115x until ROCm 7.11.
+  # 3.5 withheld it from every gfx115x until ROCm 7.2.
   wino_fury_device: >-
-    if wino_rdna4 then build.newest_rocm >= v7.2
-    else if version >= v3.5 and arch in [gfx1150, gfx1151, gfx1152, gfx1153] then build.newest_rocm >= v7.11
-    else arch in [gfx1100, gfx1101] or (wino_fury_rewritten and (arch != gfx1103 or version < v3.5))
+    if wino_rdna4 or (version >= v3.5 and arch in [gfx1150, gfx1151, gfx1152, gfx1153]) then build.newest_rocm >= v7.2
+    else arch in [gfx1100, gfx1101] or wino_fury_rewritten
   wino_fury_filter: wino_r <= 3 and wino_s <= 3
   # Each block of 16 output channels needs a compute unit of its own.
   wino_fury_channels: >-
@@ -68,6 +66,8 @@ solvers:
     disabled_by: [MIOPEN_DEBUG_AMD_WINOGRAD_FURY_RXS_F2X3, MIOPEN_DEBUG_GCN_ASM_KERNELS]
     require:
       - device_in_this_version: wino_fury_device
+      - runs_on_gfx1103: arch != gfx1103 or version < v3.5
+        veto: Its launch fails there with an invalid ISA, for which later builds of MIOpen refuse it themselves.
       - runs_on_gfx1151: arch != gfx1151 or version >= v3.5
         veto: It crashed gfx1151, whose driver miscounted its registers, until MIOpen 3.5 withheld it.
       - two_d
@@ -88,7 +88,7 @@ solvers:
       - batch_offsets: wino_batch_offsets_fit
     workspace: wino_fury_bytes
     estimate: wino_fury_ms
-    undecided: Within 3.5.1, RDNA 4 needs ROCm 7.2, and gfx1150 to gfx1153 need 7.11.
+    undecided: Within 3.5.1, RDNA 4 and gfx1150 to gfx1153 need ROCm 7.2.
 
   - name: ConvWinoRageRxS<2-3>
     id: 180

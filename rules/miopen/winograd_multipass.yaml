@@ -41,6 +41,7 @@ solvers:
     architectures: [gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
     needs_compile: false
     require:
+      - vega_apu_before_rocm_7_2: not vega_apu or build.oldest_rocm < v7.2
       - backward_weights
       - two_d
       - float_type

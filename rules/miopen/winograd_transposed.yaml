@@ -174,7 +174,7 @@ solvers:
 
   - algorithm: Winograd
     since: "3.5"
-    architectures: [gfx900, gfx906, gfx908, gfx909, gfx90a, gfx90c]
+    architectures: [gfx900, gfx906, gfx908, gfx90a]
     needs_compile: true
     require:
       - from_rocm_7_13: wino_has_wrappers

@@ -12,7 +12,9 @@
     - {change: -c 4 -k 4 -H 524288 -W 512, workspace: 0}
     - {change: -c 16384 -k 7281, workspace: 0}
     - {change: -H 524287 -W 512, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: forward_or_backward_data, change: -F 4}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: is_fp32, command: convfp16}
@@ -48,7 +50,9 @@
     - {change: -n 65535, workspace: 0}
     - {change: -n 511 -H 256 -W 256, workspace: 0}
     - {change: -c 32768 -k 16383 -H 1 -W 1, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: forward_or_backward_data, change: -F 4}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: fp32_or_fp16, command: convbfp16}
@@ -85,7 +89,9 @@
     - {change: -H 2048 -W 1024 -F 2, workspace: 0}  # the source is now the smaller y
     - {change: -n 1023 -H 256 -W 256, workspace: 0}
     - {change: -c 1446, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: forward_or_backward_data, change: -F 4}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: is_fp32, command: convfp16}
@@ -204,7 +210,9 @@
     - {change: -H 1023 -W 512, workspace: 0}
     - {change: -n 1023 -H 256 -W 256, workspace: 0}
     - {change: -c 8192 -k 7281, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: backward_weights, change: -F 1}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: supported_type, command: convbfp16}
@@ -243,7 +251,9 @@
     - {change: -H 1023 -W 1024, workspace: 0}
     - {change: -n 511 -H 256 -W 256, workspace: 0}
     - {change: -c 32768 -k 16383 -H 1 -W 1, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: backward_weights, change: -F 2}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: float_type, command: convint8}

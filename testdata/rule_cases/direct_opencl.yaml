@@ -9,7 +9,9 @@
     - {device: gfx803, version: "3.5", workspace: 0}
     - {change: -W 3082, workspace: 0}
     - {change: -c 256 -H 4095 -W 2048, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: forward, change: -F 2}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: float_type, command: convint8}
@@ -38,7 +40,9 @@
     - {version: "3.0", change: -y 5 -x 20, workspace: 0}
     - {version: "3.0", change: -y 5 -x 5 -u 3 -v 3, workspace: 0}
     - {change: -c 128 -H 4095 -W 4096, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: forward, change: -F 2}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: float_type, command: convint8}
@@ -76,7 +80,9 @@
     - {change: -c 128 -H 4095 -W 4096, workspace: 0}
     - {solver: ConvHipDirectFwd, version: "3.6", workspace: 0}
     - {solver: ConvOclDirectFwdFused, device: gfx1030, version: "2.20", workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: forward_or_backward_data, change: -F 4}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: float_type, command: convint8}
@@ -110,7 +116,9 @@
     - {workspace: 0}
     - {command: convbfp16, change: -u 3 -v 2 -F 2, workspace: 0}
     - {change: -c 128 -H 4095 -W 4096, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: forward_or_backward_data, change: -F 4}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: float_type, command: convint8}
@@ -148,7 +156,9 @@
     - {change: -n 1 -W 286 -y 2 -x 255 -p 0 -q 0, workspace: 0}
     - {change: -n 96 -c 1024 -k 1024 -y 4 -x 4, workspace: 6442450944}  # 96 filters of 64 MiB
     - {change: -n 1 -c 128 -H 16383 -W 1024, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: backward_weights, change: -F 1}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: float_type, command: convint8}
@@ -192,7 +202,9 @@
     - {change: -H 40 -W 3270, workspace: 0}  # 5 half rows
     - {change: -W 20000 -q 0, workspace: 0}
     - {change: -c 128 -H 16383 -W 1024, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: backward_weights, change: -F 2}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: float_type, command: convint8}
@@ -225,7 +237,9 @@
     - {command: convfp16, change: -k 16 -u 2 -v 2, workspace: 2304}  # 2 * 16 * 6 * 6 * 2
     - {change: -n 16 -u 2 -v 2 -p 1 -q 1, workspace: 0}
     - {change: -c 128 -H 4095 -W 4096, workspace: 0}
+    - {device: gfx90c, rocm: "7.2"}
   reject:
+    - {clause: vega_apu_from_rocm_7_2, device: gfx90c, version: "3.4"}
     - {clause: backward_weights, change: -F 1}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
     - {clause: float_type, command: convint8}

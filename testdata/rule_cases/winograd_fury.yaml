@@ -24,8 +24,8 @@
     - {clause: version, version: "2.20"}
     - {clause: architecture, device: gfx1030}
     - {clause: device_in_this_version, device: gfx1102, version: "3.1"}
-    - {clause: device_in_this_version, device: gfx1103}
-    - {clause: device_in_this_version, device: gfx1150, rocm: "7.2"}
+    - {clause: runs_on_gfx1103, device: gfx1103}
+    - {clause: device_in_this_version, device: gfx1150, rocm: "7.1"}
     - {clause: device_in_this_version, device: gfx1151, version: "3.5.0"}
     - {clause: device_in_this_version, device: gfx1201, rocm: "7.1"}
     - {clause: runs_on_gfx1151, device: gfx1151, version: "3.4"}

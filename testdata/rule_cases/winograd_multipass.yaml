@@ -26,6 +26,7 @@
     - {device: "gfx906:60", change: -n 53 -c 500 -k 500 -H 64 -W 64, workspace: 1989792000}
     - {device: "gfx906:64", change: -n 54 -c 500 -k 500 -H 64 -W 64, workspace: 2026656000}
   reject:
+    - {clause: vega_apu_before_rocm_7_2, device: gfx90c, rocm: "7.2"}
     - {clause: architecture, device: gfx942}
     - {clause: backward_weights, change: -F 1}
     - {clause: two_d, change: --spatial_dim 3 --in_d 4 --fil_d 1}
