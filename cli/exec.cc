@@ -97,6 +97,19 @@ absl::StatusOr<std::string> AsAssignments(const Variables& variables) {
          for_files + "#\n";
 }
 
+// ComfyUI turns MIOpen off on cards newer than RDNA 2, and `exec` would then silently do nothing.
+void NoteComfyUi(char** words) {
+  const char* const enabled = std::getenv("COMFYUI_ENABLE_MIOPEN");
+  if (enabled != nullptr && enabled == std::string_view("1")) return;
+  for (; *words != nullptr; ++words) {
+    const fs::path script = *words;
+    std::error_code error;
+    if (script.filename() != "main.py" || !fs::exists(script.parent_path() / "comfy/model_management.py", error))
+      continue;
+    return PrintNote("on cards newer than RDNA 2, ComfyUI uses MIOpen only if you set COMFYUI_ENABLE_MIOPEN=1");
+  }
+}
+
 absl::StatusOr<Exit> Exec(const ExecFlags& flags) {
   if (std::ranges::count(exec::kPolicies, flags.policy) == 0) {
     return BadInput("--policy: %s; it is predict, verify or wait",
@@ -112,6 +125,7 @@ absl::StatusOr<Exit> Exec(const ExecFlags& flags) {
     Print(text);
     return Exit::kFine;
   }
+  NoteComfyUi(flags.program);
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
   execvp(flags.program[0], flags.program);
   const int error = errno;

@@ -6,7 +6,7 @@
 
 namespace firstpick::plugin {
 
-SharedLibrary::SharedLibrary(std::initializer_list<const char*> names, const char* folder) {
+SharedLibrary::SharedLibrary(std::initializer_list<const char*> names, const std::vector<std::string>& folders) {
   std::string errors;
   const auto open = [&](const std::string& prefix, int flags, bool report) {
     for (const char* name : names) {
@@ -16,13 +16,15 @@ SharedLibrary::SharedLibrary(std::initializer_list<const char*> names, const cha
       const char* const error = dlerror();
       if (!report || error == nullptr) continue;
       // The loader's message says why a library that exists does not load. For a missing one, the name is enough.
-      const bool absent = folder && std::string_view(error).starts_with(name_ + ": cannot open");
+      const bool absent = !folders.empty() && std::string_view(error).starts_with(name_ + ": cannot open");
       errors.append(errors.empty() ? "" : ", ").append(absent ? name : error);
     }
     return false;
   };
-  if (open("", RTLD_NOLOAD, false) || open("", 0, true) || (folder && open(std::string(folder) + "/", 0, false)))
-    return;
+  if (open("", RTLD_NOLOAD, false) || open("", 0, true)) return;
+  for (const std::string& folder : folders) {
+    if (open(folder + "/", 0, false)) return;
+  }
   throw Failure(FP_UNAVAILABLE, "cannot load " + errors);
 }
 

@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 #include <string>
+#include <vector>
 
 namespace firstpick::plugin {
 
@@ -10,8 +11,8 @@ namespace firstpick::plugin {
 class SharedLibrary {
  public:
   // The first of `names` that the process already has, since the caller's buffers belong to that one. Otherwise the
-  // first that loads, from the search path and then from `folder`, if one is given.
-  SharedLibrary(std::initializer_list<const char*> names, const char* folder = nullptr);
+  // first that loads, from the search path and then from `folders`.
+  SharedLibrary(std::initializer_list<const char*> names, const std::vector<std::string>& folders = {});
 
   bool Has(const std::string& symbol) const;
 

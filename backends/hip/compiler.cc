@@ -5,6 +5,7 @@
 #include <memory>
 #include <sstream>
 
+#include "backends/hip/rocm_folders.h"
 #include "backends/kernels/hip_programs.h"
 
 namespace firstpick::hip {
@@ -13,10 +14,10 @@ namespace {
 using plugin::Failure;
 
 SharedLibrary LoadCompiler(Platform platform) {
-  if (platform == Platform::kNvidia) return {{"libnvrtc.so.13", "libnvrtc.so.12"}, "/usr/local/cuda/lib64"};
+  if (platform == Platform::kNvidia) return {{"libnvrtc.so.13", "libnvrtc.so.12"}, {"/usr/local/cuda/lib64"}};
   // Early versions of ROCm 5 have hiprtc inside the runtime.
   if (SharedLibrary runtime = LoadAmdRuntime(); runtime.Has("hiprtcCreateProgram")) return runtime;
-  return {{"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5"}, "/opt/rocm/lib"};
+  return {{"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5"}, plugin::RocmFolders()};
 }
 
 std::string TargetOption(Platform platform, const std::string& architecture) {

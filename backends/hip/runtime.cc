@@ -1,5 +1,7 @@
 #include "backends/hip/runtime.h"
 
+#include "backends/hip/rocm_folders.h"
+
 #include <array>
 #include <string_view>
 
@@ -152,10 +154,10 @@ Calls::Calls(const SharedLibrary& library, Platform platform) {
 }
 
 SharedLibrary LoadAmdRuntime() {
-  return {{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"}, "/opt/rocm/lib"};
+  return {{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"}, plugin::RocmFolders()};
 }
 
-SharedLibrary LoadNvidiaDriver() { return {{"libcuda.so.1"}, "/usr/local/nvidia/lib64"}; }
+SharedLibrary LoadNvidiaDriver() { return {{"libcuda.so.1"}, {"/usr/local/nvidia/lib64"}}; }
 
 std::unique_ptr<Runtime> Runtime::Open(int ordinal) {
   std::string reasons;

@@ -5,8 +5,10 @@
 
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "integrations/miopen/loader.h"
 #include "integrations/miopen/question.h"
@@ -15,6 +17,7 @@ namespace firstpick::exec {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace miopen;  // NOLINT(google-build-using-namespace)
 
 // It holds a little of the device's memory, so it does not stay.
 constexpr int kIdleMs = 10'000;
@@ -23,33 +26,46 @@ class Asker {
  public:
   Asker(const Api& api, fs::path folder) : api_(api), folder_(std::move(folder)) {}
 
-  std::optional<std::vector<uint64_t>> Answer(const Question& question) {
+  std::optional<std::string> Answer(const Question& question) {
     Object& handle = handles_[question.device];
     if (api_.set_device(question.device) != kSuccess) return std::nullopt;
     const bool is_new = handle == nullptr;
     if (is_new && api_.create_with_stream(&handle, nullptr) != kSuccess) return std::nullopt;
     const Descriptors descriptors(api_, question.shape);
-    if (!descriptors.ok()) return std::vector<uint64_t>();
+    if (!descriptors.ok()) return "";
     if (is_new) {
-      List(descriptors.On(handle));
+      ListedSolvers(api_, descriptors.On(handle));
       FindDatabases();
     }
+    if (question.record.front() == 0) return Names(descriptors.On(handle));
     for (const fs::path& database : databases_) {
       std::ofstream(database) << question.record.data();
-      // A stamp in the future makes MIOpen read the file at every lookup.
-      std::ofstream(database.string() + ".time") << INT64_MAX;
+      // Older libraries read the file again if its stamp is in the future, and newer ones if the stamp has changed.
+      std::ofstream(database.string() + ".time") << --stamp_;
     }
-    return List(descriptors.On(handle));
+    std::string reply;
+    for (const uint64_t id : ListedSolvers(api_, descriptors.On(handle))) reply += std::to_string(id) + '\n';
+    return reply;
   }
 
  private:
-  std::vector<uint64_t> List(const Call& call) const {
-    std::array<ListedSolution, kMostSolvers> solutions;
-    size_t count = 0;
-    if (call(api_.of(call.pass).list, solutions.size(), &count, solutions.data()) != kSuccess) count = 0;
-    std::vector<uint64_t> ids;
-    for (size_t i = 0; i < count; ++i) ids.push_back(solutions[i].id);
-    return ids;
+  // No call gives a solver's name, but the workspace query logs it.
+  std::string Names(const Call& call) const {
+    constexpr uint64_t kMostIds = 512;
+    constexpr std::string_view kBeforeName = "] solver_id = ";
+    std::string reply;
+    for (uint64_t id = 1; id < kMostIds; ++id) {
+      if (int algorithm = 0; api_.get_algorithm(id, &algorithm) != kSuccess) continue;
+      std::stringbuf log;
+      std::streambuf* const usual = std::cerr.rdbuf(&log);
+      WorkspaceOf(api_, call, id);
+      std::cerr.rdbuf(usual);
+      const std::string text = log.str();
+      const size_t found = text.find(kBeforeName), start = found + kBeforeName.size();
+      if (found == std::string::npos) continue;
+      reply += std::to_string(id) + ' ' + text.substr(start, text.find_first_of(" ,\n", start) - start) + '\n';
+    }
+    return reply;
   }
 
   // A user database is named for the build, which no call tells. After a lookup its lock file does.
@@ -67,6 +83,7 @@ class Asker {
   fs::path folder_;
   std::map<int, Object> handles_;
   std::set<fs::path> databases_;
+  int64_t stamp_ = INT64_MAX;
 };
 
 void Serve(const char* miopen_path, const std::string& folder) {
@@ -76,6 +93,7 @@ void Serve(const char* miopen_path, const std::string& folder) {
   }
   unsetenv("MIOPEN_DEBUG_DISABLE_FIND_DB");
   setenv("MIOPEN_DEBUG_CONV_IMMED_FALLBACK", "0", 1);
+  setenv("MIOPEN_LOG_LEVEL", "5", 1);
   void* const library = dlopen(miopen_path, RTLD_LAZY);
   if (library == nullptr) return;
   const Api api([&](const char* name) { return PlainDlsym()(library, name); });
@@ -85,10 +103,10 @@ void Serve(const char* miopen_path, const std::string& folder) {
   const auto question = std::make_unique<Question>();
   pollfd input{STDIN_FILENO, POLLIN, 0};
   while (poll(&input, 1, kIdleMs) > 0 && recv(input.fd, question.get(), sizeof(Question), 0) == sizeof(Question)) {
-    std::optional<std::vector<uint64_t>> reply = asker.Answer(*question);
+    std::optional<std::string> reply = asker.Answer(*question);
     if (!reply) return;
-    reply->insert(reply->begin(), reply->size());
-    send(input.fd, reply->data(), reply->size() * sizeof(uint64_t), MSG_NOSIGNAL);
+    reply->insert(0, "\n");
+    send(input.fd, reply->data(), reply->size(), MSG_NOSIGNAL);
   }
 }
 

@@ -1,6 +1,5 @@
 // Find with the run calls that follow it, and immediate mode.
 #include <algorithm>
-#include <atomic>
 
 #include "integrations/miopen/answers.h"
 #include "integrations/miopen/turn.h"
@@ -8,22 +7,18 @@
 namespace firstpick::exec {
 namespace {
 
-std::optional<Algorithm> AlgorithmOf(int number) {
-  for (size_t i = 0; i < kAlgorithmNames.size(); ++i) {
-    if (NumberOf(static_cast<Algorithm>(i)) == number) return static_cast<Algorithm>(i);
-  }
-  return std::nullopt;
-}
-
-// No less than MIOpen asks for, so that its own search can still take over.
+// No less than MIOpen asks for, so that its own search can still take over, unless the answer has served before.
 int WorkspaceSize(const Call& call, size_t* bytes) {
+  size_t wanted = 0;
+  const auto answer = [&](Turn& turn) {
+    const int find_mode = FindModeOf(Miopen(), call.convolution);
+    if (turn.WantsTuning(find_mode)) return false;
+    *bytes = wanted = static_cast<size_t>(turn.plan().Workspace(turn, turn.TermsFor(Way::kFind, find_mode)));
+    return turn.plan().is_recalled();
+  };
+  if (bytes != nullptr && TryToAnswer(call, {}, answer)) return kSuccess;
   const int status = call(Miopen().of(call.pass).workspace, bytes);
-  if (status != kSuccess) return status;
-  TryToAnswer(call, {}, [&](Turn& turn) {
-    const int64_t wanted = turn.plan().WorkspaceToFind(turn, turn.SearchIn(FindModeOf(Miopen(), call.convolution)));
-    *bytes = std::max(*bytes, static_cast<size_t>(wanted));
-    return true;
-  });
+  if (status == kSuccess && bytes != nullptr) *bytes = std::max(*bytes, wanted);
   return status;
 }
 
@@ -31,11 +26,12 @@ int WorkspaceSize(const Call& call, size_t* bytes) {
 int Find(const Call& call, const Buffers& buffers, int most, int* count, FoundAlgorithm* found, bool exhaustive) {
   const auto answer = [&](Turn& turn) {
     *count = 0;
-    for (const Solution& s : turn.Find(buffers.UsableBytes(), FindModeOf(Miopen(), call.convolution), true)) {
+    for (const Offer& o : turn.Find(Way::kFind, buffers.UsableBytes(), FindModeOf(Miopen(), call.convolution))) {
       if (*count == most) break;
-      found[(*count)++] = {NumberOf(s.solver->algorithm), static_cast<float>(s.time_ms),
-                           static_cast<size_t>(s.workspace_bytes)};
+      found[(*count)++] = {NumberOf(o.algorithm), static_cast<float>(o.time_ms),
+                           static_cast<size_t>(o.workspace_bytes)};
     }
+    if (*count > 0) turn.entry().picked_algorithms.insert(found[0].algorithm);
     return *count > 0;
   };
   const bool sound = buffers.HasTensors() && most > 0 && count != nullptr && found != nullptr;
@@ -51,7 +47,9 @@ int Run(const Call& call, const Buffers& buffers, int algorithm, const void* alp
   const auto answer = [&](Turn& turn) {
     ++turn.entry().usage->calls;
     if (turn.entry().passed_on) return false;
-    if (Is(alpha, 1) && Is(beta, 0)) return turn.RunAny(AlgorithmOf(algorithm));
+    if (Is(alpha, 1) && Is(beta, 0)) {
+      return turn.RunAny(turn.entry().picked_algorithms.contains(algorithm) ? std::nullopt : AlgorithmOf(algorithm));
+    }
 
     // Compiling the pick has made it MIOpen's solver for its algorithm. Any other algorithm needs MIOpen's search.
     constexpr int kNotImplemented = 6;
@@ -65,28 +63,27 @@ int Run(const Call& call, const Buffers& buffers, int algorithm, const void* alp
              : MiopenRun(Miopen(), call, buffers, algorithm, alpha, beta);
 }
 
-const Ranking& List(Turn& turn) {
-  const Ranking& list = turn.plan().List(turn);
-  turn.entry().listed |= !list.empty();
-  if (!list.empty()) turn.AwaitRun(list.front().solver->id);
+Offers List(Turn& turn, const Call& call) {
+  const int find_mode = FindModeOf(Miopen(), call.convolution);
+  Offers list = turn.plan().List(turn, turn.TermsFor(Way::kImmediate, find_mode));
   if (list.empty()) Session::Current().PassOn("no solver that firstpick knows works for a problem");
+  if (!list.empty()) turn.entry().picked_ids.insert(list.front().id);
+  for (const Offer& offer : list) turn.entry().listed_ids.insert(offer.id);
   return list;
 }
 
 int CountSolutions(const Call& call, size_t* count) {
-  const auto answer = [&](Turn& turn) { return (*count = List(turn).size()) > 0; };
+  const auto answer = [&](Turn& turn) { return (*count = List(turn, call).size()) > 0; };
   return count != nullptr && TryToAnswer(call, {}, answer) ? kSuccess : call(Miopen().of(call.pass).count, count);
 }
 
 int ListSolutions(const Call& call, size_t most, size_t* count, ListedSolution* solutions) {
   const auto answer = [&](Turn& turn) {
-    const Ranking& list = List(turn);
+    const Offers list = List(turn, call);
     *count = std::min(most, list.size());
-    float ms = 0;
     for (size_t i = 0; i < *count; ++i) {
-      ms = std::max(ms, static_cast<float>(list[i].time_ms));
-      solutions[i] = {ms, static_cast<size_t>(list[i].workspace_bytes), static_cast<uint64_t>(list[i].solver->id),
-                      NumberOf(list[i].solver->algorithm)};
+      solutions[i] = {static_cast<float>(list[i].time_ms), static_cast<size_t>(list[i].workspace_bytes),
+                      static_cast<uint64_t>(list[i].id), NumberOf(list[i].algorithm)};
     }
     return !list.empty();
   };
@@ -95,52 +92,35 @@ int ListSolutions(const Call& call, size_t most, size_t* count, ListedSolution* 
              : call(Miopen().of(call.pass).list, most, count, solutions);
 }
 
-// Whether a solver that firstpick listed in this process has failed.
-std::atomic<bool> has_substitutes = false;
-
-// A solver that the caller chose without firstpick fails as it would have.
-bool IsOurs(Turn& turn, uint64_t id) { return turn.entry().listed && turn.plan().Offered(static_cast<int64_t>(id)); }
-
-// When one of ours fails, the run call takes another in its place.
+// When a solver that firstpick has listed fails, the run call takes another in its place. One that the caller chose
+// without firstpick fails as it would have.
 int CompileSolution(const Call& call, uint64_t id) {
   const auto compile = [&] { return call(Miopen().of(call.pass).compile, id); };
-  const auto answer = [&](Turn& turn) {
-    if (!IsOurs(turn, id)) return false;
-    const auto solver = static_cast<int64_t>(id);
-    if (!turn.plan().HasFailed(solver) && !turn.AwaitRun(solver) && !turn.Check(compile())) {
-      turn.plan().Fail(solver);
-      has_substitutes = true;
-    }
+  const auto answer = [&, solver = static_cast<int64_t>(id)](Turn& turn) {
+    if (!turn.entry().listed_ids.contains(solver)) return false;
+    if (!turn.plan().HasFailed(solver) && !turn.Check(compile())) turn.plan().Fail(turn, solver);
     return true;
   };
   return TryToAnswer(call, {}, answer) ? kSuccess : compile();
 }
 
 int RunImmediately(const Call& call, const Buffers& buffers, uint64_t id) {
-  // While every solver works, no configuration waits and no report wants the calls counted, the problem need not be
-  // looked up.
   std::optional<int> status;
-  if (!has_substitutes && Session::Current().awaited_runs() == 0 && Session::Current().settings().report.empty())
-    status = MiopenRunById(Miopen(), call, buffers, id);
-  if (status == kSuccess) return kSuccess;
-
-  const auto answer = [&](Turn& turn) {
+  const auto answer = [&, solver = static_cast<int64_t>(id)](Turn& turn) {
     ++turn.entry().usage->calls;
     ++turn.entry().usage->immediate_calls;
-    if (!IsOurs(turn, id)) return false;
-    if (!status && !turn.plan().HasFailed(static_cast<int64_t>(id)))
-      status = turn.RunConfigured(static_cast<int64_t>(id));
-    if (status && turn.Check(*status)) return true;
-    has_substitutes = true;
-    return turn.Replace(static_cast<int64_t>(id));
+    if (turn.entry().picked_ids.contains(solver)) return turn.RunAny();
+    if (!turn.entry().listed_ids.contains(solver)) return false;
+    if (!turn.plan().HasFailed(solver)) status = RunById(Miopen(), call, buffers, id);
+    return (status && turn.Check(*status)) || turn.Replace(solver);
   };
   if (buffers.HasTensors() && TryToAnswer(call, buffers, answer)) return kSuccess;
-  return status ? *status : MiopenRunById(Miopen(), call, buffers, id);
+  return status ? *status : RunById(Miopen(), call, buffers, id);
 }
 
 // MIOpen's signatures for one pass.
-template <Direction kPass>
-struct Pass {
+template <Pass kPass>
+struct PassAnswers {
   static std::pair<Call, Buffers> FromFindOrder(Call call, Buffers buffers) {
     OrderAsFindDoes(call, buffers);
     return {call, buffers};
@@ -194,9 +174,9 @@ struct Pass {
 }  // namespace
 
 void AddConvolutionAnswers(Answers& answers) {
-  Pass<Direction::kForward>::AddTo(answers);
-  Pass<Direction::kBackwardData>::AddTo(answers);
-  Pass<Direction::kBackwardWeights>::AddTo(answers);
+  PassAnswers<kForwardPass>::AddTo(answers);
+  PassAnswers<kBackwardDataPass>::AddTo(answers);
+  PassAnswers<kBackwardWeightsPass>::AddTo(answers);
 }
 
 }  // namespace firstpick::exec

@@ -31,7 +31,7 @@ struct NotedOptions {
 struct NotedSolution {
   Shape shape;
   int64_t id = 0;
-  Usage* usage = nullptr;
+  bool is_pick = false;  // and so stands for the pick of the moment
   bool failed = false;
 };
 
@@ -76,7 +76,7 @@ std::optional<Role> RoleOf(int argument_id) {
 }
 
 Buffers BuffersOf(const Shape& shape, const std::array<void*, 3>& tensors, void* workspace, size_t bytes) {
-  const auto [first, second, result] = RolesOf(static_cast<Direction>(shape.pass));
+  const auto [first, second, result] = RolesOf(shape.pass);
   return {tensors[first], tensors[second], tensors[result], workspace, bytes};
 }
 
@@ -84,7 +84,7 @@ int CreateProblem(Object* problem, Object convolution, int direction) {
   const int status = Miopen().create_problem(problem, convolution, direction);
   NotedProblem noted;
   if (status == kSuccess && direction >= 0 && direction <= 2 && Read(Miopen(), convolution, noted.shape.geometry)) {
-    noted.shape.pass = direction;
+    noted.shape.pass = static_cast<Pass>(direction);
     noted.find_mode = FindModeOf(Miopen(), convolution);
     Problems().Change(*problem, [&](NotedProblem& note) { note = noted; });
   }
@@ -161,18 +161,28 @@ int DestroySolution(Object solution) {
   return Miopen().destroy_solution(solution);
 }
 
-bool MakeSolutions(const Shape& shape, const Entry& entry, const Ranking& results, Object* solutions) {
+// A solution that was saved, as MIGraphX does, runs as it is. It is noted so that it has a substitute if it fails.
+int LoadSolution(Object* solution, const char* saved, size_t size) {
+  const int status = Miopen().load_solution(solution, saved, size);
+  if (status != kSuccess) return status;
+  Solutions().Erase(*solution);
+  const std::optional<Shape> shape = ShapeOfSaved({saved, size});
+  if (uint64_t id = 0; shape && Miopen().get_solver_id(*solution, &id) == kSuccess) {
+    Solutions().Change(*solution, [&](NotedSolution& note) { note = {*shape, static_cast<int64_t>(id)}; });
+  }
+  return status;
+}
+
+bool MakeSolutions(const Shape& shape, const Offers& results, int64_t pick, Object* solutions) {
   for (size_t i = 0; i < results.size(); ++i) {
-    const auto config = entry.configs.find(results[i].solver->id);
-    const std::vector<uint8_t> saved =
-        SaveSolution(shape, results[i], config != entry.configs.end() ? config->second.text : "");
-    const Quiet quiet;
-    if (Miopen().load_solution(&solutions[i], reinterpret_cast<const char*>(saved.data()), saved.size()) != kSuccess) {
+    solutions[i] = MakeSolution(Miopen(), shape, results[i]);
+    if (solutions[i] == nullptr) {
       std::for_each(solutions, solutions + i, DestroySolution);
       Session::Current().PassOn("this MIOpen saves the solutions of Find 2.0 in an unknown form");
       return false;
     }
-    Solutions().Change(solutions[i], [&](NotedSolution& note) { note = {shape, results[i].solver->id, entry.usage}; });
+    Solutions().Change(solutions[i],
+                       [&](NotedSolution& note) { note = {shape, results[i].id, results[i].id == pick}; });
   }
   return true;
 }
@@ -186,13 +196,12 @@ bool TryToFind(Object handle, const NotedProblem& problem, const NotedOptions& o
   const Buffers buffers = BuffersOf(problem.shape, options.tensors, options.workspace, options.workspace_bytes);
   const size_t bytes = std::min(options.workspace_limit, options.lends_workspace ? buffers.UsableBytes() : SIZE_MAX);
   const auto answer = [&](Turn& turn) {
-    const bool lent =
-        buffers.HasTensors() &&
-        (options.lends_workspace || turn.plan().WorkspaceToFind(turn, turn.SearchIn(problem.find_mode)) == 0);
-    Ranking results = turn.Find(bytes, problem.find_mode, lent);
+    Offers results = turn.Find(Way::kFind2, bytes, problem.find_mode);
+    if (results.empty()) return false;
+    const int64_t pick = results.front().id;
     results.resize(std::min(results.size(), most));
-    if (options.by_workspace) std::ranges::stable_sort(results, {}, &Solution::workspace_bytes);
-    if (results.empty() || !MakeSolutions(problem.shape, turn.entry(), results, solutions)) return false;
+    if (options.by_workspace) std::ranges::stable_sort(results, {}, &Offer::workspace_bytes);
+    if (!MakeSolutions(problem.shape, results, pick, solutions)) return false;
     if (count != nullptr) *count = results.size();
     return true;
   };
@@ -212,27 +221,31 @@ int RunSolution(Object handle, Object solution, size_t count, const TensorArgume
                 size_t bytes) {
   const auto run = [&] { return Miopen().run_solution(handle, solution, count, arguments, workspace, bytes); };
   const std::optional<NotedSolution> noted = Solutions().Find(solution);
-  if (!noted) return run();
-  ++noted->usage->calls;
-  const int status = noted->failed ? kUnknownError : run();
-  if (status == kSuccess || arguments == nullptr) return status;
-
+  if (!noted || arguments == nullptr) return run();
   std::array<void*, 3> tensors = {};
   for (const TensorArgument& argument : std::span(arguments, count)) {
-    if (RoleOf(argument.id)) tensors[*RoleOf(argument.id)] = argument.buffer;
+    const std::optional<Role> role = RoleOf(argument.id);
+    // An argument may bring a descriptor of its own, and so another problem than the noted one.
+    TensorShape given;
+    if (!role || (argument.descriptor != nullptr &&
+                  !(Read(Miopen(), *argument.descriptor, given) && given == noted->shape.tensors[*role]))) {
+      return run();
+    }
+    tensors[*role] = argument.buffer;
   }
   const Buffers buffers = BuffersOf(noted->shape, tensors, workspace, bytes);
   const Descriptors descriptors(Miopen(), noted->shape);
+  std::optional<int> status;
   const auto answer = [&](Turn& turn) {
-    if (turn.Check(status)) return false;
-    // The fault may be the predicted configuration's alone.
-    const bool has_default = turn.entry().configs.contains(noted->id) && !turn.plan().HasFailed(noted->id);
-    return (has_default && turn.Check(turn.RunConfigured(noted->id))) || turn.Replace(noted->id);
+    ++turn.entry().usage->calls;
+    if (noted->is_pick) return turn.RunAny();
+    if (!noted->failed && turn.Check(*(status = run()))) return true;
+    const bool replaced = turn.Replace(noted->id);
+    Solutions().Change(solution, [&](NotedSolution& note) { note.failed = replaced; });
+    return replaced;
   };
-  const bool replaced =
-      buffers.HasTensors() && descriptors.ok() && TryToAnswer(descriptors.On(handle), buffers, answer);
-  Solutions().Change(solution, [&](NotedSolution& note) { note.failed = replaced; });
-  return replaced ? kSuccess : status;
+  if (buffers.HasTensors() && descriptors.ok() && TryToAnswer(descriptors.On(handle), buffers, answer)) return kSuccess;
+  return status ? *status : run();
 }
 
 }  // namespace
@@ -250,6 +263,7 @@ void AddFind2Answers(Answers& answers) {
   answers.Add("miopenSetFindOptionAttachBinaries", SetAttachBinaries);
   answers.Add("miopenDestroyFindOptions", DestroyOptions);
   answers.Add("miopenFindSolutions", FindSolutions);
+  answers.Add("miopenLoadSolution", LoadSolution);
   answers.Add("miopenRunSolution", RunSolution);
   answers.Add("miopenDestroySolution", DestroySolution);
 }

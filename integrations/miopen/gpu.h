@@ -1,14 +1,17 @@
-// One kind of device in a program's process: its ranker, which learns from each timing, and its memory.
+// One kind of device in a program's process: its memory, and its ranker, which learns from each timing.
 #pragma once
 
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <string>
 
+#include "firstpick/configs.h"
 #include "firstpick/learner.h"
 #include "integrations/miopen/memory.h"
-#include "integrations/miopen/predicted_configs.h"
+#include "integrations/miopen/offer.h"
 
 namespace firstpick::exec {
 
@@ -18,35 +21,54 @@ struct Usage {
   std::atomic<int64_t> immediate_calls = 0;
   std::atomic<int64_t> finds = 0;
   std::atomic<bool> search_avoided = false;
+  std::atomic<int64_t> next_tally = 0;  // in calls
+
+  // These are under the session's mutex.
+  std::array<int64_t, 3> logged = {};  // of the first three
+  bool counted_as_avoided = false;
+  bool is_reported = false;
+  bool is_logged = false;
 };
 
-// Safe to call from many threads.
+// Safe to call from many threads, once Open has succeeded.
 class Gpu {
  public:
-  // It keeps the cost of learning a timing under a millisecond.
-  static constexpr size_t kMostLearnedPerAlgorithm = 1000;
+  using Times = std::map<std::string, double>;  // milliseconds, by solver
 
-  // It first learns the latest of the times that earlier processes have kept.
-  Gpu(Learner learner, Memory::Options options, Options for_configs);
+  Gpu(Device device, Options options, Memory::Options memory)
+      : device_(std::move(device)), options_(std::move(options)), memory_(std::move(memory)) {}
 
-  Ranking Rank(const Problem& problem, const Limits& limits);
-  PredictedConfigs ConfigsFor(const Problem& problem, const Ranking& ranking) {
-    return configs_.For(learner_.ranker(), problem, ranking);
-  }
-
-  const Device& device() const { return learner_.engine().device(); }
+  const Device& device() const { return device_; }
   Memory& memory() { return memory_; }
   const Memory& memory() const { return memory_; }
+
+  // The functions below need a ranker, which a program whose problems all have answers in the Store never does.
+  absl::Status Open();
+  bool is_open() const { return learner_.has_value(); }
+  const Ranker& ranker() const { return learner_->ranker(); }
+  Ranking Rank(const Problem& problem, const Limits& limits);
+  void Learn(const Problem& problem, const Times& times);
+  // By the solver's id, for those that no perf-db has tuned.
+  std::map<int64_t, std::string> PredictConfigs(const Problem& problem, const Ranking& ranking);
+  // Earlier releases kept times and failures in measured/, which is read and left as it is.
+  void ApplyEarlierResults(const Problem& problem, Offers& offers) const;
 
   std::map<std::string, Usage> usage;  // by key, under the session's mutex
 
  private:
-  Memory::Options WithLearning(Memory::Options options);
+  void ReadEarlierResults();
+  Times EarlierTimes(const Problem& problem) const;
+  void LearnKeptTimes();
+
+  const Device device_;
+  const Options options_;
+  Memory memory_;
 
   std::mutex mutex_;
-  Learner learner_;
-  Memory memory_;
-  ConfigSource configs_;
+  std::optional<Learner> learner_;
+  std::optional<absl::StatusOr<ConfigPicker>> without_databases_, picker_;
+  std::optional<FindDb> earlier_times_;
+  std::set<std::string> earlier_failures_;  // "SOLVER KEY"
 };
 
 }  // namespace firstpick::exec

@@ -4,8 +4,8 @@
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <set>
 
+#include "engine/base/text.h"
 #include "engine/db/entry.h"
 #include "engine/miopen/key.h"
 #include "integrations/miopen/process.h"
@@ -15,19 +15,6 @@ namespace {
 
 constexpr int kPatienceMs = 30'000;
 constexpr int kMostFailures = 2;  // in a row
-
-// A library may know a solver by any of its names, and passes over the others.
-std::string RecordOf(const Problem& problem, const Ranking& solutions) {
-  std::string record = FormatKey(problem) + '=';
-  for (const Solution& solution : solutions) {
-    std::set<std::string_view> names(solution.solver->aliases.begin(), solution.solver->aliases.end());
-    names.insert(solution.solver->name);
-    for (const std::string_view name : names)
-      record += FormatEntry({name, 1, 0}, solution.solver->algorithm, problem) + ';';
-  }
-  record.back() = '\n';
-  return record;
-}
 
 }  // namespace
 
@@ -39,25 +26,55 @@ bool Inquiry::Start() {
   return RunProgram(words_, theirs.get());
 }
 
-std::optional<std::vector<uint64_t>> Inquiry::Exchange(const Question& question) {
+std::optional<std::string> Inquiry::Exchange(const Question& question) {
   if (send(socket_->get(), &question, sizeof question, MSG_NOSIGNAL) < 0) return std::nullopt;
   pollfd reply{socket_->get(), POLLIN, 0};
   while (poll(&reply, 1, kPatienceMs) < 0 && errno == EINTR) continue;
-  std::array<uint64_t, kMostSolvers + 1> words = {};
-  if (recv(socket_->get(), words.data(), sizeof words, MSG_DONTWAIT) <= 0) return std::nullopt;
-  return std::vector(words.begin() + 1, words.begin() + 1 + std::min(words[0], kMostSolvers));
+  std::string text(kMostMessageBytes, 0);
+  const ssize_t size = recv(socket_->get(), text.data(), text.size(), MSG_DONTWAIT);
+  return size > 0 ? std::optional(text.substr(1, static_cast<size_t>(size) - 1)) : std::nullopt;
 }
 
-std::optional<std::vector<uint64_t>> Inquiry::Applicable(int device, const Shape& shape, const Problem& problem,
-                                                         const Ranking& solutions) {
+std::optional<std::string> Inquiry::Ask(int device, const miopen::Shape& shape, const std::string& record) {
   const auto question = std::make_unique<Question>(Question{device, shape});
-  RecordOf(problem, solutions).copy(question->record.data(), question->record.size() - 1);
+  record.copy(question->record.data(), question->record.size() - 1);
+  std::optional<std::string> reply = socket_ ? Exchange(*question) : std::nullopt;
+  if (!reply && failures_ < kMostFailures && Start()) reply = Exchange(*question);
+  failures_ = reply ? 0 : failures_ + 1;
+  if (!reply) socket_.reset();
+  return reply;
+}
 
+std::map<int64_t, std::string> Inquiry::Names(int device, const miopen::Shape& shape) {
   const std::lock_guard lock(mutex_);
-  std::optional<std::vector<uint64_t>> ids = socket_ ? Exchange(*question) : std::nullopt;
-  if (!ids && failures_ < kMostFailures && Start()) ids = Exchange(*question);
-  failures_ = ids ? 0 : failures_ + 1;
-  if (!ids) socket_.reset();
+  if (names_) return *names_;
+  names_.emplace();
+  const std::string reply = Ask(device, shape, "").value_or("");
+  for (std::string_view rest = reply; !rest.empty();) {
+    const int64_t id = ParseNumber<int64_t>(TakeUntil(rest, ' ')).value_or(0);
+    names_->emplace(id, TakeUntil(rest, '\n'));
+  }
+  return *names_;
+}
+
+// The library passes over the names that it does not know.
+std::optional<std::vector<uint64_t>> Inquiry::Applicable(int device, const miopen::Shape& shape, const Problem& problem,
+                                                         const std::map<std::string, Algorithm>& solvers) {
+  std::string record = FormatKey(problem) + '=';
+  for (const auto& [name, algorithm] : solvers) {
+    // That pass has no such algorithm, and the library would refuse the whole record.
+    if (algorithm == Algorithm::kFft && std::get<Convolution>(problem).direction == Direction::kBackwardWeights)
+      continue;
+    record += FormatEntry({name, 1, 0}, algorithm, problem) + ';';
+  }
+  record.back() = '\n';
+  const std::lock_guard lock(mutex_);
+  const std::optional<std::string> reply = Ask(device, shape, record);
+  if (!reply) return std::nullopt;
+  std::vector<uint64_t> ids;
+  for (std::string_view rest = *reply; !rest.empty();) {
+    ids.push_back(ParseNumber<uint64_t>(TakeUntil(rest, '\n')).value_or(0));
+  }
   return ids;
 }
 

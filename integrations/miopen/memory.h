@@ -1,76 +1,51 @@
-// What the picker has learned on one device and library: times, searches and failures. All outlive the process.
+// What the plans of one device share: the Store, the solvers under suspicion, and the pause between trials.
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <functional>
-#include <map>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <string>
 
-#include "engine/db/find_db.h"
-#include "engine/device/device.h"
-#include "engine/problem/solution.h"
+#include "engine/select/store.h"
 
 namespace firstpick::exec {
 
 // Safe to call from many threads.
 class Memory {
  public:
-  enum class Standing : uint8_t {
-    kTrusted,
-    kSuspect,     // in this process it has failed on another problem, and worked on none
-    kFailedHere,  // on this problem, in any process of the last day
-  };
-
-  // Every start reads the list of searches, so a longer one is cut to its latest lines.
-  static constexpr size_t kMostSearches = 40'000;
+  using Clock = std::chrono::steady_clock;
 
   struct Options {
-    std::string folder;   // if empty, nothing outlives the process
-    std::string version;  // "3_4_0"
-    std::function<void(const std::string&)> warn;
-    // Held while files are locked. Whoever forks takes it first, so that no child inherits a lock.
-    std::mutex* files = nullptr;
-    std::function<void(const Problem&, const Ranking& timed)> learn = [](const Problem&, const Ranking&) {};
+    select::Store::Options store;
+    std::string build;          // of MIOpen: times from another are only hints
+    std::string circumstances;  // a digest of all else that a choice depends on
   };
 
-  Memory(const Device& device, Options options);
+  explicit Memory(Options options) : options_(std::move(options)), store_(options_.store) {}
 
-  std::optional<double> Measured(const Problem& problem, const Solver& solver) const;
-  void KeepMeasurements(const Problem& problem, const Ranking& timed);
+  select::Store& store() { return store_; }
+  const Options& options() const { return options_; }
 
-  // Whether any process has settled the problem in a search of that width, with or without timing anything.
-  bool WasSearched(const Problem& problem, bool wide) const;
-  void KeepSearch(const Problem& problem, bool wide);
+  // A solver is suspect if this process knows it to have failed on some problem, and has seen it work on none.
+  bool IsSuspect(const std::string& solver) const;
+  void NoteFailure(const std::string& solver);
+  void NoteSuccess(const std::string& solver);
 
-  // A remembered failure that is met again makes its solver suspect, as it did at the time.
-  Standing StandingOf(const Problem& problem, const Solver& solver);
-  bool HasFailures() const;
-  void KeepFailure(const Problem& problem, const Solver& solver);
-  void KeepSuccess(const Solver& solver);
+  // After a trial the program gets several times as long for its own work, of which a refused call does `call_ms`.
+  bool MayTry(double call_ms);
+  void PauseAfter(Clock::duration trial);
 
-  int64_t solvers_timed() const;
-  const std::optional<FindDb>& earlier() const { return earlier_; }
+  std::atomic<int64_t> solvers_timed = 0;
 
  private:
-  void LoadFailures();
-  void LoadSearches();
-  void Append(const std::string& list, const std::string& line) const;
-
-  Options options_;
-  std::string device_;
-  std::string database_;
-  std::string failure_list_;
-  std::string search_list_;
-  std::optional<FindDb> earlier_;
+  const Options options_;
+  select::Store store_;
 
   mutable std::mutex mutex_;
-  std::map<std::string, double> times_ms_;  // by "SOLVER KEY"
-  std::set<std::string> failures_;          // the same
-  std::set<std::string> searches_;          // "narrow KEY" or "wide KEY"
-  std::set<const Solver*> failed_;
-  std::set<const Solver*> worked_;
+  std::set<std::string> failed_, worked_;
+  Clock::time_point end_of_pause_;
 };
 
 }  // namespace firstpick::exec

@@ -57,7 +57,7 @@ const FirstpickAnswer* ListAnswers() {
 extern "C" const FirstpickAnswer* FirstpickStartPicker(void* (*find)(const char*), const char* miopen_path,
                                                        const char* folder) try {
   namespace exec = firstpick::exec;
-  return exec::Session::Start({exec::Api(find), miopen_path, folder}) ? exec::ListAnswers() : nullptr;
+  return exec::Session::Start({firstpick::miopen::Api(find), miopen_path, folder}) ? exec::ListAnswers() : nullptr;
 } catch (const std::exception&) {
   return nullptr;
 }

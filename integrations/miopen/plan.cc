@@ -1,272 +1,340 @@
 #include "integrations/miopen/plan.h"
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
+#include <numeric>
 #include <utility>
 
-#include "engine/rank/confidence.h"
+#include "absl/strings/str_format.h"
+#include "engine/base/text.h"
 
 namespace firstpick::exec {
 namespace {
+
+using Basis = select::Standing::Basis;
 
 // A solver that needs no compilation is nearly as fast within this ratio or this time. A compilation takes a second or
 // more, which a gain of 10 us repays only after 100,000 calls.
 constexpr double kNearlyAsFast = 1.25;
 constexpr double kNegligibleMs = 0.01;
-
-// The least that a rival must promise over the best time so far, if timing it takes a compilation.
-constexpr double kWorthCompilingMs = 0.1;
-
-constexpr int kTimedRuns = 3;
-constexpr double kHopeless = 2;  // times the best so far: one run is then enough
-
+// What each of a problem's first calls may lose, so that a shape which does not come again compiles nothing.
+constexpr double kStarterLossMs = 1;
+// The most workspace that is claimed for solvers which may never run.
+constexpr int64_t kMostSpareBytes = int64_t{256} << 20;
 constexpr size_t kMostListed = 10;  // PyTorch throws on more
 
-bool IsNaive(const Solution& solution) { return solution.solver->name.starts_with("ConvDirectNaive"); }
-
-// MIOpen counts these as needing no compilation, but builds their im2col kernels for the shape.
-bool RearrangesForGemm(const Solution& s) { return s.solver->algorithm == Algorithm::kGemm && s.workspace_bytes > 0; }
-
-void EraseIf(Ranking& list, size_t from, const auto& condition) {
-  list.erase(std::remove_if(list.begin() + std::min(from, list.size()), list.end(), condition), list.end());
+bool WasTimed(const Offer& offer, const select::History& history) {
+  const auto found = history.candidates.find(offer.Label());
+  return offer.timed_before || (found != history.candidates.end() && !found->second.samples_ms.empty());
 }
 
-void MoveToFront(Ranking& list, Solution* solution) { std::rotate(list.begin(), solution, solution + 1); }
-
-void AvoidCompilation(Ranking& list) {
-  if (list.empty() || !list.front().solver->needs_compile || IsMeasured(list.front().source)) return;
-  const double limit_ms = std::max(list.front().time_ms * kNearlyAsFast, list.front().time_ms + kNegligibleMs);
-  Solution* const ready = std::ranges::find_if(list, [](const Solution& s) { return !s.solver->needs_compile; });
-  if (ready != list.end() && ready->time_ms <= limit_ms) MoveToFront(list, ready);
+bool HasTimes(const select::History& history) {
+  return std::ranges::any_of(history.candidates, [](const auto& entry) { return !entry.second.samples_ms.empty(); });
 }
 
-std::optional<double> TimeOne(Library& library, const Solver& solver, double best_ms) {
-  // The first run loads the kernels.
-  if (!library.Compile(solver) || !library.Run(solver)) return std::nullopt;
-  std::optional<double> least;
-  for (int run = 0; run < kTimedRuns && least.value_or(0) <= kHopeless * best_ms; ++run) {
-    const std::optional<double> ms = library.Time(solver);
-    if (!ms) return std::nullopt;
-    least = std::min(*ms, least.value_or(*ms));
-  }
-  return least;
-}
-
-size_t SlotOf(std::optional<Algorithm> algorithm) {
-  return algorithm ? static_cast<size_t>(*algorithm) : kAlgorithmNames.size();
+// One binary serves every problem. The others have a kernel for each tile, or for each shape's copies.
+bool HasOneKernel(const Offer& o) {
+  return !o.needs_compile &&
+         (o.algorithm == Algorithm::kWinograd || (o.algorithm == Algorithm::kGemm && o.workspace_bytes == 0));
 }
 
 }  // namespace
 
-Plan::Plan(const Problem& problem, const Ranking& ranking, const Device& device, Memory& memory, Library& library)
-    : problem_(problem), device_(device), memory_(memory) {
-  if (memory.WasSearched(problem, false)) searched_before_ = Search::kNarrow;
-  if (memory.WasSearched(problem, true)) searched_before_ = Search::kWide;
-  for (const Solution& solution : ranking) {
-    Candidate candidate{solution};
-    candidate.verdict = library.Ask(*solution.solver, candidate.solution.workspace_bytes);
-    if (candidate.verdict == Library::Verdict::kRefused) continue;
-    has_record_ |= IsMeasured(solution.source);
-    timed_before_ |= memory.Measured(problem, *solution.solver).has_value();
-    candidates_.push_back(candidate);
-  }
+Plan::Plan(std::string key, std::string variant, Memory& memory)
+    : task_{std::move(key), memory.options().build, std::move(variant), {}}, memory_(memory) {}
+
+void Plan::Prepare(Library& library, const Terms& terms, int64_t limit) {
+  if (terms == terms_ && limit == limit_ && !order_.empty()) return;
+  terms_ = terms;
+  limit_ = limit;
+  if (selector_ || limit != kAnyWorkspace || !Recall()) Load(library, false);
 }
 
-Plan::Candidate& Plan::CandidateOf(const Solution& solution) {
-  return *std::ranges::find(candidates_, solution.solver, [](const Candidate& c) { return c.solution.solver; });
+// A plan leaves its answer in the Store, so that a later process needs no ranker until a trial is due.
+std::string Plan::NoteName() const {
+  return absl::StrFormat("answer %d%d%d %d", terms_.wide, terms_.defers, terms_.starts_cheap, terms_.credit);
 }
 
-// With the solvers that are still undecided.
-Ranking Plan::Predicted(int64_t workspace_bytes) const {
-  Ranking trusted, suspect, failed_before;
-  for (const Candidate& c : candidates_) {
-    if (c.failed || c.verdict == Library::Verdict::kRefused || c.solution.workspace_bytes > workspace_bytes) continue;
-    const Memory::Standing standing = memory_.StandingOf(problem_, *c.solution.solver);
-    (standing == Memory::Standing::kFailedHere ? failed_before
-     : standing == Memory::Standing::kSuspect  ? suspect
-                                               : trusted)
-        .push_back(c.solution);
+bool Plan::Recall() {
+  note_ = memory_.store().HistoryOf(task_).candidates[NoteName()].note;
+  std::string_view rest = note_;
+  if (TakeUntil(rest, ' ') != memory_.options().circumstances) return false;
+  due_ = ParseNumber<int64_t>(TakeUntil(rest, ' ')).value_or(0);
+  reserve_ = ParseNumber<int64_t>(TakeUntil(rest, ' ')).value_or(0);
+  spare_ = std::min(reserve_, kMostSpareBytes);
+  on_starter_ = TakeUntil(rest, ' ') == "1";
+  order_ = ParseOffers(rest);
+  return !order_.empty();
+}
+
+// A failure may pass, so an answer that rests on one is not kept.
+void Plan::Remember() {
+  if (!selector_ || limit_ != kAnyWorkspace) return;
+  bool is_sound = failed_.empty() && !cannot_time_;
+  for (size_t i = 0; i < listed_.size(); ++i) {
+    const Basis basis = selector_->standings()[i].basis;
+    is_sound &= basis != Basis::kFailed && basis != Basis::kCrashed && !listed_[i].failed_before &&
+                !memory_.IsSuspect(listed_[i].Label());
   }
-  AvoidCompilation(trusted);
+  std::string note = !is_sound ? ""
+                               : absl::StrFormat("%s %d %d %d %s", memory_.options().circumstances, due_, reserve_,
+                                                 on_starter_, FormatOffers(order_));
+  if (note == note_) return;
+  note_ = std::move(note);
+  memory_.store().Add(task_, select::Event::Kind::kNoted, NoteName(), note_).IgnoreError();
+}
+
+// The naive solver goes last, unless it has a time. One that is compiled for the one problem must be clearly first.
+Offers Plan::Fitting(const select::History& history) const {
+  Offers offers = *surveyed_;
+  std::erase_if(offers, [&](const Offer& o) { return o.workspace_bytes > limit_ || failed_.contains(o.Label()); });
+  const auto is_known = [&](const Offer& o) { return o.recorded || WasTimed(o, history); };
+  std::ranges::stable_partition(offers, [&](const Offer& o) { return !o.IsNaive() || o.recorded || o.timed_before; });
+  if (offers.empty()) return offers;
+  const double near_ms = std::max(offers.front().time_ms * kNearlyAsFast, offers.front().time_ms + kNegligibleMs);
+  const auto ready = std::ranges::find_if(offers, [](const Offer& o) { return !o.needs_compile && !o.IsNaive(); });
+  if (!is_known(offers.front()) && ready != offers.end() && ready->time_ms <= near_ms) {
+    std::rotate(offers.begin(), ready, ready + 1);
+  }
+  const auto is_costly = [&](const Offer& o) { return o.needs_compile && !terms_.wide && !is_known(o); };
+  offers.erase(std::remove_if(offers.begin() + 1, offers.end(), is_costly), offers.end());
+  return offers;
+}
+
+const Offer* Plan::Starter(const Offers& offers, const select::History& history) const {
+  if (!terms_.starts_cheap || !may_start_cheap_ || offers.empty() || HasTimes(history)) return nullptr;
+  const Offer& pick = offers.front();
+  if (pick.recorded || pick.timed_before) return nullptr;
+  const auto cheap = std::ranges::find_if(offers, HasOneKernel);
+  return cheap != offers.end() && cheap->time_ms <= pick.time_ms + kStarterLossMs ? &*cheap : nullptr;
+}
+
+void Plan::Load(Library& library, bool thorough) {
+  const select::History history = memory_.store().HistoryOf(task_);
+  thorough |= HasTimes(history);
+  if (!surveyed_ && !thorough) surveyed_ = library.Survey(false);
+  if (!thorough && !thorough_) {
+    const Offers offers = Fitting(history);
+    const Offer* const starter = Starter(offers, history);
+    const Offer* const first = starter != nullptr || offers.empty() ? starter : &offers.front();
+    thorough = first == nullptr || !first->confirmed || (first->IsNaive() && !first->recorded) || !failed_.empty();
+  }
+  if (thorough && !std::exchange(thorough_, true)) surveyed_ = library.Survey(true);
+
+  listed_ = Fitting(history);
+  const Offer* const starter = Starter(listed_, history);
+  const std::string starter_label = starter != nullptr ? starter->Label() : "";
+  std::erase_if(listed_, [](const Offer& o) { return !o.confirmed; });
+  std::vector<select::Candidate> candidates;
+  for (const Offer& offer : listed_) {
+    candidates.push_back({offer.Label(), {}, select::Estimate{offer.time_ms, offer.spread}});
+    if (offer.workspace_bytes <= kMostSpareBytes) spare_ = std::max(spare_, offer.workspace_bytes);
+  }
+  const bool time_rivals = (terms_.defers || terms_.credit > 0) && !FollowsRecord();
+  selector_.emplace(task_, select::InOrderAndAllTimed(std::move(candidates)), memory_.store(),
+                    select::Policy{.time_rivals = time_rivals});
+  Arrange();
+  const auto first = std::ranges::find(order_, starter_label, &Offer::Label);
+  on_starter_ = first != order_.end() && first != order_.begin() && !memory_.IsSuspect(starter_label) &&
+                !history.candidates.contains(starter_label);
+  if (on_starter_) std::rotate(order_.begin(), first, first + 1);
+}
+
+bool Plan::HasBeatenDefault(size_t candidate) const {
+  const auto usual = std::ranges::find(listed_, listed_[candidate].solver, &Offer::Label);
+  if (usual == listed_.end()) return false;
+  const select::Standing& ours = selector_->standings()[candidate];
+  const select::Standing& theirs = selector_->standings()[static_cast<size_t>(usual - listed_.begin())];
+  return ours.basis == Basis::kTimed && theirs.basis == Basis::kTimed && ours.time_ms < theirs.time_ms;
+}
+
+void Plan::Arrange() {
+  std::vector<size_t> places = FollowsRecord() ? std::vector<size_t>() : selector_->Order();
+  for (size_t i = 0; i < listed_.size(); ++i) {
+    if (std::ranges::count(places, i) == 0) places.push_back(i);
+  }
   // A failure on another problem is no reason to be a hundred times slower on this one.
-  trusted.insert(std::ranges::find_if(trusted, IsNaive), suspect.begin(), suspect.end());
-  trusted.insert(trusted.end(), failed_before.begin(), failed_before.end());
-  return trusted;
+  enum Tier : uint8_t { kTrusted, kSuspect, kUntimedNaive, kFailed };
+  std::array<Offers, kFailed + 1> tiers;
+  for (const size_t i : places) {
+    Offer offer = listed_[i];
+    const select::Standing& standing = selector_->standings()[i];
+    const bool timed = standing.basis == Basis::kTimed;
+    const bool failed = standing.basis == Basis::kFailed || standing.basis == Basis::kCrashed || offer.failed_before;
+    if (!offer.config.empty() && !HasBeatenDefault(i)) continue;
+    if (timed && !FollowsRecord()) offer.time_ms = standing.time_ms;
+    if (standing.basis == Basis::kFailed || offer.failed_before) memory_.NoteFailure(offer.Label());
+    const Tier tier = failed                                                                ? kFailed
+                      : offer.IsNaive() && !timed && !offer.recorded && !offer.timed_before ? kUntimedNaive
+                      : memory_.IsSuspect(offer.Label())                                    ? kSuspect
+                                                                                            : kTrusted;
+    tiers[tier].push_back(std::move(offer));
+  }
+  order_.clear();
+  for (const Offers& tier : tiers) order_.insert(order_.end(), tier.begin(), tier.end());
+  on_starter_ = false;
+
+  const std::vector<select::DueTrial> pending = Pending();
+  const bool may_grow = !thorough_ && !FollowsRecord() && (terms_.defers || terms_.credit > 0);
+  due_ = may_grow ? select::kCallsBeforeTrials : pending.empty() ? kNever : pending.front().calls;
+  const bool contested =
+      may_grow || std::ranges::any_of(pending, [&](const auto& trial) { return !listed_[trial.candidate].IsNaive(); });
+  reserve_ = std::max(BestWorkspace(), contested && terms_.defers ? spare_ : 0);
 }
 
-// The pick and the rivals that are worth timing against it. Estimates move as more is learned, so a later run would
-// find new rivals; it looks for them only in a wider search.
-Ranking Plan::Contenders(Ranking list, Search search) const {
-  if (list.empty()) return list;
-  EraseIf(list, 1, [&](const Solution& rival) {
-    return search <= searched_before_ || IsNaive(rival) || (rival.solver->needs_compile && search != Search::kWide) ||
-           memory_.StandingOf(problem_, *rival.solver) != Memory::Standing::kTrusted;
+std::vector<select::DueTrial> Plan::Pending() const {
+  if (cannot_time_ || FollowsRecord() || (!terms_.defers && terms_.credit == 0)) return {};
+  std::vector<select::DueTrial> pending = select::Schedule(*selector_);
+  std::erase_if(pending, [&](const select::DueTrial& trial) {
+    return listed_[trial.candidate].failed_before || memory_.IsSuspect(listed_[trial.candidate].Label());
   });
-  return ToVerify(list, device_);
+  return pending;
 }
 
-Ranking Plan::Confirmed(Library& library, int64_t workspace_bytes, Search search) {
-  const auto is_undecided = [&](const Solution& s) { return CandidateOf(s).verdict == Library::Verdict::kUndecided; };
-  Ranking list = Predicted(workspace_bytes);
-  const auto matters = [&](const Solution& s) { return is_undecided(s) && memory_.Measured(problem_, *s.solver); };
-  if (!asked_thoroughly_ &&
-      (std::ranges::any_of(Contenders(list, search), is_undecided) || std::ranges::any_of(list, matters))) {
-    asked_thoroughly_ = true;
-    Ranking all;
-    for (const Candidate& candidate : candidates_) all.push_back(candidate.solution);
-    library.AskThoroughly(all);
-    for (Candidate& c : candidates_) {
-      if (c.verdict != Library::Verdict::kUndecided) continue;
-      c.verdict = library.Ask(*c.solution.solver, c.solution.workspace_bytes);
-      if (c.verdict == Library::Verdict::kUndecided) c.verdict = Library::Verdict::kRefused;
-    }
-    list = Predicted(workspace_bytes);
+// Takes one sample, if one is due.
+void Plan::Try(Library& library, int64_t calls) {
+  may_start_cheap_ = false;
+  if (!thorough_ || on_starter_) Load(library, true);
+  const std::vector<select::DueTrial> pending = Pending();
+  if (pending.empty() || pending.front().calls > calls) return Arrange();
+  const size_t candidate = pending.front().candidate;
+  const Offer offer = listed_[candidate];
+  std::optional<double> ms;
+  if (library.Compile(offer)) {
+    const bool is_first = selector_->standings()[candidate].samples == 0;
+    if (is_first) selector_->Starting(candidate);
+    ms = library.Time(offer);
+    if (is_first) selector_->Ended(candidate);
+    memory_.solvers_timed += is_first && ms > 0 ? 1 : 0;
   }
-  EraseIf(list, 0, is_undecided);
-  return list;
+  if (!ms) {
+    failed_.insert(*unreported_.insert(offer.Label()).first);
+    return Load(library, true);
+  }
+  cannot_time_ = *ms <= 0;
+  if (!cannot_time_) selector_->Timed(candidate, *ms);
+  memory_.NoteSuccess(offer.Label());
+  Arrange();
 }
 
-// What was timed here decides, once the predicted pick is among it. The naive solver competes with its estimate.
-Ranking Plan::WithMeasurements(Ranking list) const {
-  if (list.empty() || IsMeasured(list.front().source)) return list;
-  Ranking timed, rest;
-  for (Solution solution : list) {
-    const bool is_pick = timed.empty() && rest.empty();
-    const bool trusted = is_pick || memory_.StandingOf(problem_, *solution.solver) != Memory::Standing::kFailedHere;
-    const std::optional<double> ms = trusted ? memory_.Measured(problem_, *solution.solver) : std::nullopt;
-    if (is_pick && !ms && !IsNaive(solution)) {
-      if (!timed_before_ || searched_before_ == Search::kNone) return list;
-      solution.time_ms = solution.time_high_ms;  // a newcomer must surely beat what an earlier search found
-    }
-    if (ms) solution.time_ms = *ms, solution.source = Source::kUserDb;
-    (ms || is_pick ? timed : rest).push_back(solution);
+void Plan::TryAtRun(Library& library) {
+  if (!library.MayWait()) {
+    // A captured graph keeps its solver for good.
+    if (on_starter_ && std::exchange(may_start_cheap_, false)) Load(library, false);
+    return;
   }
-  std::ranges::stable_sort(timed, {}, &Solution::time_ms);
-  timed.insert(timed.end(), rest.begin(), rest.end());
-  return timed;
-}
-
-// False if one fails, which may leave other contenders.
-bool Plan::TimeAll(Library& library, Ranking contenders, Search search) {
-  const Solver* const pick = contenders.front().solver;
-  const auto is_costly = [&](const Solution& s) {
-    return search == Search::kNarrow && s.solver != pick && RearrangesForGemm(s);
-  };
-  std::ranges::stable_partition(contenders, std::not_fn(is_costly));
-  Ranking timed;
-  double best_ms = HUGE_VAL;
-  bool all_work = true;
-  for (Solution solution : contenders) {
-    if (IsNaive(solution)) continue;
-    std::optional<double> ms = memory_.Measured(problem_, *solution.solver);
-    if (!ms && is_costly(solution) && solution.time_ms + kWorthCompilingMs > best_ms) continue;
-    if (!ms) {
-      ms = TimeOne(library, *solution.solver, best_ms);
-      if (!ms) {
-        Fail(solution.solver->id);
-        all_work = false;
-        break;
-      }
-      solution.time_ms = *ms;
-      if (*ms > 0) timed.push_back(solution);
-    }
-    best_ms = std::min(best_ms, *ms);
+  if (calls_ <= 1 && terms_.credit > 0) {
+    while (due_ <= terms_.credit) Try(library, terms_.credit);
+    return Remember();
   }
-  if (!timed.empty()) memory_.KeepMeasurements(problem_, timed);
-  return all_work;
+  if (!terms_.defers || calls_ < due_ || order_.empty() || !memory_.MayTry(order_.front().time_ms)) return;
+  const bool was_recalled = is_recalled();
+  const std::string pick = order_.front().Label();
+  const Memory::Clock::time_point start = Memory::Clock::now();
+  Try(library, calls_);
+  memory_.PauseAfter(Memory::Clock::now() - start);
+  if (was_recalled || due_ == kNever || order_.empty() || order_.front().Label() != pick) Remember();
 }
 
 // Failures are kept only now that another solver has shown the problem and the device to be sound.
-void Plan::Choose(const Solution& solution, std::optional<Algorithm> algorithm) {
-  chosen_[SlotOf(algorithm)] = solution;
-  memory_.KeepSuccess(*solution.solver);
-  for (Candidate& c : candidates_) {
-    if (c.failed && !std::exchange(c.failure_kept, true)) memory_.KeepFailure(problem_, *c.solution.solver);
+void Plan::Worked(const Offer& offer) {
+  if (std::exchange(last_worked_, offer.id) != offer.id) memory_.NoteSuccess(offer.Label());
+  if (unreported_.empty()) return;
+  for (const std::string& label : std::exchange(unreported_, {})) {
+    memory_.NoteFailure(label);
+    memory_.store().Add(task_, select::Event::Kind::kFailed, label, "it did not compile or run").IgnoreError();
+    memory_.options().store.warn(label + " failed to compile or run; the next solver takes its place");
   }
+  Remember();
 }
 
-const Ranking& Plan::List(Library& library) {
-  if (listed_) return *listed_;
-  if (memory_.HasFailures() && Find(library, kAnyWorkspace, Search::kNone).empty()) ForgetFailures();
-  Ranking list = WithMeasurements(Confirmed(library, kAnyWorkspace, Search::kNone));
-  // Some callers try every solution that they are given.
-  EraseIf(list, 1, [](const Solution& s) { return s.solver->needs_compile && !IsMeasured(s.source); });
-  // The last place goes to the naive solver, for callers that cannot spare any workspace.
-  size_t place = 0;
-  EraseIf(list, 0, [&](const Solution& s) { return ++place >= kMostListed && !IsNaive(s); });
-  return listed_.emplace(std::move(list));
+Offers Plan::Answer(int64_t workspace_bytes) const {
+  Offers answer;
+  for (const Offer& offer : order_) {
+    // Callers name solvers by their ids, and some try all that they are given.
+    const bool is_extra =
+        std::ranges::count(answer, offer.id, &Offer::id) > 0 || (answer.size() + 1 >= kMostListed && !offer.IsNaive());
+    if (offer.workspace_bytes > workspace_bytes || is_extra) continue;
+    // They may sort by time, too.
+    const double least_ms = answer.empty() ? 0 : answer.back().time_ms;
+    answer.push_back(offer);
+    answer.back().time_ms = std::max(offer.time_ms, least_ms);
+  }
+  if (answer.empty()) return answer;
+  answer.front().workspace_bytes = std::max(answer.front().workspace_bytes, std::min(reserve_, workspace_bytes));
+  return answer;
 }
 
-int64_t Plan::WorkspaceToFind(Library& library, Search search) {
-  const Ranking list = Confirmed(library, kAnyWorkspace, search);
-  int64_t bytes = list.empty() ? 0 : WithMeasurements(list).front().workspace_bytes;
-  for (const Solution& solution : Contenders(list, search)) bytes = std::max(bytes, solution.workspace_bytes);
-  return bytes;
+int64_t Plan::Workspace(Library& library, const Terms& terms) {
+  Prepare(library, terms, kAnyWorkspace);
+  return std::max(reserve_, BestWorkspace());
 }
 
-Ranking Plan::Find(Library& library, int64_t workspace_bytes, Search search) {
-  listed_.reset();
+Offers Plan::List(Library& library, const Terms& terms) {
+  Prepare(library, terms, kAnyWorkspace);
+  Remember();
+  return Answer(kAnyWorkspace);
+}
+
+Offers Plan::Find(Library& library, const Terms& terms, int64_t workspace_bytes, bool has_buffers) {
+  if (workspace_bytes < Workspace(library, terms)) Prepare(library, terms, workspace_bytes);
+  // What the caller lends is what MIOpen asked for, so it serves solvers that no survey has found yet.
+  if (selector_ && workspace_bytes != kAnyWorkspace) {
+    spare_ = std::max(spare_, std::min(workspace_bytes, kMostSpareBytes));
+    if (terms.defers && !thorough_ && due_ != kNever) reserve_ = std::max(reserve_, spare_);
+  }
+  while (has_buffers && due_ <= terms.credit && library.MayWait()) Try(library, terms.credit);
   while (true) {
-    Ranking list = Confirmed(library, workspace_bytes, search);
-    if (list.empty()) return list;
-    if (const Ranking contenders = Contenders(list, search);
-        contenders.size() > 1 && !TimeAll(library, contenders, search)) {
-      continue;
+    Offers answer = Answer(workspace_bytes);
+    if (answer.empty()) return answer;
+    if (library.Compile(answer.front())) {
+      if (!unreported_.empty()) Worked(answer.front());
+      Remember();
+      return answer;
     }
-    list = WithMeasurements(std::move(list));
-    if (library.Compile(*list.front().solver)) {
-      Choose(list.front(), list.front().solver->algorithm);
-      if (search != Search::kNone) memory_.KeepSearch(problem_, search == Search::kWide);
-      return list;
-    }
-    Fail(list.front().solver->id);
+    Fail(library, answer.front().id);
   }
 }
 
-bool Plan::Run(Library& library, std::optional<Algorithm> algorithm, int64_t workspace_bytes) {
-  if (const std::optional<Solution>& chosen = chosen_[SlotOf(algorithm)];
-      chosen && chosen->workspace_bytes <= workspace_bytes) {
-    if (library.Run(*chosen->solver)) return true;
-    Fail(chosen->solver->id);
-  }
+bool Plan::Run(Library& library, int64_t workspace_bytes, std::optional<Algorithm> algorithm) {
+  if (order_.empty()) Prepare(library, terms_, limit_);
+  if (!algorithm && (++calls_ >= due_ || on_starter_ || (calls_ == 1 && due_ <= terms_.credit))) TryAtRun(library);
   while (true) {
-    Ranking list = WithMeasurements(Confirmed(library, workspace_bytes, Search::kNone));
-    if (list.empty()) return false;
+    const auto fits = [&](const Offer& o) { return o.workspace_bytes <= workspace_bytes; };
     // After a failure the algorithm no longer matters: the next of its kind may be the naive solver.
-    if (std::ranges::none_of(candidates_, &Candidate::failed)) {
-      Solution* const asked = std::ranges::find(list, algorithm, [](const Solution& s) { return s.solver->algorithm; });
-      if (asked != list.end()) MoveToFront(list, asked);
-    }
-    if (library.Run(*list.front().solver)) {
-      Choose(list.front(), algorithm);
+    auto next = !algorithm || !failed_.empty()
+                    ? order_.end()
+                    : std::ranges::find_if(order_, [&](const Offer& o) { return fits(o) && o.algorithm == algorithm; });
+    if (next == order_.end()) next = std::ranges::find_if(order_, fits);
+    if (next == order_.end()) return false;
+    if (library.Run(*next)) {
+      Worked(*next);
       return true;
     }
-    Fail(list.front().solver->id);
+    failed_.insert(*unreported_.insert(next->Label()).first);
+    Load(library, false);
   }
-}
-
-bool Plan::Offered(int64_t id) const {
-  return std::ranges::any_of(candidates_, [&](const Candidate& c) {
-    return c.solution.solver->id == id && c.verdict == Library::Verdict::kApplies;
-  });
 }
 
 bool Plan::HasFailed(int64_t id) const {
-  return std::ranges::any_of(candidates_, [&](const Candidate& c) { return c.failed && c.solution.solver->id == id; });
+  return surveyed_ && std::ranges::any_of(*surveyed_, [&](const Offer& o) {
+           return o.id == id && o.config.empty() && failed_.contains(o.solver);
+         });
 }
 
-void Plan::Fail(int64_t id) {
-  for (Candidate& candidate : candidates_) candidate.failed |= candidate.solution.solver->id == id;
-  for (std::optional<Solution>& chosen : chosen_) {
-    if (chosen && chosen->solver->id == id) chosen.reset();
+void Plan::Fail(Library& library, int64_t id) {
+  if (!surveyed_) Load(library, false);
+  for (const Offers* const offers : {&order_, &*surveyed_}) {
+    for (const Offer& offer : *offers) {
+      if (offer.id == id && failed_.insert(offer.Label()).second) unreported_.insert(offer.Label());
+    }
   }
-  listed_.reset();
+  Load(library, false);
 }
 
 void Plan::ForgetFailures() {
-  for (Candidate& candidate : candidates_) candidate.failed = candidate.failure_kept;
-  listed_.reset();
+  failed_.clear();
+  unreported_.clear();
+  order_.clear();
 }
 
 }  // namespace firstpick::exec

@@ -1,93 +1,111 @@
-// The policy: which solver serves one problem, what is timed first, and what follows a failure. docs/stalls.md states
-// it.
+// Puts one problem's calls to a Selector: it makes the library's offers its candidates, runs its pick, and takes its
+// trials as they fall due. docs/stalls.md says what a program sees of that.
 #pragma once
 
-#include <array>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
-#include "engine/device/device.h"
-#include "engine/problem/solution.h"
+#include "engine/select/schedule.h"
 #include "integrations/miopen/memory.h"
+#include "integrations/miopen/offer.h"
 
 namespace firstpick::exec {
 
 // The live library, for one call of the program.
 class Library {
  public:
-  enum class Verdict : uint8_t { kApplies, kRefused, kUndecided };
-
   virtual ~Library() = default;
 
-  // Cheap, and sets `workspace_bytes` if the solver applies.
-  virtual Verdict Ask(const Solver& solver, int64_t& workspace_bytes) = 0;
-  // Costly: after it, Ask decides on these solvers, unless the library cannot be asked.
-  virtual void AskThoroughly(const Ranking& solutions) = 0;
-
-  virtual bool Compile(const Solver& solver) = 0;
-  // These two use the caller's buffers.
-  virtual bool Run(const Solver& solver) = 0;
-  virtual std::optional<double> Time(const Solver& solver) = 0;
+  // What no veto forbids, the best first. A thorough survey is costly, but complete and confirmed.
+  virtual Offers Survey(bool thorough) = 0;
+  virtual bool Compile(const Offer& offer) = 0;
+  // These two use the caller's buffers. A time of 0 says that none can be taken, and nothing that the offer failed.
+  virtual bool Run(const Offer& offer) = 0;
+  virtual std::optional<double> Time(const Offer& offer) = 0;
+  // False while the stream is being captured.
+  virtual bool MayWait() = 0;
 };
 
-// Which solvers a call may time. As in MIOpen, only a wide search compiles kernels for the one problem to try them.
-enum class Search : uint8_t { kNone, kNarrow, kWide };
+// What the policy and the caller allow.
+struct Terms {
+  bool operator==(const Terms&) const = default;
 
-// Not safe for concurrent use. Every list that it gives holds only solvers that the library has confirmed, with the
-// library's workspace, the pick first.
+  bool wide = false;          // as in MIOpen, only a wide search tries solvers that are compiled for the one problem
+  bool defers = false;        // trials fall due at run calls
+  bool starts_cheap = false;  // until then, a solver runs that has little to compile
+  int64_t credit = 0;         // the first call takes the trials that are due after this many
+};
+
+// Not safe for concurrent use. It gives out and runs only offers that the library has confirmed.
 class Plan {
  public:
   static constexpr int64_t kAnyWorkspace = INT64_MAX;
 
-  Plan(const Problem& problem, const Ranking& ranking, const Device& device, Memory& memory, Library& library);
+  Plan(std::string key, std::string variant, Memory& memory);
 
-  // Times nothing. It compiles the pick only where solvers have failed before, since the caller sizes its workspace
-  // for the pick, and a substitute must fit that.
-  const Ranking& List(Library& library);
-  // Enough for Find to choose freely.
-  int64_t WorkspaceToFind(Library& library, Search search);
-  // The pick is compiled. Empty if no solver works.
-  Ranking Find(Library& library, int64_t workspace_bytes, Search search);
+  // Enough for the pick, and within reason for those that may take its place.
+  int64_t Workspace(Library& library, const Terms& terms);
+  // These two give the pick first, with that workspace, and are empty if no solver works. Find compiles the pick.
+  Offers List(Library& library, const Terms& terms);
+  Offers Find(Library& library, const Terms& terms, int64_t workspace_bytes, bool has_buffers);
 
-  // Runs the best solver of the algorithm that fits, or failing that any other. False if none works.
-  bool Run(Library& library, std::optional<Algorithm> algorithm, int64_t workspace_bytes);
+  // Runs the best offer that fits, or with `algorithm` the best of that. False if none works.
+  bool Run(Library& library, int64_t workspace_bytes, std::optional<Algorithm> algorithm = std::nullopt);
 
-  // For callers that name solvers themselves.
-  bool Offered(int64_t id) const;
+  // Whether all that it says so far comes from the note of an earlier plan, so that nothing was ranked.
+  bool is_recalled() const { return !order_.empty() && !selector_; }
+  // Of the best offer that has not failed.
+  int64_t BestWorkspace() const { return order_.empty() ? 0 : order_.front().workspace_bytes; }
   bool HasFailed(int64_t id) const;
-  void Fail(int64_t id);
+  // For a solver that the caller has named.
+  void Fail(Library& library, int64_t id);
   // When nothing at all works the fault is not the solvers'.
   void ForgetFailures();
 
-  bool has_record() const { return has_record_; }
-
  private:
-  struct Candidate {
-    Solution solution;
-    Library::Verdict verdict = Library::Verdict::kUndecided;
-    bool failed = false;
-    bool failure_kept = false;
-  };
+  static constexpr int64_t kNever = INT64_MAX;
 
-  Candidate& CandidateOf(const Solution& solution);
-  Ranking Predicted(int64_t workspace_bytes) const;
-  Ranking Contenders(Ranking list, Search search) const;
-  Ranking Confirmed(Library& library, int64_t workspace_bytes, Search search);
-  Ranking WithMeasurements(Ranking list) const;
-  bool TimeAll(Library& library, Ranking contenders, Search search);
-  void Choose(const Solution& solution, std::optional<Algorithm> algorithm);
+  void Prepare(Library& library, const Terms& terms, int64_t limit);
+  std::string NoteName() const;
+  bool Recall();
+  void Remember();
 
-  Problem problem_;
-  const Device& device_;
+  void Load(Library& library, bool thorough);
+  Offers Fitting(const select::History& history) const;
+  bool FollowsRecord() const { return !listed_.empty() && listed_.front().recorded; }
+  const Offer* Starter(const Offers& offers, const select::History& history) const;
+  bool HasBeatenDefault(size_t candidate) const;
+  void Arrange();
+  std::vector<select::DueTrial> Pending() const;
+
+  void Try(Library& library, int64_t calls);
+  void TryAtRun(Library& library);
+  void Worked(const Offer& offer);
+  Offers Answer(int64_t workspace_bytes) const;
+
+  select::Task task_;
   Memory& memory_;
-  std::vector<Candidate> candidates_;
-  bool has_record_ = false;
-  // By an earlier plan for the problem, of any process.
-  bool timed_before_ = false;
-  Search searched_before_ = Search::kNone;
-  bool asked_thoroughly_ = false;
-  std::optional<Ranking> listed_;
-  std::array<std::optional<Solution>, kAlgorithmNames.size() + 1> chosen_;  // by algorithm, then for any
+  Terms terms_;
+  int64_t limit_ = kAnyWorkspace;
+
+  std::optional<Offers> surveyed_;
+  bool thorough_ = false;
+  Offers listed_;  // the Selector's candidates
+  std::optional<select::Selector> selector_;
+  std::set<std::string> failed_, unreported_;  // by label
+
+  Offers order_;
+  int64_t reserve_ = 0;  // of workspace, for later picks
+  int64_t spare_ = 0;
+  bool on_starter_ = false;
+  bool may_start_cheap_ = true;
+  bool cannot_time_ = false;
+  int64_t calls_ = 0;
+  int64_t due_ = kNever;
+  int64_t last_worked_ = -1;
+  std::string note_;
 };
 
 }  // namespace firstpick::exec

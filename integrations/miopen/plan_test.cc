@@ -3,60 +3,66 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <deque>
 #include <filesystem>
-#include <fstream>
-#include <thread>
-
-#include "engine/device/device_table.h"
-#include "engine/miopen/key.h"
+#include <map>
 
 namespace firstpick::exec {
 namespace {
 
+using testing::Contains;
 using testing::ElementsAre;
 using testing::IsEmpty;
-using Names = std::vector<std::string>;
+using testing::Not;
 
 constexpr const char* kNaive = "ConvDirectNaiveConvFwd";
+constexpr Terms kPredict = {};
+constexpr Terms kVerify = {.defers = true, .starts_cheap = true};
+constexpr int64_t kAny = Plan::kAnyWorkspace;
+// The fake's runs take no time, so each call must stand for enough to end the pause after a trial.
+constexpr double kMs = 20;
 
 // What is predicted of a solver, and how the library behaves for it.
 struct Fake {
   std::string name;
-  double predicted_ms = 1;  // give or take a factor of `spread`
-  double true_ms = 1;
+  double predicted_ms = kMs;
+  double true_ms = kMs;
   int64_t workspace_bytes = 0;
+  Algorithm algorithm = Algorithm::kDirect;
+  std::string config = {};
   bool needs_compile = false;
-  bool applies = true;
-  bool cheap_to_ask = true;
+  bool recorded = false;
+  bool hidden = false;  // from all but a thorough survey
   bool compiles = true;
   bool runs = true;
-  double spread = 2;
-  Source source = Source::kModel;
-  Algorithm algorithm = Algorithm::kDirect;
 };
 
 class PlanTest : public testing::Test, public Library {
  public:
-  Verdict Ask(const Solver& solver, int64_t& workspace_bytes) override {
-    workspace_bytes = FakeOf(solver).workspace_bytes;
-    if (!FakeOf(solver).cheap_to_ask && inquiries_ == 0) return Verdict::kUndecided;
-    return FakeOf(solver).applies ? Verdict::kApplies : Verdict::kRefused;
+  Offers Survey(bool thorough) override {
+    ++(thorough ? thorough_surveys_ : quick_surveys_);
+    Offers offers;
+    for (size_t i = 0; i < fakes_.size(); ++i) {
+      const Fake& f = fakes_[i];
+      if (f.hidden && !thorough) continue;
+      offers.push_back({f.name, static_cast<int64_t>(i), f.algorithm, f.workspace_bytes, f.predicted_ms, f.recorded,
+                        f.config, 0.5, f.needs_compile});
+    }
+    return offers;
   }
-  void AskThoroughly(const Ranking&) override { ++inquiries_; }
-  bool Compile(const Solver& solver) override {
-    compiled_.push_back(solver.name);
-    return FakeOf(solver).compiles;
+  bool Compile(const Offer& offer) override {
+    compiled_.push_back(offer.Label());
+    return FakeOf(offer).compiles;
   }
-  bool Run(const Solver& solver) override {
-    EXPECT_TRUE(FakeOf(solver).applies) << solver.name;
-    last_run_ = solver.name;
-    return FakeOf(solver).compiles && FakeOf(solver).runs;
+  bool Run(const Offer& offer) override {
+    last_run_ = offer.Label();
+    return FakeOf(offer).compiles && FakeOf(offer).runs;
   }
-  std::optional<double> Time(const Solver& solver) override {
-    if (timed_.empty() || timed_.back() != solver.name) timed_.push_back(solver.name);
-    return FakeOf(solver).true_ms;
+  std::optional<double> Time(const Offer& offer) override {
+    timed_.push_back(offer.Label());
+    const double noise = noisy_ == offer.solver && std::ranges::count(timed_, noisy_) == 1 ? 50 : 1;
+    return FakeOf(offer).runs ? std::optional(FakeOf(offer).true_ms * noise) : std::nullopt;
   }
+  bool MayWait() override { return !capturing_; }
 
  protected:
   PlanTest() {
@@ -64,195 +70,176 @@ class PlanTest : public testing::Test, public Library {
     StartProcess();
   }
 
-  void StartProcess() {
-    memory_.emplace(device_, Memory::Options{folder_, "3_4_0", [](const std::string&) {}, &files_});
+  void StartProcess(const std::string& build = "3.4.0", const std::string& circumstances = "same") {
+    memory_.emplace(Memory::Options{{.folder = folder_, .warn = [](const std::string&) {}}, build, circumstances});
     timed_.clear();
     compiled_.clear();
+    quick_surveys_ = thorough_surveys_ = 0;
   }
 
-  void Have(std::vector<Fake> fakes) {
-    fakes_ = std::move(fakes);
-    ranking_.clear();
-    for (const Fake& fake : fakes_) {
-      Solver& solver = solvers_.emplace_back();
-      solver.name = fake.name;
-      solver.id = std::ssize(ranking_);
-      solver.algorithm = fake.algorithm;
-      solver.needs_compile = fake.needs_compile;
-      const double ms = fake.predicted_ms;
-      ranking_.push_back({&solver, ms, ms / fake.spread, ms * fake.spread, 0, fake.source});
-    }
+  // What the last of the calls runs, with the workspace that Find asked for.
+  std::string After(int calls, const Terms& terms, int64_t lent = kAny, const std::string& key = "key") {
+    Plan plan(key, "", *memory_);
+    const Offers found = plan.Find(*this, terms, lent, true);
+    if (found.empty()) return "";
+    for (int i = 0; i < calls; ++i) EXPECT_TRUE(plan.Run(*this, found.front().workspace_bytes));
+    return last_run_;
   }
+  const Fake& FakeOf(const Offer& offer) const { return fakes_.at(static_cast<size_t>(offer.id)); }
 
-  static Problem ProblemOf(int batch) {
-    return *ParseKey("64-56-56-3x3-64-56-56-" + std::to_string(batch) + "-1x1-1x1-1x1-0-NCHW-FP16-F");
-  }
-  Plan MakePlan(int batch = 1) { return {ProblemOf(batch), ranking_, device_, *memory_, *this}; }
-  std::string Pick(Search search, int64_t workspace_bytes = Plan::kAnyWorkspace, int batch = 1) {
-    const Ranking found = MakePlan(batch).Find(*this, workspace_bytes, search);
-    return found.empty() ? "" : found.front().solver->name;
-  }
-  const Fake& FakeOf(const Solver& solver) const { return fakes_[static_cast<size_t>(solver.id)]; }
-
-  const std::string folder_ = testing::TempDir() + "/measured";
-  const Device device_ = *DeviceTable::BuiltIn()->Find("mi300x");
-  std::mutex files_;
+  const std::string folder_ = testing::TempDir() + "/store";
   std::optional<Memory> memory_;
   std::vector<Fake> fakes_;
-  std::deque<Solver> solvers_;
-  Ranking ranking_;
-  int inquiries_ = 0;
-  Names compiled_, timed_;
+  std::string noisy_;
+  bool capturing_ = false;
+  int quick_surveys_ = 0, thorough_surveys_ = 0;
+  std::vector<std::string> compiled_, timed_;
   std::string last_run_;
 };
 
 TEST_F(PlanTest, PredictsWithoutTimingAndCompilesOnlyThePick) {
-  Have({{"A", 1, 5}, {"B", 1.1, 1}});
-  EXPECT_EQ(Pick(Search::kNone), "A");
+  fakes_ = {{"A", 20, 100}, {"B", 22, 20}};
+  EXPECT_EQ(After(1000, kPredict), "A");
   EXPECT_THAT(timed_, IsEmpty());
   EXPECT_THAT(compiled_, ElementsAre("A"));
 }
 
-TEST_F(PlanTest, TheLibraryDecidesWhatAppliesAndItsWorkspace) {
-  Have({{.name = "Refused", .applies = false}, {"Hungry", 2, 2, 4096}, {"Modest", 3}});
-  EXPECT_EQ(Pick(Search::kNone, 4096), "Hungry");
-  EXPECT_EQ(Pick(Search::kNone, 4095), "Modest");
-  EXPECT_EQ(MakePlan().WorkspaceToFind(*this, Search::kNone), 4096);
-}
-
-TEST_F(PlanTest, AsksThoroughlyOnlyAboutASolverThatItWouldUse) {
-  Have({{"A"}, {.name = "Far", .predicted_ms = 100, .cheap_to_ask = false}});
-  EXPECT_EQ(Pick(Search::kNarrow), "A");
-  EXPECT_EQ(MakePlan().List(*this).size(), 1);
-  EXPECT_EQ(inquiries_, 0);
-
-  Have({{.name = "Refused", .applies = false, .cheap_to_ask = false}, {.name = "B", .cheap_to_ask = false}});
-  EXPECT_EQ(Pick(Search::kNone), "B");
-  EXPECT_EQ(inquiries_, 1);
-}
-
-TEST_F(PlanTest, AvoidsACompilationThatGainsLittle) {
-  Have({{.name = "Static", .needs_compile = true}, {"Near", 1.2}});
-  EXPECT_EQ(Pick(Search::kNone), "Near");
-  Have({{.name = "Static", .needs_compile = true}, {"Far", 1.3}});
-  EXPECT_EQ(Pick(Search::kNone), "Static");
-}
-
-TEST_F(PlanTest, TimesTheShortlistOnceForAllProcesses) {
-  Have({{"A", 1, 5}, {"B", 1.1, 2}, {kNaive, 1.2, 0.1}, {"Far", 100, 0.1}});
-  EXPECT_EQ(Pick(Search::kNarrow), "B");
-  EXPECT_THAT(timed_, ElementsAre("A", "B"));
+TEST_F(PlanTest, TimesOnlyAProblemThatRecursAndThenNoMore) {
+  fakes_ = {{"A", 20, 100}, {"B", 22, 20, 4096}};
+  EXPECT_EQ(After(7, kVerify), "A");
+  EXPECT_THAT(timed_, IsEmpty());
+  EXPECT_EQ(thorough_surveys_, 0);
+  EXPECT_EQ(After(5000, kVerify), "B");
   StartProcess();
-  EXPECT_EQ(Pick(Search::kNarrow), "B");
-  EXPECT_EQ(Pick(Search::kNone), "B");
+  EXPECT_EQ(After(1, kVerify), "B");
+  EXPECT_EQ(After(5000, kVerify), "B");
+  EXPECT_THAT(timed_, IsEmpty());
+  EXPECT_EQ(quick_surveys_ + thorough_surveys_, 0);
+}
+
+TEST_F(PlanTest, CreditSettlesAtTheFirstCall) {
+  fakes_ = {{"A", 20, 100}, {"B", 22, 20}};
+  EXPECT_EQ(After(1, {.credit = 64}), "B");
+}
+
+TEST_F(PlanTest, StartsOnACheapSolverUnlessThatLosesMuchOrIsCaptured) {
+  fakes_ = {{"Tiled"}, {"Winograd", 20.5, 30, 0, Algorithm::kWinograd}};
+  EXPECT_EQ(After(7, kVerify), "Winograd");
+  EXPECT_THAT(compiled_, ElementsAre("Winograd"));
+  capturing_ = true;
+  EXPECT_EQ(After(100, kVerify), "Tiled");
+  EXPECT_THAT(timed_, IsEmpty());
+  capturing_ = false;
+  EXPECT_EQ(After(5000, kVerify), "Tiled");
+  fakes_[1].predicted_ms = 22;
+  EXPECT_EQ(After(1, kVerify, kAny, "other"), "Tiled");
+}
+
+TEST_F(PlanTest, FindsWhatTheRulesDoNotKnow) {
+  fakes_ = {{"A"}, {.name = "New", .predicted_ms = 30, .true_ms = 10, .hidden = true}};
+  EXPECT_EQ(After(5000, kVerify), "New");
+  fakes_ = {{.name = "New", .hidden = true}, {kNaive, 400}};
+  EXPECT_EQ(After(1, kPredict, kAny, "other"), "New");
+}
+
+TEST_F(PlanTest, TheNaiveSolverWinsOnlyByBeingTimedAndWaitsItsTurn) {
+  fakes_ = {{kNaive, 10, 10}, {"A"}};
+  EXPECT_EQ(After(1, kVerify), "A");
+  EXPECT_EQ(After(5000, kVerify), kNaive);
+  fakes_ = {{"A"}, {kNaive, 40 * kMs, 40 * kMs}};
+  StartProcess();
+  After(3000, kVerify, kAny, "other");
+  EXPECT_THAT(timed_, Not(Contains(kNaive)));
+}
+
+TEST_F(PlanTest, ANoisyTimeAndAnotherBuildsTimesHeal) {
+  fakes_ = {{"A"}, {"B", 22, 10}};
+  noisy_ = "B";
+  EXPECT_EQ(After(10'000, kVerify), "B");
+  fakes_.push_back({"New", 30, 5});
+  StartProcess("3.5.1");
+  EXPECT_EQ(After(1, kVerify), "B");
+  EXPECT_EQ(After(10'000, kVerify), "New");
+}
+
+TEST_F(PlanTest, AnAnswerHoldsOnlyInItsCircumstances) {
+  fakes_ = {{"A"}, {"B", 30}};
+  EXPECT_EQ(After(1, kVerify), "A");
+  fakes_.erase(fakes_.begin());
+  StartProcess("3.4.0", "other");
+  EXPECT_EQ(After(1, kVerify), "B");
+}
+
+TEST_F(PlanTest, APredictedConfigurationMustBeatTheDefault) {
+  fakes_ = {{"A"}, {.name = "A", .true_ms = 25, .config = "64,2", .hidden = true}};
+  EXPECT_EQ(After(5000, kVerify), "A");
+  fakes_[1].true_ms = 15;
+  EXPECT_EQ(After(5000, kPredict, kAny, "other"), "A");
+  EXPECT_EQ(After(5000, kVerify, kAny, "other"), "A 64,2");
+}
+
+TEST_F(PlanTest, FollowsARecord) {
+  fakes_ = {{.name = "Recorded", .recorded = true}, {"B", 21, 1}};
+  EXPECT_EQ(After(5000, kVerify), "Recorded");
   EXPECT_THAT(timed_, IsEmpty());
 }
 
-TEST_F(PlanTest, TimesNothingWhenConfidentOrRecorded) {
-  Have({{.name = "A", .spread = 1.1}, {.name = "B", .predicted_ms = 1.5, .spread = 1.1}});
-  EXPECT_EQ(Pick(Search::kWide), "A");
-  Have({{.name = "Recorded", .spread = 1, .source = Source::kSystemDb}, {"B", 1.01}});
-  EXPECT_EQ(Pick(Search::kWide), "Recorded");
-  EXPECT_THAT(timed_, IsEmpty());
-}
-
-TEST_F(PlanTest, OnlyAWideSearchCompilesARivalForTheOneProblem) {
-  Have({{"A", 1, 5}, {"Static", 1.1, 1, 0, true}});
-  EXPECT_EQ(Pick(Search::kNarrow), "A");
-  EXPECT_EQ(Pick(Search::kWide), "Static");
-}
-
-TEST_F(PlanTest, TimesIm2colOnlyIfThePickDisappoints) {
-  Have({{"A", 1, 1}, {.name = "Gemm", .predicted_ms = 1.1, .workspace_bytes = 64, .algorithm = Algorithm::kGemm}});
-  EXPECT_EQ(Pick(Search::kNarrow), "A");
-  EXPECT_THAT(timed_, ElementsAre("A"));
-  fakes_[0].true_ms = 5;
-  EXPECT_EQ(Pick(Search::kNarrow, Plan::kAnyWorkspace, 2), "Gemm");
+TEST_F(PlanTest, CompilesForTheOneProblemOnlyAClearPickOrInAWideSearch) {
+  fakes_ = {{.name = "Static", .true_ms = 5, .needs_compile = true}, {"Near", 24}};
+  EXPECT_EQ(After(5000, kVerify), "Near");
+  EXPECT_EQ(After(5000, {.wide = true, .defers = true}), "Static");
+  fakes_[1].predicted_ms = 26;
+  EXPECT_EQ(After(1, kPredict, kAny, "other"), "Static");
 }
 
 TEST_F(PlanTest, TimesUnderALimitDoNotHideTheUnlimitedPick) {
-  Have({{"Hungry", 1, 1, 4096}, {"B", 5, 5}, {"C", 5.1, 4}});
-  EXPECT_EQ(Pick(Search::kNarrow, 0), "C");
-  EXPECT_EQ(Pick(Search::kNone), "Hungry");
+  fakes_ = {{"Hungry", 10, 10, 4096}, {"B", 50, 50}, {"C", 51, 40}};
+  EXPECT_EQ(After(5000, kVerify, 4095), "C");
+  EXPECT_EQ(After(5000, kVerify), "Hungry");
 }
 
-TEST_F(PlanTest, AFailedPickGivesWayAndIsRememberedForADay) {
-  Have({{.name = "Broken", .compiles = false}, {"B", 9}, {kNaive, 99}});
-  EXPECT_EQ(Pick(Search::kNone), "B");
-  EXPECT_EQ(Pick(Search::kNone, Plan::kAnyWorkspace, 2), "B");
-  EXPECT_THAT(compiled_, ElementsAre("Broken", "B", "B"));
-  StartProcess();
-  EXPECT_EQ(Pick(Search::kNone), "B");
-  EXPECT_EQ(Pick(Search::kNone, Plan::kAnyWorkspace, 2), "B");
-  EXPECT_THAT(compiled_, ElementsAre("B", "B"));
-
-  std::ofstream(folder_ + "/gfx942130.HIP.3_4_0_firstpick.failed") << "1000 Broken " << FormatKey(ProblemOf(1)) << '\n';
-  fakes_[0].compiles = true;
-  StartProcess();
-  EXPECT_EQ(Pick(Search::kNone), "Broken");
+TEST_F(PlanTest, AFailedPickGivesWayAndIsRemembered) {
+  fakes_ = {{.name = "Broken", .compiles = false}, {"B", 90}, {kNaive, 990}};
+  for (const int compilations : {1, 0}) {
+    StartProcess();
+    EXPECT_EQ(After(1, kPredict), "B");
+    EXPECT_EQ(After(1, kPredict, kAny, "other"), "B");
+    EXPECT_EQ(std::ranges::count(compiled_, "Broken"), compilations);
+  }
 }
 
 TEST_F(PlanTest, ARunThatFailsGoesToTheNextThatFits) {
-  Have({{.name = "Broken", .runs = false},
-        {"Hungry", 2, 2, 4096},
-        {.name = "C", .predicted_ms = 3, .algorithm = Algorithm::kWinograd},
-        {kNaive, 99}});
-  EXPECT_TRUE(MakePlan().Run(*this, Algorithm::kDirect, 0));
+  fakes_ = {{.name = "Broken", .runs = false},
+            {"Hungry", 30, 30, 4096},
+            {"C", 40, 40, 0, Algorithm::kWinograd},
+            {kNaive, 99}};
+  EXPECT_TRUE(Plan("key", "", *memory_).Run(*this, 0, Algorithm::kDirect));
   EXPECT_EQ(last_run_, "C");
 }
 
 TEST_F(PlanTest, RunsTheAlgorithmThatTheCallerNames) {
-  Have({{"A"}, {.name = "Gemm", .predicted_ms = 9, .algorithm = Algorithm::kGemm}});
-  EXPECT_TRUE(MakePlan().Run(*this, Algorithm::kGemm, 0));
+  fakes_ = {{"A"}, {"Gemm", 90, 90, 0, Algorithm::kGemm}};
+  EXPECT_TRUE(Plan("key", "", *memory_).Run(*this, 0, Algorithm::kGemm));
   EXPECT_EQ(last_run_, "Gemm");
 }
 
 TEST_F(PlanTest, NoSolverIsBlamedWhenAllFail) {
-  Have({{.name = "A", .runs = false}, {.name = "B", .runs = false}});
-  Plan plan = MakePlan();
-  EXPECT_FALSE(plan.Run(*this, std::nullopt, 0));
+  fakes_ = {{.name = "A", .runs = false}, {.name = "B", .runs = false}};
+  Plan plan("key", "", *memory_);
+  EXPECT_FALSE(plan.Run(*this, 0));
   plan.ForgetFailures();
   fakes_[0].runs = fakes_[1].runs = true;
-  EXPECT_TRUE(plan.Run(*this, std::nullopt, 0));
+  EXPECT_TRUE(plan.Run(*this, 0));
   EXPECT_EQ(last_run_, "A");
-  EXPECT_FALSE(std::filesystem::exists(folder_));
+  EXPECT_THAT(memory_->store().Tasks(), IsEmpty());
 }
 
 TEST_F(PlanTest, ListsAtMostTenAndKeepsTheNaiveSolver) {
-  std::vector<Fake> fakes(12, {"A"});
-  fakes.push_back({kNaive, 99});
-  Have(fakes);
-  Plan plan = MakePlan();
-  EXPECT_EQ(plan.List(*this).size(), 10);
-  EXPECT_EQ(plan.List(*this).back().solver->name, kNaive);
-}
-
-TEST_F(PlanTest, ALongListOfSearchesIsCutToTheLatest) {
-  memory_->KeepSearch(ProblemOf(1), false);
-  const std::filesystem::path list = std::filesystem::directory_iterator(folder_)->path();
-  {
-    std::ofstream out(list, std::ios::app);
-    for (size_t i = 0; i < Memory::kMostSearches; ++i) out << i << '\n';
-  }
-  memory_->KeepSearch(ProblemOf(2), false);
-  const uintmax_t bytes = std::filesystem::file_size(list);
-  for (int start = 0; start < 2; ++start) {
-    StartProcess();
-    EXPECT_FALSE(memory_->WasSearched(ProblemOf(1), false));
-    EXPECT_TRUE(memory_->WasSearched(ProblemOf(2), false));
-  }
-  EXPECT_LT(std::filesystem::file_size(list), bytes * 6 / 10);
-}
-
-TEST_F(PlanTest, ThreadsThatKeepTimesLoseNone) {
-  Have({{"A"}});
-  std::vector<std::thread> threads;
-  for (int batch = 1; batch <= 4; ++batch) {
-    threads.emplace_back([this, batch] { memory_->KeepMeasurements(ProblemOf(batch), ranking_); });
-  }
-  for (std::thread& thread : threads) thread.join();
-  StartProcess();
-  for (int batch = 1; batch <= 4; ++batch) EXPECT_EQ(memory_->Measured(ProblemOf(batch), solvers_[0]), 1);
+  for (int i = 0; i < 12; ++i) fakes_.push_back({"A" + std::to_string(i)});
+  fakes_.push_back({kNaive, 99});
+  const Offers listed = Plan("key", "", *memory_).List(*this, kVerify);
+  EXPECT_EQ(listed.size(), 10);
+  EXPECT_EQ(listed.back().solver, kNaive);
 }
 
 }  // namespace

@@ -1,18 +1,19 @@
-// What the picker sends to firstpick-ask-miopen. The reply is a count and that many ids, each a uint64_t.
+// What the picker sends to firstpick-ask-miopen. The reply is a line of text for each solver, after an empty one.
 #pragma once
 
 #include <array>
 
-#include "integrations/miopen/shape.h"
+#include "backends/hip/miopen/descriptors.h"
 
 namespace firstpick::exec {
 
-inline constexpr size_t kMostSolvers = 256;
+inline constexpr size_t kMostMessageBytes = 32768;
 
 struct Question {
   int device = 0;
-  Shape shape;
-  std::array<char, 16384> record = {};  // a find-db line that names the solvers, and a null
+  miopen::Shape shape;
+  // A find-db line and a null, for "ID" of each of its solvers that applies. Without, "ID NAME" of all that there are.
+  std::array<char, kMostMessageBytes> record = {};
 };
 
 }  // namespace firstpick::exec

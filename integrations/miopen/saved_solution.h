@@ -2,15 +2,19 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <optional>
+#include <string_view>
 
-#include "engine/problem/solution.h"
+#include "integrations/miopen/offer.h"
 #include "integrations/miopen/shape.h"
 
 namespace firstpick::exec {
 
-// For miopenLoadSolution, which refuses it if its format has changed. `config` may be empty, and else counts ahead of
-// the perf-dbs.
-std::vector<uint8_t> SaveSolution(const Shape& shape, const Solution& solution, std::string_view config);
+// The caller destroys it. Null if the library refuses it, as it would if its format had changed. The offer's
+// configuration counts ahead of the perf-dbs.
+Object MakeSolution(const Api& api, const Shape& shape, const Offer& offer);
+
+// Nothing unless the bytes are a saved solution of one convolution.
+std::optional<Shape> ShapeOfSaved(std::string_view saved);
 
 }  // namespace firstpick::exec

@@ -10,19 +10,26 @@
 #include <string>
 #include <unordered_map>
 
+#include "integrations/miopen/farewell.h"
 #include "integrations/miopen/gpu.h"
 #include "integrations/miopen/inquiry.h"
 #include "integrations/miopen/plan.h"
+#include "integrations/miopen/shape.h"
 
 namespace firstpick::exec {
+
+enum class Policy : uint8_t { kPredict, kVerify, kWait };  // as kPolicies names them
+
+using OwnedObject = std::unique_ptr<void, int (*)(Object)>;
 
 struct Settings {
   Api api;
   std::string miopen_path;
   std::string folder;  // of firstpick's libraries
   Version version = {};
-  int patch = 0;
-  bool may_time = true;
+  MiopenBuild build = {};
+  std::string build_name = {};  // tells this library from every other
+  Policy policy = Policy::kVerify;
   bool may_configure = true;
   bool may_calibrate = true;
   std::string report = {};  // the page to write at exit
@@ -34,9 +41,13 @@ struct Entry {
   std::optional<Problem> problem;  // nothing if firstpick does not know such shapes
   Usage* usage = nullptr;
   std::optional<Plan> plan;
-  PredictedConfigs configs;
-  bool listed = false;     // by firstpick, in immediate mode
-  bool passed_on = false;  // its Find went to MIOpen, so its runs do too
+  // What firstpick has given out as its pick. A caller that asks for one of these gets the pick of the moment.
+  std::set<int64_t> picked_ids;
+  std::set<int> picked_algorithms;
+  std::set<int64_t> listed_ids;
+  std::set<std::string> loaded;                   // the offers that a trial has run, by label
+  std::map<std::string, OwnedObject> configured;  // solutions with predicted configurations, by label
+  bool passed_on = false;                         // its Find went to MIOpen, so its runs do too
   std::optional<FoundAlgorithm> last_resort;
 };
 
@@ -45,12 +56,10 @@ struct HandleState {
   std::mutex mutex;
   int device = 0;
   bool profiling = false;
-  std::optional<Gpu*> gpu;  // null if it cannot be ranked for
+  std::optional<Gpu*> gpu;                 // null if it cannot be ranked for
+  std::optional<OwnedObject> side_handle;  // on which predicted configurations are built
   std::unordered_map<Shape, Entry, Shape::Hash> entries;
 };
-
-// Writes one line to standard error, if anyone is reading it.
-void Say(std::string_view message);
 
 class Session {
  public:
@@ -62,8 +71,6 @@ class Session {
   const Settings& settings() const { return settings_; }
   const Api& api() const { return settings_.api; }
   Inquiry& inquiry() { return inquiry_; }
-  // How many predicted configurations wait for a run in immediate mode.
-  std::atomic<int64_t>& awaited_runs() { return awaited_runs_; }
 
   // Made on first sight, for the current device.
   HandleState& StateOf(Object handle);
@@ -71,8 +78,11 @@ class Session {
   // With the state's mutex held.
   Entry& EntryOf(HandleState& state, const Shape& shape);
 
-  // Whether the solver's workspace query also checks that it applies. `probe` finds out, once for each solver and pass.
-  bool QueryChecks(int64_t id, Direction pass, const std::function<bool()>& probe);
+  // False, after saying why, if it can have no ranker.
+  bool Open(Gpu& gpu);
+
+  // As QueryChecksSolver, which is asked once for each solver and pass.
+  bool QueryChecks(Object handle, const Shape& shape, uint64_t id);
 
   void SayOnce(const std::string& message);
   // Says once that calls go to MIOpen untouched, and why.
@@ -80,6 +90,8 @@ class Session {
   void StandAside(std::string_view cause);
   bool stands_aside() const { return stands_aside_; }
 
+  // Brings the summary, and the counts of a problem for the report, up to date.
+  void Tally(const Problem& problem, Usage& usage);
   // Prints the summary, and writes the report.
   void Finish();
 
@@ -88,19 +100,22 @@ class Session {
 
   absl::StatusOr<Gpu*> GpuOf(int device);
   std::vector<std::string> CommandFor(const char* command, const Device& device) const;
-  void WriteReport();
+  std::string Summary() const;
 
   const Settings& settings_;
   Inquiry inquiry_;
   std::atomic<bool> stands_aside_ = false;
-  std::atomic<int64_t> awaited_runs_ = 0;
 
   std::mutex files_;  // held while they are read or locked, and by fork
-  std::map<std::string, Gpu> gpus_;
 
   std::mutex mutex_;
+  std::map<std::string, Gpu> gpus_;  // it changes only under both mutexes
   std::unordered_map<Object, HandleState> handles_;
-  std::map<std::pair<int64_t, Direction>, bool> query_checks_;
+  std::map<std::pair<uint64_t, Pass>, bool> query_checks_;
+  std::optional<Farewell> farewell_;
+  const Gpu* reported_ = nullptr;  // a page is for one kind of device: the first that is used
+  int64_t problems_ = 0;
+  int64_t avoided_ = 0;
   std::set<std::string> said_;
 };
 

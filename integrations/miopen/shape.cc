@@ -3,25 +3,24 @@
 #include <algorithm>
 
 #include "engine/base/status.h"
+#include "integrations/miopen/quiet.h"
 
 namespace firstpick::exec {
 namespace {
 
-enum Attribute : int { kAlternativeFp16 = 0, kDeterministic = 1, kMathType = 3 };
-constexpr int kMathAllowingTf32 = 0;
 constexpr int kTransposedMode = 1;
 
 std::optional<DataType> TypeOf(int miopen_type) {
   switch (miopen_type) {
-    case 0:
+    case kHalf:
       return DataType::kFp16;
-    case 1:
+    case kFloat:
       return DataType::kFp32;
-    case 2:
+    case kInt32:
       return DataType::kInt32;
-    case 3:
+    case kInt8:
       return DataType::kInt8;
-    case 5:
+    case kBfloat16:
       return DataType::kBf16;
     default:
       return std::nullopt;
@@ -82,6 +81,13 @@ bool ReadInDims(const Api& api, Object convolution, Geometry& g) {
 
 }  // namespace
 
+std::optional<Algorithm> AlgorithmOf(int number) {
+  for (size_t i = 0; i < kAlgorithmNames.size(); ++i) {
+    if (NumberOf(static_cast<Algorithm>(i)) == number) return static_cast<Algorithm>(i);
+  }
+  return std::nullopt;
+}
+
 void DetectMathType(Api& api) {
   const Quiet quiet;
   Object convolution = nullptr;
@@ -103,7 +109,7 @@ bool Read(const Api& api, Object convolution, Geometry& g) {
 
 bool Read(const Api& api, const Call& call, Shape& shape) {
   const auto [first, second, result] = RolesOf(call.pass);
-  shape.pass = static_cast<int>(call.pass);
+  shape.pass = call.pass;
   if (!ReadWithoutRank(api, call.first, shape.tensors[first]) ||
       !ReadWithoutRank(api, call.second, shape.tensors[second]) ||
       !ReadWithoutRank(api, call.result, shape.tensors[result])) {
@@ -151,34 +157,6 @@ absl::StatusOr<Problem> ProblemOf(const Shape& shape, bool device_has_tf32) {
     return BadInput("a convolution's sizes do not fit together");
   }
   return Canonical(p);
-}
-
-Descriptors::Descriptors(const Api& api, const Shape& shape) : api_(api), pass_(static_cast<Direction>(shape.pass)) {
-  for (const Role role : {kX, kW, kY}) {
-    const TensorShape& t = shape.tensors[role];
-    ok_ = ok_ && api.create_tensor(&tensors_[role]) == kSuccess &&
-          api.set_tensor(tensors_[role], t.type, t.rank, t.lengths.data(), t.strides.data()) == kSuccess;
-  }
-  const Geometry& g = shape.geometry;
-  ok_ = ok_ && api.create_convolution(&convolution_) == kSuccess &&
-        api.set_convolution(convolution_, g.dims, g.pads.data(), g.strides.data(), g.dilations.data(), g.mode) ==
-            kSuccess &&
-        api.set_groups(convolution_, g.groups) == kSuccess &&
-        api.set_attribute(convolution_, kAlternativeFp16, g.alternative_fp16) == kSuccess &&
-        api.set_attribute(convolution_, kDeterministic, g.deterministic) == kSuccess &&
-        (g.math_type < 0 || api.set_attribute(convolution_, kMathType, g.math_type) == kSuccess);
-}
-
-Descriptors::~Descriptors() {
-  for (Object tensor : tensors_) {
-    if (tensor != nullptr) api_.destroy_tensor(tensor);
-  }
-  if (convolution_ != nullptr) api_.destroy_convolution(convolution_);
-}
-
-Call Descriptors::On(Object handle) const {
-  const auto [first, second, result] = RolesOf(pass_);
-  return {pass_, handle, tensors_[first], tensors_[second], convolution_, tensors_[result]};
 }
 
 }  // namespace firstpick::exec

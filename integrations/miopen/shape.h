@@ -1,77 +1,21 @@
-// A call's descriptors, and the plain numbers that they hold.
+// Reads a program's descriptors, and says which problem they describe.
 #pragma once
 
-#include <array>
 #include <optional>
-#include <string_view>
-#include <type_traits>
 
 #include "absl/status/statusor.h"
-#include "integrations/miopen/api.h"
+#include "backends/hip/miopen/descriptors.h"
+#include "engine/problem/solution.h"
 
 namespace firstpick::exec {
 
-// For the tensors of a pass, in the order of immediate mode: which of x, w and y each is.
-enum Role : uint8_t { kX, kW, kY };
-constexpr std::array<Role, 3> RolesOf(Direction pass) {
-  return std::to_array<std::array<Role, 3>>({{kW, kX, kY}, {kY, kW, kX}, {kY, kX, kW}})[static_cast<size_t>(pass)];
+using namespace miopen;  // NOLINT(google-build-using-namespace): this is the adapter of that binding
+
+// MIOpen's numbers for algorithms, which are the same in every pass.
+constexpr int NumberOf(Algorithm algorithm) {
+  return algorithm == Algorithm::kImplicitGemm ? 5 : static_cast<int>(algorithm);
 }
-
-// One pass over the caller's objects. A transposed convolution is as the caller sees it: MIOpen exchanges its passes.
-struct Call {
-  // Calls one of PassApi's functions that takes no buffers.
-  template <typename Function, typename... Rest>
-  int operator()(Function* function, Rest... rest) const {
-    return function(handle, first, second, convolution, result, rest...);
-  }
-
-  Direction pass;
-  Object handle, first, second, convolution, result;
-};
-
-struct Buffers {
-  bool HasTensors() const { return first != nullptr && second != nullptr && result != nullptr; }
-  size_t UsableBytes() const { return workspace != nullptr ? workspace_bytes : 0; }
-
-  const void* first = nullptr;
-  const void* second = nullptr;
-  void* result = nullptr;
-  void* workspace = nullptr;
-  size_t workspace_bytes = 0;
-};
-
-struct TensorShape {
-  int type = 0;
-  int rank = 0;
-  std::array<int, 5> lengths = {};
-  std::array<int, 5> strides = {};
-};
-
-struct Geometry {
-  int dims = 0;
-  int mode = 0;
-  int groups = 0;
-  int alternative_fp16 = 0;
-  int deterministic = 0;
-  int math_type = -1;  // where the library has none
-  std::array<int, 3> pads = {};
-  std::array<int, 3> strides = {};
-  std::array<int, 3> dilations = {};
-};
-
-// All that decides which solvers apply to a call.
-struct Shape {
-  std::string_view bytes() const { return {reinterpret_cast<const char*>(this), sizeof *this}; }
-  bool operator==(const Shape& other) const { return bytes() == other.bytes(); }
-  struct Hash {
-    size_t operator()(const Shape& shape) const { return std::hash<std::string_view>()(shape.bytes()); }
-  };
-
-  int pass = 0;
-  std::array<TensorShape, 3> tensors;  // by Role
-  Geometry geometry;
-};
-static_assert(std::has_unique_object_representations_v<Shape>);
+std::optional<Algorithm> AlgorithmOf(int number);
 
 // Asks the library, and sets Api::has_math_type.
 void DetectMathType(Api& api);
@@ -84,24 +28,5 @@ int FindModeOf(const Api& api, Object convolution);
 
 // The error names the kind of thing that firstpick does not know, and none of its sizes.
 absl::StatusOr<Problem> ProblemOf(const Shape& shape, bool device_has_tf32);
-
-// Descriptors made from a shape.
-class Descriptors {
- public:
-  Descriptors(const Api& api, const Shape& shape);
-  Descriptors(const Descriptors&) = delete;
-  Descriptors& operator=(const Descriptors&) = delete;
-  ~Descriptors();
-
-  bool ok() const { return ok_; }
-  Call On(Object handle) const;
-
- private:
-  const Api& api_;
-  Direction pass_;
-  std::array<Object, 3> tensors_ = {};
-  Object convolution_ = nullptr;
-  bool ok_ = true;
-};
 
 }  // namespace firstpick::exec

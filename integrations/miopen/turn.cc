@@ -2,10 +2,17 @@
 
 #include <algorithm>
 
+#include "integrations/miopen/quiet.h"
 #include "integrations/miopen/saved_solution.h"
+#include "integrations/miopen/survey.h"
 
 namespace firstpick::exec {
 namespace {
+
+// Where a choice is made for good at the first call, the rivals that are up to twice as slow are timed then. Under the
+// policy `wait`, those up to a hundred times as slow are.
+constexpr int64_t kCreditForOneChoice = 64;
+constexpr int64_t kCreditForWaiting = 10'000;
 
 int64_t Clamped(size_t bytes) { return static_cast<int64_t>(std::min<size_t>(bytes, Plan::kAnyWorkspace)); }
 
@@ -31,7 +38,7 @@ class DeviceMemory {
 }  // namespace
 
 void OrderAsFindDoes(Call& call, Buffers& buffers) {
-  if (call.pass != Direction::kForward) return;
+  if (call.pass != kForwardPass) return;
   std::swap(call.first, call.second);
   std::swap(buffers.first, buffers.second);
 }
@@ -52,14 +59,8 @@ int MiopenRun(const Api& api, const Call& call, const Buffers& buffers, int algo
                             c.result, b.result, b.workspace, b.workspace_bytes);
 }
 
-int MiopenRunById(const Api& api, const Call& call, const Buffers& buffers, uint64_t id) {
-  return api.of(call.pass).immediate(call.handle, call.first, buffers.first, call.second, buffers.second,
-                                     call.convolution, call.result, buffers.result, buffers.workspace,
-                                     buffers.workspace_bytes, id);
-}
-
 Turn::Turn(Session& session, const Call& call, const Buffers& buffers)
-    : session_(session), api_(session.api()), pass_(api_.of(call.pass)), call_(call), buffers_(buffers) {
+    : session_(session), api_(session.api()), call_(call), buffers_(buffers) {
   if (session.stands_aside() || call.handle == nullptr) return;
   if (!Read(api_, call, shape_)) {
     session.PassOn("a descriptor cannot be read");
@@ -70,81 +71,84 @@ Turn::Turn(Session& session, const Call& call, const Buffers& buffers)
   entry_ = &session.EntryOf(*state_, shape_);
 }
 
-Plan& Turn::plan() {
-  if (entry_->plan) return *entry_->plan;
-  Gpu& gpu = **state_->gpu;
-  const Ranking ranking = gpu.Rank(*entry_->problem, {.deterministic = shape_.geometry.deterministic == 1});
-  // A saved solution states neither attribute.
-  if (session_.settings().may_configure && shape_.geometry.deterministic != 1 &&
-      !std::get<Convolution>(*entry_->problem).tf32) {
-    entry_->configs = gpu.ConfigsFor(*entry_->problem, ranking);
-    // A solver that has failed must be compiled ahead, so that the caller sizes its workspace for the substitute.
-    std::erase_if(entry_->configs, [&](const auto& config) {
-      return gpu.memory().StandingOf(*entry_->problem, *config.second.solution.solver) != Memory::Standing::kTrusted;
-    });
-  }
-  return entry_->plan.emplace(*entry_->problem, ranking, gpu.device(), gpu.memory(), *this);
+Turn::~Turn() {
+  if (known() && entry_->usage->calls >= entry_->usage->next_tally) session_.Tally(*entry_->problem, *entry_->usage);
 }
 
-Search Turn::SearchIn(int find_mode) const {
-  if (!session_.settings().may_time || find_mode == kFastFind) return Search::kNone;
-  return find_mode == kNormalFind || find_mode == kHybridFind ? Search::kWide : Search::kNarrow;
+bool Turn::WantsTuning(int find_mode) {
+  constexpr int kNoTuning = 1;
+  int policy = kNoTuning;
+  if (api_.get_tuning_policy != nullptr) api_.get_tuning_policy(call_.handle, &policy);
+  if (policy <= kNoTuning && find_mode < kTrustVerifyFind) return false;
+  session_.PassOn("the program asks for MIOpen's own tuning");
+  return true;
+}
+
+Terms Turn::TermsFor(Way way, int find_mode) const {
+  const Policy policy = session_.settings().policy;
+  if (policy == Policy::kPredict || find_mode == kFastFind) return {};
+  // A change of solver would change the results' last bits, and a solution of Find 2.0 may be saved for good.
+  const bool defers = shape_.geometry.deterministic != 1;
+  const bool is_for_good = way == Way::kFind2 ? buffers_.HasTensors() : !defers && way == Way::kFind;
+  return {.wide = find_mode == kNormalFind || find_mode == kHybridFind,
+          .defers = defers,
+          .starts_cheap = defers && way == Way::kFind && policy == Policy::kVerify,
+          .credit = policy == Policy::kWait ? kCreditForWaiting
+                    : is_for_good           ? kCreditForOneChoice
+                                            : 0};
 }
 
 // Waiting for a stream would end its capture.
-bool Turn::MayWait() const {
+bool Turn::MayWait() {
   void* stream = nullptr;
   int capturing = 0;
   return api_.is_capturing == nullptr || (api_.get_stream(call_.handle, &stream) == kSuccess &&
                                           Check(api_.is_capturing(stream, &capturing)) && capturing == 0);
 }
 
-Ranking Turn::Find(size_t workspace_bytes, int find_mode, bool may_time) {
-  ++entry_->usage->finds;
-  const Ranking found =
-      plan().Find(*this, Clamped(workspace_bytes), may_time && MayWait() ? SearchIn(find_mode) : Search::kNone);
-  entry_->passed_on = found.empty();
+Offers Turn::Find(Way way, size_t workspace_bytes, int find_mode) {
+  Usage& usage = *entry_->usage;
+  ++usage.finds;
+  usage.next_tally = 0;
+  entry_->passed_on = true;
+  if (WantsTuning(find_mode)) return {};
+  const Offers found = plan().Find(*this, TermsFor(way, find_mode), Clamped(workspace_bytes), buffers_.HasTensors());
   if (found.empty()) {
     plan().ForgetFailures();
     session_.PassOn("no solver that firstpick knows works for a problem");
-  } else if (find_mode == kNormalFind || (find_mode != kFastFind && !plan().has_record())) {
-    entry_->usage->search_avoided = true;
+    return {};
   }
-  Ranking results;
-  for (Solution solution : found) {
-    const auto algorithm_of = [](const Solution& s) { return s.solver->algorithm; };
-    if (std::ranges::count(results, algorithm_of(solution), algorithm_of) > 0) continue;
-    // Callers may sort by time, and the pick must stay first.
-    if (!results.empty()) solution.time_ms = std::max(solution.time_ms, results.back().time_ms);
-    results.push_back(solution);
+  entry_->passed_on = false;
+  if (find_mode == kNormalFind || (find_mode != kFastFind && std::ranges::none_of(found, &Offer::recorded))) {
+    usage.search_avoided = true;
+  }
+  Offers results;
+  for (const Offer& offer : found) {
+    if (std::ranges::count(results, offer.algorithm, &Offer::algorithm) == 0) results.push_back(offer);
   }
   return results;
 }
 
 bool Turn::RunAny(std::optional<Algorithm> algorithm) {
   const float one = 1, zero = 0;
-  if (plan().Run(*this, algorithm, Clamped(buffers_.UsableBytes())) || RunLastResort(&one, &zero)) return true;
+  if (plan().Run(*this, Clamped(buffers_.UsableBytes()), algorithm) || RunLastResort(&one, &zero)) return true;
   plan().ForgetFailures();
   return false;
 }
 
 bool Turn::Replace(int64_t id) {
-  size_t needed = 0;
-  if (call_(pass_.solver_workspace, static_cast<uint64_t>(id), &needed) != kSuccess ||
-      needed > buffers_.UsableBytes()) {
-    return false;
-  }
-  plan().Fail(id);
-  return RunAny(std::nullopt);
+  if (WorkspaceOf(api_, call_, static_cast<uint64_t>(id)).value_or(SIZE_MAX) > buffers_.UsableBytes()) return false;
+  if (!plan().HasFailed(id)) plan().Fail(*this, id);
+  return RunAny();
 }
 
 bool Turn::RunLastResort(const void* alpha, const void* beta) {
   if (!MayWait()) return false;
   if (!entry_->last_resort) {
     size_t workspace_bytes = 0, result_bytes = 0;
-    call_(pass_.workspace, &workspace_bytes);
+    call_(api_.of(call_.pass).workspace, &workspace_bytes);
     // That is for the solver which MIOpen would try first, and it may be the one that has failed.
-    workspace_bytes = std::max(workspace_bytes, static_cast<size_t>(plan().WorkspaceToFind(*this, Search::kNone)));
+    workspace_bytes = std::max(workspace_bytes, static_cast<size_t>(plan().BestWorkspace()));
     api_.get_tensor_bytes(call_.result, &result_bytes);
     // A search overwrites the result, which beta may still need.
     const DeviceMemory workspace(api_, workspace_bytes), result(api_, result_bytes);
@@ -168,100 +172,68 @@ bool Turn::Check(int status) const {
   return status == kSuccess;
 }
 
-// The query answers 0 without a look at the problem for a solver that never needs workspace. Those that it does check
-// give themselves away on 32-bit integers, which no solver takes.
-bool Turn::QueryChecks(const Solver& solver) {
-  return session_.QueryChecks(solver.id, call_.pass, [&] {
-    constexpr int kInt32 = 2;
-    Shape impossible = shape_;
-    for (TensorShape& tensor : impossible.tensors) tensor.type = kInt32;
-    const Descriptors descriptors(api_, impossible);
-    size_t bytes = 0;
-    return descriptors.ok() &&
-           descriptors.On(call_.handle)(pass_.solver_workspace, static_cast<uint64_t>(solver.id), &bytes) != kSuccess;
-  });
+Offers Turn::Survey(bool thorough) {
+  if (!session_.Open(**state_->gpu)) return {};
+  return SurveyOffers(session_, *state_, call_, shape_, *entry_->problem, thorough);
 }
 
-Library::Verdict Turn::Ask(const Solver& solver, int64_t& workspace_bytes) {
-  const Quiet quiet;
-  const auto id = static_cast<uint64_t>(solver.id);
-  size_t bytes = 0;
-  if (call_(pass_.solver_workspace, id, &bytes) != kSuccess) return Verdict::kRefused;
-  workspace_bytes = static_cast<int64_t>(bytes);
-  if (bytes > 0 || QueryChecks(solver)) return Verdict::kApplies;
-
-  // Whatever immediate mode lists applies, but it lists only a record's solvers, or those that it has a guess for.
-  if (!applicable_) {
-    std::vector<ListedSolution> listed(kMostSolvers);
-    size_t count = 0;
-    if (call_(pass_.list, listed.size(), &count, listed.data()) != kSuccess) count = 0;
-    applicable_.emplace();
-    for (size_t i = 0; i < count; ++i) applicable_->push_back(listed[i].id);
-  }
-  return std::ranges::count(*applicable_, id) > 0 ? Verdict::kApplies : Verdict::kUndecided;
+// A predicted configuration is compiled by its first run.
+bool Turn::Compile(const Offer& offer) {
+  return !offer.config.empty() || Check(call_(api_.of(call_.pass).compile, static_cast<uint64_t>(offer.id)));
 }
 
-void Turn::AskThoroughly(const Ranking& solutions) {
-  applicable_ = session_.inquiry().Applicable(state_->device, shape_, *entry_->problem, solutions);
-  if (!applicable_)
-    session_.SayOnce("firstpick-ask-miopen does not answer; solvers that only it can confirm are not used");
-}
-
-PredictedConfig* Turn::UntriedConfig(int64_t id) {
-  const auto found = entry_->configs.find(id);
-  return found != entry_->configs.end() && !found->second.tried ? &found->second : nullptr;
-}
-
-bool Turn::AwaitRun(int64_t id) {
-  PredictedConfig* const config = UntriedConfig(id);
-  if (config != nullptr && !std::exchange(config->awaited, true)) ++session_.awaited_runs();
-  return config != nullptr;
-}
-
-bool Turn::RunAsSolution(const PredictedConfig& config) {
-  const Quiet quiet;
-  Solution solution = config.solution;
-  size_t bytes = 0;
-  if (call_(pass_.solver_workspace, static_cast<uint64_t>(solution.solver->id), &bytes) != kSuccess) return false;
-  solution.workspace_bytes = static_cast<int64_t>(bytes);
-  const std::vector<uint8_t> saved = SaveSolution(shape_, solution, config.text);
-  Object loaded = nullptr;
-  if (api_.load_solution(&loaded, reinterpret_cast<const char*>(saved.data()), saved.size()) != kSuccess) return false;
+bool Turn::RunSolution(Object handle, Object solution, const Buffers& buffers) const {
   const auto [first, second, result] = RolesOf(call_.pass);
   const auto argument = [](Role role, const void* buffer) {
     return TensorArgument{static_cast<int>(role) + 1, nullptr, const_cast<void*>(buffer)};
   };
-  const std::array arguments = {argument(first, buffers_.first), argument(second, buffers_.second),
-                                argument(result, buffers_.result)};
-  const int status = api_.run_solution(call_.handle, loaded, arguments.size(), arguments.data(), buffers_.workspace,
-                                       buffers_.UsableBytes());
-  api_.destroy_solution(loaded);
-  return Check(status);
+  const std::array arguments = {argument(first, buffers.first), argument(second, buffers.second),
+                                argument(result, buffers.result)};
+  return Check(api_.run_solution(handle, solution, arguments.size(), arguments.data(), buffers.workspace,
+                                 buffers.UsableBytes()));
 }
 
-int Turn::RunConfigured(int64_t id) {
-  if (PredictedConfig* const config = UntriedConfig(id)) {
-    config->tried = true;
-    if (config->awaited) --session_.awaited_runs();
-    if (RunAsSolution(*config)) return kSuccess;
+// A handle keeps one set of kernels for each problem and solver, while a solution keeps those of its first run. So a
+// configuration first runs on a handle of its own, and can then stand beside the default on the program's.
+bool Turn::RunOn(const Offer& offer, const Buffers& buffers) {
+  const auto run_default = [&] { return Check(RunById(api_, call_, buffers, static_cast<uint64_t>(offer.id))); };
+  if (offer.config.empty()) return run_default();
+  const auto built = entry_->configured.find(offer.Label());
+  if (built != entry_->configured.end()) return RunSolution(call_.handle, built->second.get(), buffers);
+  void* stream = nullptr;
+  if (!MayWait() || api_.get_stream(call_.handle, &stream) != kSuccess) return run_default();
+  if (Object side = nullptr; !state_->side_handle && Check(api_.create_with_stream(&side, stream))) {
+    state_->side_handle.emplace(side, api_.destroy);
   }
-  return MiopenRunById(api_, call_, buffers_, static_cast<uint64_t>(id));
+  const Quiet quiet;
+  OwnedObject solution(MakeSolution(api_, shape_, offer), api_.destroy_solution);
+  if (!solution || !state_->side_handle || !Check(api_.set_stream(state_->side_handle->get(), stream)) ||
+      !RunSolution(state_->side_handle->get(), solution.get(), buffers)) {
+    return false;
+  }
+  entry_->configured.emplace(offer.Label(), std::move(solution));
+  return true;
 }
 
-// Compiling would fix the default configuration, so a solver with a predicted one is compiled by its first run.
-bool Turn::Compile(const Solver& solver) {
-  return UntriedConfig(solver.id) != nullptr || Check(call_(pass_.compile, static_cast<uint64_t>(solver.id)));
-}
-
-bool Turn::Run(const Solver& solver) { return Check(RunConfigured(solver.id)); }
-
-// MIOpen's own clock, which its records use too.
-std::optional<double> Turn::Time(const Solver& solver) {
+// On MIOpen's own clock, which its records use too. The first run loads the kernels.
+std::optional<double> Turn::Time(const Offer& offer) {
+  Buffers enough = buffers_;
+  const auto bytes = static_cast<size_t>(offer.workspace_bytes);
+  const DeviceMemory workspace(api_, bytes > buffers_.UsableBytes() ? bytes : 0);
+  if (workspace.get() != nullptr) enough.workspace = workspace.get(), enough.workspace_bytes = bytes;
+  if (enough.UsableBytes() < bytes) {
+    Check(kAllocationFailed);
+    return 0;
+  }
+  const bool is_first = entry_->loaded.insert(offer.Label()).second;
+  if (is_first && !RunOn(offer, enough)) return std::nullopt;
   api_.enable_profiling(call_.handle, true);
   float ms = 0;
-  const bool timed = Run(solver) && api_.get_kernel_time(call_.handle, &ms) == kSuccess;
+  const bool timed = RunOn(offer, enough) && api_.get_kernel_time(call_.handle, &ms) == kSuccess;
   api_.enable_profiling(call_.handle, state_->profiling);
-  return timed ? std::optional<double>(ms) : std::nullopt;
+  if (!timed) return std::nullopt;
+  if (is_first) (*state_->gpu)->Learn(*entry_->problem, {{offer.Label(), ms}});
+  return ms;
 }
 
 }  // namespace firstpick::exec

@@ -12,70 +12,61 @@ namespace firstpick::exec {
 
 inline const Api& Miopen() { return Session::Current().api(); }
 
-// MIOpen's numbers for algorithms, which are the same in every pass.
-constexpr int NumberOf(Algorithm algorithm) {
-  return algorithm == Algorithm::kImplicitGemm ? 5 : static_cast<int>(algorithm);
-}
-
 // Between the orders of the inputs in immediate mode and in Find, either way.
 void OrderAsFindDoes(Call& call, Buffers& buffers);
 
-// Find, the run call that follows it, and that of immediate mode, as MIOpen itself answers them.
+// Find and the run call that follows it, as MIOpen itself answers them.
 int MiopenFind(const Api& api, const Call& call, const Buffers& buffers, int most, int* count, FoundAlgorithm* found,
                bool exhaustive);
 int MiopenRun(const Api& api, const Call& call, const Buffers& buffers, int algorithm, const void* alpha,
               const void* beta);
-int MiopenRunById(const Api& api, const Call& call, const Buffers& buffers, uint64_t id);
+
+// How the program asks for a solver.
+enum class Way : uint8_t { kFind, kImmediate, kFind2 };
 
 class Turn final : public Library {
  public:
   Turn(Session& session, const Call& call, const Buffers& buffers);
+  ~Turn() override;
 
   // Whether firstpick knows the problem. The rest needs that.
   bool known() const { return entry_ != nullptr && entry_->problem.has_value(); }
   Entry& entry() { return *entry_; }
-  Plan& plan();
+  Plan& plan() { return *entry_->plan; }
 
-  // What a Find in this mode may time.
-  Search SearchIn(int find_mode) const;
-  bool MayWait() const;
+  // True, after saying so, if the program wants MIOpen's own tuning.
+  bool WantsTuning(int find_mode);
+  Terms TermsFor(Way way, int find_mode) const;
   // The best solver of each algorithm, as MIOpen's Find gives them. An empty answer is to be passed on.
-  Ranking Find(size_t workspace_bytes, int find_mode, bool may_time);
+  Offers Find(Way way, size_t workspace_bytes, int find_mode);
 
-  // Runs one of the plan's solvers, and failing that the last resort.
-  bool RunAny(std::optional<Algorithm> algorithm);
+  // Runs the pick, or the best of an algorithm, and failing all the last resort.
+  bool RunAny(std::optional<Algorithm> algorithm = std::nullopt);
   // The same after a solver that the caller named has failed, unless it was given too little workspace.
   bool Replace(int64_t id);
   // Lets MIOpen search and run as it would have without firstpick, in memory that is borrowed for the call.
   bool RunLastResort(const void* alpha, const void* beta);
-  // Runs a solver by its id, the first time in its predicted configuration. If that fails, MIOpen's default serves.
-  int RunConfigured(int64_t id);
-  // Whether the solver has a configuration that its next run in immediate mode will now take.
-  bool AwaitRun(int64_t id);
   // PyTorch would take an error that HIP still remembers for its own.
   bool Check(int status) const;
 
-  Verdict Ask(const Solver& solver, int64_t& workspace_bytes) override;
-  void AskThoroughly(const Ranking& solutions) override;
-  bool Compile(const Solver& solver) override;
-  bool Run(const Solver& solver) override;
-  std::optional<double> Time(const Solver& solver) override;
+  Offers Survey(bool thorough) override;
+  bool Compile(const Offer& offer) override;
+  bool Run(const Offer& offer) override { return RunOn(offer, buffers_); }
+  std::optional<double> Time(const Offer& offer) override;
+  bool MayWait() override;
 
  private:
-  bool QueryChecks(const Solver& solver);
-  PredictedConfig* UntriedConfig(int64_t id);
-  bool RunAsSolution(const PredictedConfig& config);
+  bool RunOn(const Offer& offer, const Buffers& buffers);
+  bool RunSolution(Object handle, Object solution, const Buffers& buffers) const;
 
   Session& session_;
   const Api& api_;
-  const PassApi& pass_;
   Call call_;
   Buffers buffers_;
   Shape shape_;
   HandleState* state_ = nullptr;
   std::unique_lock<std::mutex> lock_;
   Entry* entry_ = nullptr;
-  std::optional<std::vector<uint64_t>> applicable_;  // as far as the library has said
 };
 
 // Whether `answer(turn)` has answered the call. If not, it is for MIOpen.

@@ -16,6 +16,12 @@ capture 7 "$firstpick" exec --policy predict -- sh -c 'exit 7'
 [[ $(uniq out | wc -l) == 1 ]] || fail "the program is another process"
 expect 127 "cannot run 'absent'" "$firstpick" exec -- absent
 
+mkdir -p ComfyUI/comfy && touch ComfyUI/comfy/model_management.py
+capture 0 "$firstpick" exec -- true ComfyUI/main.py
+has err 'set COMFYUI_ENABLE_MIOPEN=1'
+capture 0 env COMFYUI_ENABLE_MIOPEN=1 "$firstpick" exec -- true ComfyUI/main.py
+lacks err COMFYUI
+
 # A process that never calls MIOpen loads nothing of the picker.
 capture 0 "$firstpick" exec -- cat /proc/self/maps
 has out 'libfirstpick_miopen\.so'

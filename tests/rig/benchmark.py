@@ -20,6 +20,10 @@ def main() -> None:
                 flush=True,
             )
     for device in UNITS:
+        stock, ours = figures.warm_seconds(rig, device)
+        print(
+            f"{device}, a warm start: {stock:.3f} s of CPU stock, {ours:.3f} s with firstpick, {ours / stock:.2f} times"
+        )
         for way in ("find", "immediate", "find2"):
             stock, added = figures.added_nanoseconds(rig, device, way)
             print(f"{device}, a repeated call, {way}: {stock:.0f} ns stock, {added:+.0f} ns with firstpick")

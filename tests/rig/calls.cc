@@ -6,7 +6,8 @@
 // Runtime) or saved (MIGraphX, which saves the solution and loads it again). The options are NAME=NUMBER:
 //   transposed, deterministic, gaps (between x's images), alpha, dlsym (find the functions by name), solver (an id to
 //   run), workspace (the most bytes to give), lend (buffers to Find 2.0), repeat, threads (each on its own handle, and
-//   on device THREAD % devices), devices, fork (a child does it all again), exhaustive.
+//   on device THREAD % devices), devices, fork (a child does it all again), exhaustive, calls (more run calls, after
+//   which "settled" marks the launches of one more), signal (to die by at the end), tuning (the handle's policy).
 #define __HIP_PLATFORM_AMD__
 #include <dlfcn.h>
 #include <hip/hip_runtime_api.h>
@@ -16,6 +17,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <ctime>
 #include <functional>
@@ -103,6 +105,7 @@ class Layer {
     int status = way == "find" || way == "benchmark" ? Find() : way == "find2" || way == "saved" ? Find2() : List();
     Mark("run");
     if (status == 0 && way != "list") status = run();
+    if (status == 0 && Option("calls") > 0) status = Settle();
     printf("%d %zu %lu %.0f\n", status, bytes, id, status == 0 ? NanosecondsPerRun() : 0);
   }
 
@@ -111,6 +114,16 @@ class Layer {
     if (getenv("RIG_TRACE")) fprintf(stderr, "%s\n", step);
   }
   void* Workspace() const { return bytes > 0 ? memory : nullptr; }
+
+  int Settle() const {
+    const bool traced = getenv("RIG_TRACE") != nullptr;
+    unsetenv("RIG_TRACE");
+    int status = 0;
+    for (long call = 0; call < Option("calls") && status == 0; ++call) status = run();
+    if (traced) setenv("RIG_TRACE", "1", 1);
+    Mark("settled");
+    return status != 0 ? status : run();
+  }
 
   // The best of many short batches, in this thread's CPU time.
   double NanosecondsPerRun() const {
@@ -219,6 +232,8 @@ class Layer {
 void WorkOn(int device, const std::vector<Problem>& problems) {
   miopenHandle_t handle;
   if (hipSetDevice(device) != hipSuccess || MIOPEN(miopenCreateWithStream)(&handle, nullptr) != 0) exit(1);
+  using SetPolicy = int (*)(miopenHandle_t, int);
+  if (Option("tuning")) SetPolicy(dlsym(RTLD_DEFAULT, "miopenSetTuningPolicy"))(handle, Option("tuning"));
   for (const Problem& problem : problems) Layer(handle, problem).Work();
   MIOPEN(miopenDestroy)(handle);
 }
@@ -244,5 +259,6 @@ extern "C" int Main(int argc, char** argv) {
   std::vector<std::thread> threads;
   for (int i = 0; i < Option("threads"); ++i) threads.emplace_back(WorkOn, i % Option("devices", 1), problems);
   for (std::thread& thread : threads) thread.join();
+  if (Option("signal")) raise(Option("signal"));
   return status != 0;
 }

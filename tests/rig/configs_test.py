@@ -97,24 +97,33 @@ class PerfDb(unittest.TestCase):
         audit = subprocess.run([RIG.firstpick, "db", "audit", database, "--json"], capture_output=True, check=False)
         refused = sum(run.errors.count("Invalid config") for _, run in run_assembly(problems, home))
         self.assertGreater(refused, COUNT // 10)
-        self.assertEqual([found["kind"] for found in json.loads(audit.stdout)["findings"]], ["invalid-config"] * refused)
+        self.assertEqual(
+            [found["kind"] for found in json.loads(audit.stdout)["findings"]], ["invalid-config"] * refused
+        )
+
+
+def with_predictions_at(milliseconds: float) -> str:
+    """For RIG_MS, in which other kernels take 0.1 ms."""
+    fields = [config.split(",") for config in predicted(LAYERS)]
+    return ",".join(f"_bt{'x'.join(f[5:8])}_wt{'x'.join(f[8:11])}_={milliseconds}" for f in fields)
 
 
 class Exec(unittest.TestCase):
     def kernels(self, way: str, home: Path | None = None, *flags: str, **variables: str) -> list[list[str]]:
-        run = RIG.call(way, LAYERS, "gfx942", "predict", home, flags, **ONLY_ASSEMBLY, **variables)
+        variables = {"RIG_MS": with_predictions_at(0.01)} | ONLY_ASSEMBLY | variables
+        run = RIG.call(f"{way} calls=2", LAYERS, "gfx942", "wait", home, flags, **variables)
         self.assertEqual([answer.status for answer in run.answers()], [0, 0, 0], run.errors[-2000:])
-        return [answer.ran for answer in run.answers()]
+        return [answer.settled for answer in run.answers()]
 
-    def test_every_way_runs_the_prediction_and_writes_no_perf_db(self) -> None:
-        configs = predicted(LAYERS)
-        self.assertFalse(all(map(describes, configs, self.kernels("find", None, "--no-configs"))))
-        for way in ("find", "immediate", "find2", "saved"):
-            home = RIG.new_home()
-            for config, kernels in zip(configs, self.kernels(f"{way} repeat=2", home), strict=True):
-                names = [name for name in kernels if name.startswith("igemm")]
-                self.assertTrue(len(set(names)) == 1 and describes(config, names), (way, config, kernels))
-            self.assertEqual(list(home.rglob("*.udb.txt")), [])
+    def test_every_way_runs_a_prediction_that_has_won_and_writes_no_perf_db(self) -> None:
+        configs, home = predicted(LAYERS), RIG.new_home()
+        defaults = self.kernels("find", None, "--no-configs")
+        self.assertFalse(all(map(describes, configs, defaults)))
+        self.assertEqual(self.kernels("find", RIG_MS=with_predictions_at(0.5)), defaults)
+        for way in ("find", "find", "immediate", "find2", "saved"):
+            for config, kernels in zip(configs, self.kernels(way, home), strict=True):
+                self.assertTrue(describes(config, kernels), (way, config, kernels))
+        self.assertEqual(list(home.rglob("*.udb.txt")), [])
 
     def test_a_tuned_entry_wins(self) -> None:
         home = RIG.new_home()

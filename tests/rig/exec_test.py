@@ -1,8 +1,10 @@
 """Tests `firstpick exec` on the rig. `tests/rig/check` runs it."""
 
 import os
+import random
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -12,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import figures
-from rig import UNITS, Problem, Rig, Run
+from rig import UNITS, Problem, Rig, Run, random_problems
 
 RIG = Rig(*map(Path, sys.argv[1:4]))
 LIBRARIES = RIG.firstpick.parent.parent / "lib/firstpick"
@@ -44,9 +46,10 @@ def kernels_of(solvers: list[int], problems: list[Problem], device: str) -> list
 
 
 def first_picks(problems: list[Problem], device: str, *flags: str) -> list[int]:
-    """The first of `rank`, unless it needs compiling and another that does not is nearly as fast."""
+    """The first of `rank`, unless it is naive, or needs compiling and another that does not is nearly as fast."""
     picks = []
-    for solutions in RIG.rank(problems, device, *flags):
+    for ranked in RIG.rank(problems, device, *flags):
+        solutions = [s for s in ranked if "Naive" not in s["solver"]] or ranked
         first = solutions[0]
         ready = next((s for s in solutions if not s["needs_compile"]), first)
         is_near = ready["time_ms"] <= max(1.25 * first["time_ms"], first["time_ms"] + 0.01)
@@ -72,8 +75,7 @@ class Picks(Case):
             expected = kernels_of(first_picks(LAYERS, device), LAYERS, device)
             for way in (f"{way} {option}" for way in WAYS for option in ("", "transposed=1", "dlsym=1")):
                 with self.subTest(device=device, way=way):
-                    # Stock MIOpen's kernels are those of the default configurations. configs_test.py has the others.
-                    run = RIG.call(way, LAYERS, device, "predict", FIRSTPICK_CONFIGS="0")
+                    run = RIG.call(way, LAYERS, device, "predict")
                     self.assertEqual(self.ran(run), expected)
                     self.assertFalse(any(answer.searched for answer in run.answers()))
                     self.assert_says(run, rf"^{len(LAYERS)} problems seen, \d+ searches avoided, 0 solvers timed$")
@@ -113,9 +115,8 @@ class Picks(Case):
         self.assert_says(run, "problems seen")
 
     def test_the_callers_limits_hold(self) -> None:
-        library = ["--miopen-version", "3.4.0", "--without", "ck", "--without", "mlir", "--no-db"]
         for option, flags in [("workspace=0", ["--max-workspace", "0"]), ("deterministic=1", ["--deterministic"])]:
-            expected = kernels_of(first_picks(LAYERS, "gfx942", *library, *flags), LAYERS, "gfx942")
+            expected = kernels_of(first_picks(LAYERS, "gfx942", *RIG.library(), *flags), LAYERS, "gfx942")
             for way in ("find", "find2"):
                 with self.subTest(way=way, option=option):
                     self.assertEqual(self.ran(RIG.call(f"{way} {option}", LAYERS, "gfx942", "predict")), expected)
@@ -148,29 +149,77 @@ class Picks(Case):
             self.assertEqual(sum(cause in message for message in run.messages()), 1)
 
 
+class LiveLibrary(Case):
+    def test_a_settled_program_is_never_much_slower_than_on_stock_miopen(self) -> None:
+        """An older version's number hides solvers from the rules, and every kernel takes a random time."""
+        ratios = []
+        for seed in range(int(os.environ.get("FIRSTPICK_TEST_CASES", "10"))):
+            choose = random.Random(seed).choice
+            device = choose(["gfx906", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1150", "gfx1201"])
+            claimed = choose(["2.20.0", "3.0.0", "3.1.0", "3.3.0", "3.4.0", "3.5.1", "3.6.0"])
+            problems = random_problems(12, seed)
+            variables = {"RIG_SEED": str(seed), "RIG_VERSION": claimed, "RIG_MS": "naive=20"}
+            stock = RIG.call("find calls=1", problems, device, None, **variables).answers()
+            ours = RIG.call("find calls=20000", problems, device, "verify", **variables).answers()
+            for problem, mine, theirs in zip(problems, ours, stock, strict=True):
+                if theirs.status == 0:
+                    self.assertEqual(mine.status, 0, (seed, problem))
+                    ratios.append((mine.settled_ms / theirs.settled_ms, seed, device, claimed, problem.line()))
+        slower = sorted(case for case in ratios if case[0] > 1.05)
+        print(
+            f"{len(slower)} of {len(ratios)} are over 5% slower, at worst {max(ratios)[0]:.2f} times", file=sys.stderr
+        )
+        self.assertLessEqual(len(slower), len(ratios) / 100, slower)
+        self.assertLessEqual(max(ratios)[0], 1.5, slower)
+
+    def test_a_solver_that_the_rules_do_not_expect_goes_before_the_naive_one(self) -> None:
+        problem = [Problem(1, 256, 128, 2048, 3)]
+        device = "gfx1150" if RIG.version() == "3.4.0" else "gfx1201"
+        for policy in ("predict", "verify"):
+            [kernels] = self.ran(RIG.call("find", problem, device, policy, RIG_VERSION="3.1.0"))
+            self.assertIn("Sp3Asm", str(kernels))
+
+    def test_a_veto_holds_against_the_library_and_hips_version_tells_its_release(self) -> None:
+        problem = [Problem(8, 32, 128, 48, 3, 3)]
+        fast = {"RIG_MS": "v4r1=0.001", "RIG_VERSION": "3.5.1"}
+        self.assertIn("v4r1", str(self.ran(RIG.call("benchmark", problem, "gfx1030", None, **fast))))
+        for hip, runs in [("70100000", True), ("71300000", False)]:
+            run = RIG.call("benchmark", problem, "gfx1030", "wait", RIG_HIP=hip, **fast)
+            self.assertEqual("v4r1" in str(self.ran(run)), runs)
+
+    def test_miopens_own_tuning_is_left_to_it(self) -> None:
+        runs = [RIG.call("find", [LAYER], "gfx1201", "verify", MIOPEN_FIND_MODE="7")]
+        if RIG.version() == "3.5.1":
+            runs.append(RIG.call("find tuning=2", [LAYER], "gfx1201", "verify"))
+        for run in runs:
+            self.assertIn("MIOpen's own tuning", run.messages()[0])
+            self.assertIn("naive", " ".join(run.answers()[0].searched))
+
+
 class Verify(Case):
     def test_it_finds_the_faster_solver_and_the_next_run_times_nothing(self) -> None:
-        # On gfx1201 this library has little but GEMM and the naive solver, so nothing is in doubt.
         for device in ("gfx1100", "gfx942"):
-            trial = RIG.call("find", figures.NEW_SHAPES, device, "verify").answers()
-            problem = [next(p for p, answer in zip(figures.NEW_SHAPES, trial, strict=True) if answer.searched)]
-            [predicted] = self.ran(RIG.call("find", problem, device, "predict"))
-            times = ",".join(f"{kernel[:60]}=50" for kernel in predicted if "transpose" not in kernel)
-            for way in ("find", "benchmark", "find2 lend=1"):
+            [predicted] = self.ran(RIG.call("find", [LAYER], device, "predict"))
+            times = ",".join(["naive=90", *(f"{kernel[:60]}=50" for kernel in predicted if "transpose" not in kernel)])
+            for way in ("find", "benchmark", "immediate", "find2", "find2 lend=1"):
                 with self.subTest(device=device, way=way):
-                    home = RIG.new_home()
-                    first, second = (RIG.call(way, problem, device, "verify", home, RIG_MS=times) for _ in range(2))
-                    self.assertNotEqual(self.ran(first), [predicted])
-                    self.assertNotIn("naive", first.errors)
-                    self.assertEqual(self.ran(second), self.ran(first))
-                    self.assertEqual(second.answers()[0].searched, [])
+                    home, way = RIG.new_home(), f"{way} calls=5000"
+                    first, second = (RIG.call(way, [LAYER], device, "verify", home, RIG_MS=times) for _ in range(2))
+                    settled = first.answers()[0].settled
+                    self.assertNotEqual(settled, predicted)
+                    self.assertEqual((self.ran(second), second.answers()[0].settled), ([settled], settled))
                     self.assert_says(second, " 0 solvers timed")
 
-    def test_it_times_nothing_without_buffers_or_during_a_capture(self) -> None:
+    def test_wait_settles_at_the_first_call(self) -> None:
+        for way in ("find", "immediate", "find2"):
+            run = RIG.call(f"{way} calls=1", [LAYER], "gfx1100", "wait", RIG_MS="Sp3Asm=50,naive=90")
+            self.assertIn("rocblas", run.answers()[0].settled)
+
+    def test_it_times_nothing_that_does_not_recur_and_nothing_during_a_capture(self) -> None:
         for run in [
-            RIG.call("find2", LAYERS, "gfx1100", "verify"),
-            RIG.call("immediate", LAYERS, "gfx1100", "verify"),
-            RIG.call("benchmark", LAYERS, "gfx1100", "verify", RIG_CAPTURE="1"),
+            RIG.call("benchmark calls=4", LAYERS, "gfx1100", "verify"),
+            RIG.call("immediate calls=4", LAYERS, "gfx1100", "verify"),
+            RIG.call("benchmark calls=100", LAYERS, "gfx1100", "wait", RIG_CAPTURE="1"),
         ]:
             self.ran(run)
             self.assert_says(run, " 0 solvers timed")
@@ -179,13 +228,29 @@ class Verify(Case):
         home = RIG.new_home()
         shares = [[replace(problem, n=n) for problem in LAYERS] for n in (1, 2, 3, 4)]
         with ThreadPoolExecutor(len(shares)) as pool:
-            runs = list(pool.map(lambda share: RIG.call("find", share, "gfx1100", "verify", home), shares))
-        timed = sum(int(count) for run in runs for count in re.findall(r"(\d+) solvers timed", run.errors))
-        [kept] = home.glob(".cache/firstpick/measured/*.ufdb.txt")
-        self.assertGreater(timed, 20)
-        self.assertEqual(kept.read_text().count(":"), timed)
-        again = RIG.call("find", sum(shares, []), "gfx1100", "verify", home)
-        self.assert_says(again, " 0 solvers timed")
+            runs = list(pool.map(lambda share: RIG.call("find", share, "gfx1100", "wait", home), shares))
+        self.assertGreater(sum(int(n) for run in runs for n in re.findall(r"(\d+) solvers timed", run.errors)), 20)
+        self.assert_says(RIG.call("find", sum(shares, []), "gfx1100", "wait", home), " 0 solvers timed")
+
+    def test_an_earlier_releases_folder_counts_stays_as_it_is_and_heals(self) -> None:
+        home = RIG.new_home()
+        stem = home / f".cache/firstpick/measured/gfx1100_48.HIP.{RIG.version().replace('.', '_')}_firstpick"
+        stem.parent.mkdir(parents=True)
+        key, algorithm = "64-56-56-3x3-64-56-56-{}-1x1-1x1-1x1-0-NCHW-FP16-F", "miopenConvolutionFwdAlgo"
+        record = f"=GemmFwdRest:0.1,3612672,{algorithm}GEMM;ConvWinoFuryRxS<2-3>:9,2048,{algorithm}Winograd\n"
+        times = Path(f"{stem}.ufdb.txt")
+        times.write_text(text := "".join(key.format(n) + record for n in range(1, 86_001)))
+        Path(f"{stem}.failed").write_text(f"{int(time.time())} GemmFwdRest {key.format(3)}\n")
+        flags = ["--no-calibrate"]
+        run = RIG.call("find calls=5000", [LAYER, replace(LAYER, n=3)], "gfx1100", "verify", home, flags)
+        self.assertEqual(["rocblas" in kernels for kernels in self.ran(run)], [True, False])
+        self.assertNotIn("rocblas", run.answers()[0].settled)
+
+        RIG.call("find", [replace(LAYER, c=c) for c in range(100, 300)], "gfx1100", "wait", home, flags)
+        written = sum(path.stat().st_size for path in home.glob(".cache/firstpick/miopen/*/*"))
+        print(f"202 problems wrote {written} bytes", file=sys.stderr)
+        self.assertLess(written, 1e6)
+        self.assertEqual(times.read_text(), text)
 
     def test_a_database_that_it_has_not_learned_is_learned_in_the_background(self) -> None:
         problems = [replace(LAYER, c=channels) for channels in range(32, 72)]
@@ -215,6 +280,13 @@ class Failures(Case):
                 settled = runs[2] if way == "immediate" else runs[1]
                 self.assertFalse(set(runs[0].traced("compile")) & set(settled.traced("compile")))
 
+    def test_a_saved_solution_that_fails_has_a_substitute_that_runs(self) -> None:
+        for way in ("find2", "saved"):
+            [kernels] = self.ran(RIG.call(way, [LAYER], "gfx1100", "predict", RIG_FAIL_LAUNCH="Fury"))
+            self.assertTrue(kernels)
+            run = RIG.call(way, [LAYER], "gfx1100", "predict", RIG_FAIL_LAUNCH="Sp3Asm,rocblas,naive")
+            self.assertNotEqual(run.answers()[0].status, 0)
+
     def assert_no_new_failures(self, jobs: list[tuple[str, str, int, str, dict[str, str]]]) -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             results = pool.map(lambda job: figures.new_failures(RIG, *job[:4], **job[4]), jobs)
@@ -223,7 +295,7 @@ class Failures(Case):
                 self.assertGreater(failures.working, job[2] / 4, job)
 
     def test_no_random_problem_fails_that_works_without_us(self) -> None:
-        shares = [("find", 800, "verify"), ("benchmark transposed=1", 200, "verify"), ("immediate", 500, "predict")]
+        shares = [("find", 600, "verify"), ("benchmark transposed=1", 200, "wait"), ("immediate", 500, "predict")]
         shares += [("saved", 300, "predict"), ("find2 lend=1", 200, "verify")]
         self.assert_no_new_failures([(device, *share, {}) for device in UNITS for share in shares])
 
@@ -234,14 +306,14 @@ class Failures(Case):
             {"RIG_FAIL_LAUNCH": "rocblas"},
             {"FIRSTPICK_CACHE": "/dev/null/cache"},
         ]
-        ways = [("find", "predict"), ("find", "verify"), ("immediate", "predict"), ("find2", "predict")]
+        ways = [("find", "predict"), ("find", "wait"), ("immediate", "predict"), ("find2", "predict")]
         self.assert_no_new_failures([(d, way, 40, policy, f) for d in UNITS for way, policy in ways for f in faults])
 
     def test_a_damaged_installation_leaves_the_program_working(self) -> None:
         for part, message in [("libfirstpick_miopen_picker.so", "left alone"), ("firstpick-ask-miopen", "not answer")]:
             prefix = RIG.new_home() / "with space"
             shutil.copytree(RIG.firstpick.parent.parent, prefix, ignore=shutil.ignore_patterns(part))
-            run = replace(RIG, firstpick=prefix / "bin/firstpick").call("find", LAYERS[:6], "gfx1100", "verify")
+            run = replace(RIG, firstpick=prefix / "bin/firstpick").call("find", LAYERS[:6], "gfx1100", "wait")
             self.ran(run)
             self.assertIn(message, run.messages()[0])
 
@@ -253,7 +325,7 @@ class Process(Case):
         self.assert_says(run, f"^{len(LAYERS)} problems seen", f"^{2 * len(LAYERS)} problems seen")
         radeon, instinct = (RIG.call("find", LAYERS, d, "predict").traced("launch") for d in ("gfx1100", "gfx942"))
         self.assertCountEqual(run.traced("launch"), 4 * radeon + 2 * instinct)
-        self.ran(RIG.call("benchmark threads=4 devices=2 fork=1", LAYERS, "gfx1100,gfx942", "verify", RIG_TRACE=""))
+        self.ran(RIG.call("benchmark threads=4 devices=2 fork=1", LAYERS, "gfx1100,gfx942", "wait", RIG_TRACE=""))
 
     def test_only_miopens_symbols_are_exported(self) -> None:
         def exported(path: Path) -> set[str]:
@@ -274,6 +346,16 @@ class Process(Case):
         self.assertIn("136", text)
         self.assertIn("2,402", text)
 
+    def test_a_signal_loses_neither_the_summary_nor_the_report(self) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            page = RIG.new_home() / "run.html"
+            run = RIG.call(
+                f"find signal={number:d}", [replace(LAYER, k=136)], "gfx942", "verify", None, ["--report", str(page)]
+            )
+            self.assertEqual(run.status, -number)
+            self.assert_says(run, "^1 problem seen, 1 search avoided")
+            self.assertIn("136", page.read_text())
+
 
 class Cost(Case):
     """Compilations and launches are what the time goes to. The benchmark has the times themselves."""
@@ -286,7 +368,7 @@ class Cost(Case):
             self.assertLess(compiled[policy], compiled["stock"], compiled)
             self.assertNotIn("naive", str(runs[policy].traced("compile")))
             self.assertEqual([line for line in runs[policy].traced("launch") if "naive" in line], [])
-        self.assertLessEqual(compiled["predict"], compiled["FAST"], compiled)
+        self.assertLessEqual(max(compiled["predict"], compiled["verify"]), compiled["FAST"], compiled)
 
     def test_the_picks_are_better_than_those_of_fast(self) -> None:
         database = Path(os.environ.get("FIRSTPICK_DATA", "")) / "system/gfx942130.HIP.fdb.txt.bz2"

@@ -38,6 +38,17 @@ def cold_start(rig: Rig, device: str, setup: str, channels_last: bool = False) -
     return rig.call("find", shapes, device, policy, RIG_COMPILE="1", **variables)
 
 
+def warm_seconds(rig: Rig, device: str) -> tuple[float, float]:
+    """The same calls once every cache is filled, on stock MIOpen and under firstpick: the least of several runs."""
+    homes = {None: rig.new_home(), "verify": rig.new_home()}
+
+    def one(policy: str | None) -> float:
+        return rig.call("find", NEW_SHAPES, device, policy, homes[policy], RIG_COMPILE="1", RIG_TRACE="").cpu_seconds
+
+    stock, ours = zip(*((one(None), one("verify")) for _ in range(12)), strict=True)
+    return min(stock), min(ours)
+
+
 def added_nanoseconds(rig: Rig, device: str, way: str) -> tuple[float, float]:
     """What a repeated run call takes on stock MIOpen, and what firstpick adds, when both run the same solver."""
     problem, home = [Problem(2, 64, 64, 56, 3)], rig.new_home()

@@ -28,9 +28,18 @@ static hipError_t Wait(void) {
   abort();
 }
 
+// From 0.02 to 2 ms, and the same for a name and a seed in every process.
+static double RandomMs(const char* kernel, const char* seed) {
+  unsigned short state[3] = {atoi(seed), 0, 0};
+  for (; *kernel; ++kernel) state[0] += *kernel, nrand48(state);
+  double ms = 0.02;
+  for (long steps = nrand48(state) % 464; steps > 0; --steps) ms *= 1.01;
+  return ms;
+}
+
 static int Launch(const char* kernel) {
   if (IsListed("RIG_FAIL_LAUNCH", kernel)) return Trace("refuse", kernel), hipErrorInvalidConfiguration;
-  double ms = 0.1, listed;
+  double ms = getenv("RIG_SEED") ? RandomMs(kernel, getenv("RIG_SEED")) : 0.1, listed;
   char part[64];
   int used;
   for (const char* p = Setting("RIG_MS", ""); sscanf(p, "%63[^=]=%lf%n", part, &listed, &used) == 2;
@@ -38,6 +47,7 @@ static int Launch(const char* kernel) {
     if (strstr(kernel, part)) ms = listed;
   }
   Trace("launch", kernel);
+  if (getenv("RIG_SEED") && getenv("RIG_TRACE")) fprintf(stderr, "took %f\n", ms);
   clock_ms += ms;
   return 0;
 }
@@ -57,7 +67,7 @@ hipError_t hipSetDevice(int device) {
   return hipSuccess;
 }
 hipError_t hipRuntimeGetVersion(int* version) {
-  *version = HIP_VERSION;
+  *version = getenv("RIG_HIP") ? atoi(getenv("RIG_HIP")) : HIP_VERSION;
   return hipSuccess;
 }
 const char* hipGetErrorString(hipError_t error) { return "not in the stand-in"; }

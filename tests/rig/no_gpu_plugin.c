@@ -7,7 +7,12 @@ hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
   *device = ordinal;
   return hipSuccess;
 }
-hipError_t hipMemcpyHtoD(hipDeviceptr_t to, void* from, size_t n) { return hipMemcpy(to, from, n, hipMemcpyDefault); }
+#if HIP_VERSION_MAJOR >= 7
+typedef const void* Source;
+#else
+typedef void* Source;
+#endif
+hipError_t hipMemcpyHtoD(hipDeviceptr_t to, Source from, size_t n) { return hipMemcpy(to, from, n, hipMemcpyDefault); }
 hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t n) { return hipMemcpy(to, from, n, hipMemcpyDefault); }
 hipError_t hipMemcpyDtoD(hipDeviceptr_t to, hipDeviceptr_t from, size_t n) { return hipMemcpyDtoH(to, from, n); }
 hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char value, size_t n) {

@@ -15,6 +15,7 @@ from typing import Any
 
 # Each device's multiprocessor count, as HIP gives it.
 UNITS = {"gfx1100": 48, "gfx1201": 32, "gfx942": 304}
+OTHER_UNITS = {"gfx906": 60, "gfx90a": 104, "gfx1030": 40, "gfx1150": 8}
 TYPES = {"FP16": (0, "convfp16"), "FP32": (1, "conv"), "BF16": (5, "convbfp16")}
 
 
@@ -112,6 +113,8 @@ class Answer:
     nanoseconds: float
     searched: list[str] = field(default_factory=list)
     ran: list[str] = field(default_factory=list)
+    settled: list[str] = field(default_factory=list)  # by the last of many calls
+    settled_ms: float = 0
 
 
 @dataclass
@@ -133,7 +136,10 @@ class Run:
         answers = [Answer(int(row[0]), int(row[1]), int(row[2]), float(row[3])) for row in rows]
         for answer, steps in zip(answers, re.split(r"^find$", self.errors, flags=re.MULTILINE)[1:], strict=False):
             search, _, run = steps.partition("\nrun\n")
-            answer.searched, answer.ran = (re.findall(r"^launch (.*)$", s, re.MULTILINE) for s in (search, run))
+            run, _, last = f"\n{run}".partition("\nsettled\n")
+            launches = (re.findall(r"^launch (.*)$", step, re.MULTILINE) for step in (search, run, last))
+            answer.searched, answer.ran, answer.settled = launches
+            answer.settled_ms = sum(map(float, re.findall(r"^took (.*)$", last, re.MULTILINE)))
         return answers
 
 
@@ -142,6 +148,14 @@ class Rig:
     root: Path
     firstpick: Path  # in an installation
     scratch: Path
+
+    def version(self) -> str:
+        return "3.5.1" if (self.root / "usr/lib/x86_64-linux-gnu/libamdhip64.so.7").exists() else "3.4.0"
+
+    def library(self) -> list[str]:
+        """The flags that describe the rig's MIOpen."""
+        release = ["--rocm", "7.2"] if self.version() == "3.5.1" else ["--miopen-version", self.version()]
+        return [*release, "--without", "ck", "--without", "mlir", "--no-db"]
 
     def new_home(self) -> Path:
         """A home folder with cold caches."""
@@ -162,7 +176,7 @@ class Rig:
         environment = {
             "PATH": os.environ["PATH"],
             "RIG_ARCH": device,
-            "RIG_UNITS": ",".join(str((UNITS | {"gfx90a": 104})[name]) for name in device.split(",")),
+            "RIG_UNITS": ",".join(str((UNITS | OTHER_UNITS)[name]) for name in device.split(",")),
             "RIG_SHARE": f"{self.firstpick.parent.parent}:{self.scratch}",
             "RIG_HOME": str(home or self.new_home()),
             "RIG_COMPILE": "0",
@@ -198,9 +212,8 @@ class Rig:
 
     def rank(self, problems: Iterable[Problem], device: str, *flags: str) -> list[list[dict[str, Any]]]:
         """The solutions of each problem, for a library like the rig's."""
-        library = ["--miopen-version", "3.4.0", "--without", "ck", "--without", "mlir"]
         done = subprocess.run(
-            [self.firstpick, "rank", "--json", "--batch", "-", "--device", device, *(flags or [*library, "--no-db"])],
+            [self.firstpick, "rank", "--json", "--batch", "-", "--device", device, *(flags or self.library())],
             input="".join(problem.command() + "\n" for problem in problems),
             env={"HOME": str(self.scratch)},
             capture_output=True,

@@ -8,67 +8,105 @@
 #include <utility>
 
 #include "backends/abi/plugin.h"
-#include "backends/hip/miopen/session.h"
+#include "backends/abi/shared_library.h"
+#include "backends/hip/miopen/descriptors.h"
+#include "backends/hip/rocm_folders.h"
 
 namespace firstpick::miopen {
-namespace {
 
 using plugin::Failure;
 
-constexpr size_t kMostSolutions = 256;
-constexpr uint64_t kNaiveSolver = 85;
+// The loaded library, with one handle.
+class Session {
+ public:
+  Session() { Check(api.create_with_stream(&handle_, nullptr), "miopenCreateWithStream", FP_UNAVAILABLE); }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { api.destroy(handle_); }
+
+  void Check(int status, const std::string& call, int32_t code = FP_REFUSED) const {
+    if (status == kSuccess) return;
+    throw Failure(status == kAllocationFailed ? FP_NO_MEMORY : code,
+                  call + " gave " + (api.get_error_text != nullptr ? api.get_error_text(status) : "an error"));
+  }
+
+  Call On(const Descriptors& descriptors, void* stream = nullptr) {
+    if (!descriptors.ok()) throw Failure(FP_REFUSED, "MIOpen does not take the problem's descriptors");
+    if (stream != stream_) Check(api.set_stream(handle_, stream), "miopenSetStream");
+    stream_ = stream;
+    return descriptors.On(handle_);
+  }
+
+  const plugin::SharedLibrary library{{"libMIOpen.so.1"}, plugin::RocmFolders()};
+  const Api api{[this](const char* name) { return library.Has(name) ? library.Find<void>(name) : nullptr; }};
+
+ private:
+  Object handle_ = nullptr;
+  void* stream_ = nullptr;
+};
+
+namespace {
+
 constexpr int kBf16Bits = 8;
 
-// Nothing if MIOpen refuses the solver.
-std::optional<size_t> WorkspaceOf(Session& session, const Descriptors& problem, uint64_t id) {
-  auto* const ask = session.library().Find<WorkspaceCall>(problem.FunctionName("GetSolutionWorkspaceSize"));
-  size_t bytes = 0;
-  const Status status =
-      ask(session.HandleOn(nullptr), problem.At(0), problem.At(1), problem.convolution(), problem.At(2), id, &bytes);
-  return status == kSuccess ? std::optional(bytes) : std::nullopt;
+// `leading`, then the last `dims` of a depth, height and width.
+template <size_t kRoom>
+std::array<int, kRoom> Lengths(std::vector<int64_t> leading, const int64_t (&triple)[3], int dims) {
+  leading.insert(leading.end(), triple + 3 - dims, triple + 3);
+  std::array<int, kRoom> lengths = {};
+  for (size_t i = 0; i < leading.size(); ++i) {
+    if (!std::in_range<int>(leading[i])) throw Failure(FP_REFUSED, "a size is beyond MIOpen's 32 bits");
+    lengths.at(i) = static_cast<int>(leading[i]);
+  }
+  return lengths;
 }
 
-// Immediate mode lists the solvers of the problem's record, or else those dynamic ones that it can rank.
-bool IsListed(Session& session, const Descriptors& problem, uint64_t id) {
-  auto* const list = session.library().Find<ListCall>(problem.FunctionName("GetSolution"));
-  std::array<Listed, kMostSolutions> listed{};
-  size_t count = 0;
-  const Status status = list(session.HandleOn(nullptr), problem.At(0), problem.At(1), problem.convolution(),
-                             problem.At(2), listed.size(), &count, listed.data());
-  return status == kSuccess && std::ranges::count(std::span(listed).first(count), id, &Listed::id) > 0;
+Shape ShapeOf(const fp_problem& p) {
+  if (p.operation != FP_CONVOLUTION) throw Failure(FP_REFUSED, "MIOpen's solvers run only convolutions");
+  const auto tensor = [&](int32_t layout, int64_t first, int64_t second, const int64_t(&image)[3]) {
+    constexpr int kFirstLayoutOf3d = 7;  // channels last follows channels first, in 2D from 0
+    return TensorShape{.type = p.type == FP_FP32   ? kFloat
+                               : p.type == FP_FP16 ? kHalf
+                                                   : kBfloat16,
+                       .rank = p.dims + 2,
+                       .layout = (p.dims == 3 ? kFirstLayoutOf3d : 0) + (layout == FP_NHWC ? 1 : 0),
+                       .lengths = Lengths<5>({first, second}, image, p.dims)};
+  };
+  return {static_cast<Pass>(p.direction),
+          {tensor(p.x_layout, p.n, p.c, p.in), tensor(p.w_layout, p.k, p.c / p.groups, p.filter),
+           tensor(p.y_layout, p.n, p.k, p.out)},
+          {.dims = p.dims,
+           .groups = static_cast<int>(p.groups),
+           .math_type = p.tf32 != 0 ? kMathAllowingTf32 : -1,
+           .pads = Lengths<3>({}, p.pad, p.dims),
+           .strides = Lengths<3>({}, p.stride, p.dims),
+           .dilations = Lengths<3>({}, p.dilation, p.dims)}};
 }
 
 // MIOpen's own search, which compiles and runs what applies, on buffers of its own.
-std::set<uint64_t> Search(Session& session, const fp_problem& problem) {
-  const Descriptors described(session, problem);
+std::set<uint64_t> Search(Session& session, const Shape& shape) {
+  const Api& api = session.api;
+  const Descriptors described(api, shape);
+  const Call call = session.On(described);
   // A version without this call searches as MIOPEN_FIND_MODE says, and so confirms fewer solvers.
-  if (session.library().Has("miopenSetConvolutionFindMode")) {
-    FP_MIOPEN_CALL(session, miopenSetConvolutionFindMode, described.convolution(), kFindEverything);
+  if (api.set_find_mode != nullptr) api.set_find_mode(call.convolution, kNormalFind);
+  Object problem = nullptr;
+  session.Check(api.create_problem(&problem, call.convolution, shape.pass), "miopenCreateConvProblem");
+  const std::unique_ptr<void, int (*)(Object)> owned(problem, api.destroy_problem);
+  for (const Role role : {kX, kW, kY}) {
+    session.Check(api.set_problem_tensor(problem, role + 1, described.tensor(role)),
+                  "miopenSetProblemTensorDescriptor");
   }
-  Problem* created = nullptr;
-  FP_MIOPEN_CALL(session, miopenCreateConvProblem, &created, described.convolution(), problem.direction);
-  const Owned<Problem> owned(created, FP_MIOPEN(session, miopenDestroyProblem));
-  for (size_t i = 0; i < 3; ++i) {
-    const int argument = static_cast<int>(described.RoleAt(i)) + 1;
-    FP_MIOPEN_CALL(session, miopenSetProblemTensorDescriptor, created, argument, described.At(i));
-  }
-  std::array<Solution*, kMostSolutions> solutions{};
+  std::array<Object, kMostSolvers> solutions{};
   size_t count = 0;
-  FP_MIOPEN_CALL(session, miopenFindSolutions, session.HandleOn(nullptr), created, nullptr, solutions.data(), &count,
-                 solutions.size());
+  session.Check(api.find_solutions(call.handle, problem, nullptr, solutions.data(), &count, solutions.size()),
+                "miopenFindSolutions");
   std::set<uint64_t> ids;
-  for (Solution* const solution : std::span(solutions).first(count)) {
-    if (uint64_t id = 0; FP_MIOPEN(session, miopenGetSolutionSolverId)(solution, &id) == kSuccess) ids.insert(id);
-    FP_MIOPEN(session, miopenDestroySolution)(solution);
+  for (Object solution : std::span(solutions).first(count)) {
+    if (uint64_t id = 0; api.get_solver_id(solution, &id) == kSuccess) ids.insert(id);
+    api.destroy_solution(solution);
   }
   return ids;
-}
-
-std::vector<int64_t> KeyOf(const fp_problem& p) {
-  std::vector<int64_t> key = {p.type, p.direction, p.dims, p.x_layout, p.w_layout, p.y_layout,
-                              p.tf32, p.n,         p.c,    p.k,        p.groups};
-  for (const int64_t* triple : {p.in, p.filter, p.pad, p.stride, p.dilation}) key.insert(key.end(), triple, triple + 3);
-  return key;
 }
 
 // gfx90a's matrix units flush small FP16 values to zero, so MIOpen gives them gradients as BF16. The variable asks for
@@ -79,25 +117,20 @@ bool RoundsAsBf16(const fp_problem& problem) {
   return chosen != nullptr ? std::string_view(chosen) != "0" : problem.direction != FP_FORWARD;
 }
 
-void RequireConvolution(const fp_problem& problem) {
-  if (problem.operation != FP_CONVOLUTION) throw Failure(FP_REFUSED, "MIOpen's solvers run only convolutions");
-}
-
 }  // namespace
 
 Library::Library(std::string_view architecture)
     : session_(std::make_shared<Session>()), narrows_fp16_(architecture.starts_with("gfx90a")) {
   std::array<size_t, 3> parts{};
-  session_->Check(FP_MIOPEN(*session_, miopenGetVersion)(&parts[0], &parts[1], &parts[2]), "miopenGetVersion",
-                  FP_UNAVAILABLE);
+  session_->Check(session_->api.get_version(&parts[0], &parts[1], &parts[2]), "miopenGetVersion", FP_UNAVAILABLE);
   for (const size_t part : parts) version_.append(version_.empty() ? "" : ".").append(std::to_string(part));
 }
 
 void Library::Examine(const fp_problem& problem, const fp_solver& solver, fp_solver_info& info) {
-  RequireConvolution(problem);
+  const Shape shape = ShapeOf(problem);
   const auto id = static_cast<uint64_t>(solver.id);
-  const std::optional<size_t> bytes = WorkspaceOf(*session_, Descriptors(*session_, problem), id);
-  if (!bytes || (*bytes == 0 && !Applies(problem, id))) {
+  const std::optional<size_t> bytes = WorkspaceOf(session_->api, session_->On(Descriptors(session_->api, shape)), id);
+  if (!bytes || (*bytes == 0 && !Applies(shape, id))) {
     throw Failure(FP_REFUSED, "MIOpen " + version_ + " does not offer it for this problem");
   }
   info.workspace_bytes = static_cast<int64_t>(*bytes);
@@ -106,38 +139,38 @@ void Library::Examine(const fp_problem& problem, const fp_solver& solver, fp_sol
   if (std::string_view(solver.name).starts_with("GemmWrw")) info.rounded_sums = problem.n - 1;
 }
 
-// For a solver that never needs workspace, such as the naive one, MIOpen answers 0 without looking at the problem.
-// Other ways of asking follow, the cheapest first.
-bool Library::Applies(const fp_problem& problem, uint64_t id) {
-  if (IsListed(*session_, Descriptors(*session_, problem), id)) return true;
-  // No solver takes INT32, so a refusal that spares the naive solver shows that MIOpen does look for this one.
-  const Descriptors impossible(*session_, problem, kInt32);
-  if (!WorkspaceOf(*session_, impossible, id) && WorkspaceOf(*session_, impossible, kNaiveSolver)) return true;
-  auto known = found_.find(KeyOf(problem));
-  if (known == found_.end()) known = found_.emplace(KeyOf(problem), Search(*session_, problem)).first;
-  return known->second.contains(id);
+// The ways of asking about a solver without workspace, the cheapest first.
+bool Library::Applies(const Shape& shape, uint64_t id) {
+  const Api& api = session_->api;
+  const Descriptors described(api, shape);
+  const Call call = session_->On(described);
+  if (std::ranges::count(ListedSolvers(api, call), id) > 0 || QueryChecksSolver(api, call.handle, shape, id))
+    return true;
+  const std::string key(shape.bytes());
+  if (!found_.contains(key)) found_.emplace(key, Search(*session_, shape));
+  return found_[key].contains(id);
 }
 
 std::function<void(const fp_buffers&)> Library::Prepare(const fp_problem& problem, const fp_solver& solver) {
-  RequireConvolution(problem);
-  const auto p = std::make_shared<const Descriptors>(*session_, problem);
+  const Api& api = session_->api;
+  const auto described = std::make_shared<const Descriptors>(api, ShapeOf(problem));
+  const Call call = session_->On(*described);
   const auto id = static_cast<uint64_t>(solver.id);
   const auto bytes = static_cast<size_t>(solver.workspace_bytes);
-  if (const size_t needed = WorkspaceOf(*session_, *p, id).value_or(0); needed > bytes) {
+  if (const size_t needed = WorkspaceOf(api, call, id).value_or(0); needed > bytes) {
     throw Failure(FP_REFUSED,
                   "MIOpen wants " + std::to_string(needed) + " bytes of workspace, not " + std::to_string(bytes));
   }
-  const std::string compile = p->FunctionName("CompileSolution");
-  session_->Check(session_->library().Find<CompileCall>(compile)(session_->HandleOn(nullptr), p->At(0), p->At(1),
-                                                                 p->convolution(), p->At(2), id),
-                  compile);
-  const std::string name = p->FunctionName("Immediate");
-  auto* const run = session_->library().Find<ImmediateCall>(name);
-  return [session = session_, p, id, bytes, name, run](const fp_buffers& buffers) {
+  const std::string stem = "miopenConvolution" + std::string(kPassNames.at(static_cast<size_t>(call.pass)));
+  session_->Check(call(api.of(call.pass).compile, id), stem + "CompileSolution");
+  // The descriptors go first, since they use the session's functions.
+  return [owned = std::pair(session_, described), id, bytes, name = stem + "Immediate"](const fp_buffers& buffers) {
+    Session& session = *owned.first;
+    const Call on_stream = session.On(*owned.second, buffers.stream);
     const std::array data = {buffers.x, buffers.w, buffers.y};
-    session->Check(run(session->HandleOn(buffers.stream), p->At(0), data[p->RoleAt(0)], p->At(1), data[p->RoleAt(1)],
-                       p->convolution(), p->At(2), data[p->RoleAt(2)], buffers.workspace, bytes, id),
-                   name);
+    const auto [first, second, result] = RolesOf(on_stream.pass);
+    session.Check(
+        RunById(session.api, on_stream, {data[first], data[second], data[result], buffers.workspace, bytes}, id), name);
   };
 }
 

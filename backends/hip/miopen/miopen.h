@@ -8,13 +8,13 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "backends/abi/backend.h"
 
 namespace firstpick::miopen {
 
 class Session;
+struct Shape;
 
 // Failures are plugin::Failure.
 class Library {
@@ -32,12 +32,12 @@ class Library {
   std::function<void(const fp_buffers&)> Prepare(const fp_problem& problem, const fp_solver& solver);
 
  private:
-  bool Applies(const fp_problem& problem, uint64_t id);
+  bool Applies(const Shape& shape, uint64_t id);
 
   std::shared_ptr<Session> session_;
   std::string version_;
   bool narrows_fp16_;
-  std::map<std::vector<int64_t>, std::set<uint64_t>> found_;  // by problem, the solvers that a search has run
+  std::map<std::string, std::set<uint64_t>> found_;  // by shape, the solvers that a search has run
 };
 
 }  // namespace firstpick::miopen

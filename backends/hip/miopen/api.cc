@@ -1,47 +1,6 @@
-#include "integrations/miopen/api.h"
+#include "backends/hip/miopen/api.h"
 
-#include <iostream>
-#include <streambuf>
-
-namespace firstpick::exec {
-namespace {
-
-thread_local int quiet_scopes = 0;
-
-// Stays under std::cerr once it is there, since another thread may be writing through it at any time.
-class QuietFilter final : public std::streambuf {
- public:
-  QuietFilter() : next_(std::cerr.rdbuf()) {}
-
-  void Install() {
-    if (next_ != nullptr && std::cerr.rdbuf() == next_) std::cerr.rdbuf(this);
-  }
-
- private:
-  std::streamsize xsputn(const char* text, std::streamsize size) override {
-    return quiet_scopes > 0 ? size : next_->sputn(text, size);
-  }
-  int_type overflow(int_type c) override {
-    const bool dropped = quiet_scopes > 0 || c == traits_type::eof();
-    return dropped ? traits_type::not_eof(c) : next_->sputc(traits_type::to_char_type(c));
-  }
-  int sync() override { return next_->pubsync(); }
-
-  std::streambuf* next_;
-};
-
-}  // namespace
-
-Quiet::Quiet() {
-  [[maybe_unused]] static QuietFilter* const filter = [] {
-    auto* const made = new QuietFilter;
-    made->Install();
-    return made;
-  }();
-  ++quiet_scopes;
-}
-
-Quiet::~Quiet() { --quiet_scopes; }
+namespace firstpick::miopen {
 
 Api::Api(const std::function<void*(const char*)>& find) {
   const auto want = [&]<typename Function>(Function*& function, const std::string& name) {
@@ -49,7 +8,9 @@ Api::Api(const std::function<void*(const char*)>& find) {
     return function != nullptr;
   };
   const auto need = [&](auto*& function, const std::string& name) {
-    if (!want(function, name)) missing.push_back(name);
+    if (want(function, name)) return;
+    missing.push_back(name);
+    function = [](auto...) { return kUnknownError; };
   };
   for (size_t i = 0; i < passes.size(); ++i) {
     const std::string stem = "miopenConvolution" + std::string(kPassNames[i]);
@@ -68,11 +29,14 @@ Api::Api(const std::function<void*(const char*)>& find) {
   need(create_with_stream, "miopenCreateWithStream");
   need(destroy, "miopenDestroy");
   need(get_stream, "miopenGetStream");
+  need(set_stream, "miopenSetStream");
+  need(get_algorithm, "miopenGetSolverIdConvAlgorithm");
   need(enable_profiling, "miopenEnableProfiling");
   need(get_kernel_time, "miopenGetKernelTime");
 
   need(create_tensor, "miopenCreateTensorDescriptor");
   need(set_tensor, "miopenSetTensorDescriptor");
+  need(set_tensor_in_layout, "miopenSetNdTensorDescriptorWithLayout");
   need(get_tensor_rank, "miopenGetTensorDescriptorSize");
   need(get_tensor, "miopenGetTensorDescriptor");
   need(get_tensor_bytes, "miopenGetTensorNumBytes");
@@ -97,8 +61,10 @@ Api::Api(const std::function<void*(const char*)>& find) {
   need(find_solutions, "miopenFindSolutions");
   need(load_solution, "miopenLoadSolution");
   need(run_solution, "miopenRunSolution");
+  need(get_solver_id, "miopenGetSolutionSolverId");
   need(destroy_solution, "miopenDestroySolution");
 
+  need(get_runtime_version, "hipRuntimeGetVersion");
   need(get_device, "hipGetDevice");
   need(set_device, "hipSetDevice");
   if (!want(get_device_properties, "hipGetDevicePropertiesR0600"))
@@ -108,6 +74,9 @@ Api::Api(const std::function<void*(const char*)>& find) {
   need(free, "hipFree");
 
   if (!want(get_find_mode, "miopenGetConvolutionFindMode")) want(get_find_mode, "miopenHiddenGetConvolutionFindMode");
+  want(get_error_text, "miopenGetErrorString");
+  want(set_find_mode, "miopenSetConvolutionFindMode");
+  want(get_tuning_policy, "miopenGetTuningPolicy");
   want(set_cast_type, "miopenSetTensorCastType");
   want(fuse_problems, "miopenFuseProblems");
   want(set_lent_workspace, "miopenSetFindOptionPreallocatedWorkspace");
@@ -117,4 +86,4 @@ Api::Api(const std::function<void*(const char*)>& find) {
   want(take_last_error, "hipGetLastError");
 }
 
-}  // namespace firstpick::exec
+}  // namespace firstpick::miopen

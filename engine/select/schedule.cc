@@ -1,0 +1,55 @@
+#include "engine/select/schedule.h"
+
+#include <algorithm>
+
+namespace firstpick::select {
+namespace {
+
+// For each time that a candidate is slower than the pick. Two runs of it then cost at most 2% of the calls so far.
+constexpr double kCallsPerExcess = 100;
+constexpr double kNearlyAsFast = 1.5;
+constexpr int64_t kCallsBeforeSecondLook = 256;
+constexpr double kNever = 1e15;
+// A longer run might also trip the driver's watchdog.
+constexpr double kLongestTrialMs = 1000;
+
+// Times and estimates need not be on one scale, so each is compared with its like.
+double Slowness(const Selector& selector, size_t candidate, size_t pick) {
+  const Standing &rival = selector.standings()[candidate], &leader = selector.standings()[pick];
+  if (rival.samples > 0 && leader.samples > 0) return rival.time_ms / leader.time_ms;
+  const auto &its = selector.candidates()[candidate].estimate, &picks = selector.candidates()[pick].estimate;
+  return its && picks ? its->time_ms / picks->time_ms : 1;
+}
+
+}  // namespace
+
+std::vector<Candidate> InOrderAndAllTimed(std::vector<Candidate> ranked) {
+  double first_ms = 0, time_ms = 0;
+  for (Candidate& candidate : ranked) {
+    if (!candidate.estimate) continue;
+    time_ms = candidate.estimate->time_ms = std::max(time_ms, candidate.estimate->time_ms);
+    if (first_ms == 0) first_ms = time_ms;
+    candidate.is_default = time_ms <= std::max(kLongestTrialMs, 2 * first_ms);
+  }
+  return ranked;
+}
+
+std::vector<DueTrial> Schedule(const Selector& selector) {
+  std::vector<DueTrial> schedule;
+  const auto add = [&](size_t candidate, int64_t least_calls) {
+    const double wait = kCallsPerExcess * (Slowness(selector, candidate, *selector.Pick()) - kNearlyAsFast);
+    schedule.push_back({candidate, least_calls + static_cast<int64_t>(wait > 0 ? std::min(wait, kNever) : 0)});
+  };
+  for (const size_t candidate : selector.Trials()) add(candidate, kCallsBeforeTrials);
+  for (const size_t candidate : selector.Order()) {
+    const size_t samples = selector.standings()[candidate].samples;
+    const bool is_thin = samples == 1 || (samples == 2 && candidate == selector.Pick());
+    if (is_thin && std::ranges::count(selector.Trials(), candidate) == 0) {
+      add(candidate, kCallsBeforeSecondLook);
+    }
+  }
+  std::ranges::stable_sort(schedule, {}, &DueTrial::calls);
+  return schedule;
+}
+
+}  // namespace firstpick::select
