@@ -6,8 +6,8 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/eval/recorded_solvers.h"
 #include "workflows/learning/lessons.h"
+#include "workflows/learning/replay.h"
 
 namespace firstpick::workflows {
 namespace {
@@ -71,50 +71,9 @@ class Curve {
     return ScoreModels(adapted, input_.file, [&](const Problem& problem) { return holdout_.Contains(problem); });
   }
 
-  // The regret is that of the solver that would run, and the shortlist is what would be timed. A solver that a record
-  // lacks counts as timed, but teaches nothing and does not win.
-  absl::StatusOr<Score> Verified(size_t count) const {
+  absl::StatusOr<Replayed> Verified(size_t count) const {
     FP_ASSIGN_OR_RETURN(Learner learner, NewLearner());
-    const std::span<const Solver> solvers = learner.engine().solvers();
-    const RecordedSolvers recorded(solvers, records_);
-    Score score;
-    for (const size_t index : std::span(learnable_).first(count)) {
-      const Problem problem = records_[index].problem();
-      std::vector<FindDb::Entry> entries;
-      std::ranges::copy_if(records_[index].entries, std::back_inserter(entries), HasTime);
-      const auto index_of = [&](const Solution& s) { return static_cast<uint32_t>(s.solver - solvers.data()); };
-      FP_ASSIGN_OR_RETURN(Ranking ranking, learner.engine().Rank(problem));
-      ranking.erase(std::remove_if(ranking.begin(), ranking.end(),
-                                   [&](const Solution& s) { return !recorded.OccursLike(index_of(s), problem); }),
-                    ranking.end());
-      Ranking timed = ToVerify(ranking, input_.file.device);
-      if (timed.size() < 2) timed.clear();
-
-      std::vector<Learner::Timing> timings;
-      std::optional<double> pick_ms;
-      for (const Solution& solution : ranking) {
-        const FindDb::Entry* const entry = recorded.EntryOf(index_of(solution), entries);
-        if (entry == nullptr) continue;
-        if (!pick_ms) pick_ms = entry->time_ms;
-        if (std::ranges::count(timed, solution) > 0) timings.push_back({solution.solver, entry->time_ms});
-      }
-      if (!timings.empty()) {
-        pick_ms = std::ranges::min(timings, {}, &Learner::Timing::time_ms).time_ms;
-        learner.Learn(problem, timings);
-      }
-      ++score.records;
-      ++score.partial_records;
-      score.shortlisted += std::ssize(timed);
-      if (entries.size() < 2) continue;
-      const auto [best, worst] = std::ranges::minmax(entries, {}, &FindDb::Entry::time_ms);
-      const double ratio = pick_ms.value_or(worst.time_ms) / best.time_ms;
-      ++score.contested;
-      score.log_regret += std::log(ratio);
-      score.shortlist_log_regret += std::log(ratio);
-      score.best_picks += ratio <= 1 ? 1 : 0;
-      score.over_twice += ratio > 2 ? 1 : 0;
-    }
-    return score;
+    return Replay(learner, records_, std::span(learnable_).first(count));
   }
 
  private:
@@ -146,8 +105,9 @@ absl::StatusOr<std::vector<FileScore::Group>> LearningCurve(const TrainingInput&
     if (count > curve.learnable()) continue;
     FP_RETURN_IF_ERROR(add(count, curve.Retrained(count, std::bind_front(progress, "training"))));
   }
-  FP_ASSIGN_OR_RETURN(Score verified, curve.Verified(std::min(kReplayed, curve.learnable())));
-  groups.push_back({"verify", std::move(verified)});
+  FP_ASSIGN_OR_RETURN(Replayed verified, curve.Verified(std::min(kReplayed, curve.learnable())));
+  groups.push_back({"verify, whole run", std::move(verified.whole_run)});
+  groups.push_back({"verify", std::move(verified.settled)});
   return groups;
 }
 

@@ -184,10 +184,12 @@ TEST(Learning, TheCurveFallsAsRecordsAreLearned) {
   request.holdout = {1, 4};
   const FileScore curve = Unwrap(Evaluate(request, Unheard, Unseen)).at(0);
   EXPECT_GT(curve.score.Regret(), 1.2);
-  ASSERT_EQ(curve.groups.size(), 2);
+  ASSERT_EQ(curve.groups.size(), 3);
   EXPECT_EQ(curve.groups[0].learned, 30);
   EXPECT_EQ(curve.groups[0].score.Regret(), 1);
-  EXPECT_EQ(curve.groups[1].name, "verify");
+  EXPECT_EQ(curve.groups[2].name, "verify");
+  EXPECT_LT(curve.groups[2].score.Regret(), 1.02);
+  EXPECT_GT(curve.groups[1].score.Regret(), curve.groups[2].score.Regret());
 }
 
 TEST(Learning, AnAdaptedModelMayNotLoseMuchOrGainNothing) {
