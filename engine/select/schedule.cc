@@ -5,20 +5,21 @@
 namespace firstpick::select {
 namespace {
 
-// For each time that a candidate is slower than the pick. Two runs of it then cost at most 2% of the calls so far.
-constexpr double kCallsPerExcess = 100;
-constexpr double kNearlyAsFast = 1.5;
+// For each time that a candidate is slower than the pick. Two runs of it then cost about 1% of the calls so far.
+constexpr double kCallsPerExcess = 200;
+constexpr double kNearlyAsFast = 1.2;
 constexpr int64_t kCallsBeforeSecondLook = 256;
 constexpr double kNever = 1e15;
 // A longer run might also trip the driver's watchdog.
 constexpr double kLongestTrialMs = 1000;
 
-// Times and estimates need not be on one scale, so each is compared with its like.
+// A pick that is slower than its estimate brings the rivals forward. One that is faster does not put them off, since
+// their estimates may all be too high.
 double Slowness(const Selector& selector, size_t candidate, size_t pick) {
   const Standing &rival = selector.standings()[candidate], &leader = selector.standings()[pick];
   if (rival.samples > 0 && leader.samples > 0) return rival.time_ms / leader.time_ms;
   const auto &its = selector.candidates()[candidate].estimate, &picks = selector.candidates()[pick].estimate;
-  return its && picks ? its->time_ms / picks->time_ms : 1;
+  return its && picks ? its->time_ms / std::max(picks->time_ms, leader.samples > 0 ? leader.time_ms : 0) : 1;
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ class Session {
  private:
   explicit Session(const Settings& settings);
 
-  absl::StatusOr<Gpu*> GpuOf(int device);
+  absl::StatusOr<Gpu*> GpuOf(int number);
   std::vector<std::string> CommandFor(const char* command, const Device& device) const;
   std::string Summary() const;
 

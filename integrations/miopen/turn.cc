@@ -11,8 +11,8 @@ namespace {
 
 // Where a choice is made for good at the first call, the rivals that are up to twice as slow are timed then. Under the
 // policy `wait`, those up to a hundred times as slow are.
-constexpr int64_t kCreditForOneChoice = 64;
-constexpr int64_t kCreditForWaiting = 10'000;
+constexpr int64_t kCreditForOneChoice = 170;
+constexpr int64_t kCreditForWaiting = 20'000;
 
 int64_t Clamped(size_t bytes) { return static_cast<int64_t>(std::min<size_t>(bytes, Plan::kAnyWorkspace)); }
 
