@@ -8,16 +8,16 @@ namespace {
 
 constexpr double kCyclesPerMs = 1.75e6;
 constexpr double kLaunchCycles = 7000;
-constexpr double kStartCycles = 100;  // of a program
-constexpr double kLoadCycles = 560;
-constexpr double kReductionCycles = 225;
-constexpr double kProductCycles = 128;
+constexpr double kStartCycles = 125;  // of a program
+constexpr double kLoadCycles = 700;
+constexpr double kReductionCycles = 125;
+constexpr double kSectorBytes = 32;
 
 // For one unit, in one cycle.
-constexpr double kInstructionRate = 100;
+constexpr double kInstructionRate = 64;
 constexpr double kFlopRate = 3500;  // on 16-bit operands
-constexpr double kSharedByteRate = 72;
-constexpr double kL2ByteRate = 128;
+constexpr double kSharedByteRate = 120;
+constexpr double kL2ByteRate = 116;
 constexpr double kMemoryByteRate = 18;
 
 constexpr double kRegistersPerLane = 2048;  // of a unit
@@ -40,20 +40,21 @@ void ShapeProducts(const TileConfig& config, const TileDevice& device, double wa
 }
 
 void FindNeeds(const TileConfig& config, double warp_size, TileCost& cost) {
-  // The compiler works through other tiles a piece at a time, but must keep the whole of these.
-  const double kept = std::max(config.Count("held_bytes"), 4 * config.Count("accumulator_elements"));
-  const double operand_share = cost.has_wide_products ? 0 : cost.has_exact_products ? 4 : 0.2;
+  // The compiler works through other tiles a piece at a time, but must keep all of these.
+  const double surely_kept = std::max(config.Count("held_bytes"), 4 * config.Count("accumulator_elements"));
+  const double kept = surely_kept + 0.2 * std::max(config.Count("whole_bytes") - surely_kept, 0.0);
+  const double operand_share = cost.has_wide_products ? 0 : cost.has_exact_products ? 4 : 0.11;
   const double bytes = kept + 0.4 * std::max(config.Count("live_bytes") - kept, 0.0) +
-                       0.15 * config.Count("live_address_bytes") + operand_share * config.Count("live_operand_bytes") +
-                       1.5 * cost.staged_bytes / std::max(1.0, config.Count("dots")) +
-                       4 * config.Count("trip_accesses");
+                       0.09 * config.Count("live_address_bytes") + operand_share * config.Count("live_operand_bytes") +
+                       1.25 * cost.staged_bytes / std::max(1.0, config.Count("dots")) +
+                       8 * config.Count("trip_accesses");
   cost.wanted_registers = 20 + bytes / 4 / cost.threads;
   cost.most_registers = std::min(8 * warp_size - 1, kRegistersPerLane * warp_size / cost.threads);
   if (const double asked = config.Parameter("maxnreg", 0); asked > 0) {
     cost.most_registers = std::min(cost.most_registers, asked);
   }
   // The estimate is rough, so some spills are expected before it reaches the limit.
-  const double doubt = 0.04 * cost.most_registers, excess = cost.wanted_registers - cost.most_registers;
+  const double doubt = 0.08 * cost.most_registers, excess = cost.wanted_registers - cost.most_registers;
   cost.spills = std::max(excess, 0.0) + doubt * std::log1p(std::exp(-std::abs(excess) / doubt));
 
   const double buffers = cost.has_wide_products ? cost.stages : std::max(cost.stages - 1, 1.0);
@@ -69,35 +70,44 @@ double ResidentPrograms(const TileCost& cost, double warp_size, double shared_by
                                             (shared_bytes + kReservedBytes) / (cost.shared_bytes + kReservedBytes)})));
 }
 
+// Of all the threads of a program.
+double InstructionsOf(const TileConfig& config, double warps, double spill_cost, const TileCost& cost) {
+  const auto count = [&](const char* name) { return config.Count(name); };
+  const double elements = count("simple_elements") + 0.2 * count("index_elements") + 3.2 * count("slow_elements") +
+                          count("reduction_elements") + 19 * count("scan_elements") + count("exact_flops") / 2;
+  const double moves = 7.7 * count("accesses") + cost.staged_bytes + 2 * count("transposed_elements");
+  // A row lies within few warps, but a column has a part in each, and those meet in shared memory.
+  const double exchanges = 4.3 * count("reduced_rows") * std::min(count("reduced_length") / 8, cost.threads) +
+                           85 * count("reduced_columns") * (std::clamp(count("column_length"), 1.0, warps) - 1);
+  // A thread executes each operation, however small the tile.
+  const double overhead = cost.threads * (0.75 * count("tile_operations") + count("scalar_operations"));
+  return elements + moves + exchanges + overhead + spill_cost;
+}
+
 void CountCycles(const TileConfig& config, double warps, double units, TileCost& cost) {
   const auto count = [&](const char* name) { return config.Count(name); };
-  const double exchanges = count("reductions") + count("scans");
-  const double spilled = 14 * cost.spills * std::max(1.0, count("trips")) * cost.threads;
-  cost.instructions = count("simple_elements") + count("index_elements") / 4 + 5 * count("slow_elements") +
-                      count("reduction_elements") + 4 * count("scan_elements") + 6 * count("accesses") +
-                      count("exact_flops") / 2 + 1.25 * (cost.staged_bytes + 2 * count("transposed_elements")) +
-                      cost.threads * (0.75 * count("tile_operations") + count("scalar_operations") + 8 * exchanges) +
-                      spilled;
-  const double products =
-      count("dot_flops") * count("dot_item_bytes") / 2 / kFlopRate / (cost.has_wide_products ? 1 : 0.65) * cost.repeats;
+  // In instructions, and as much again in bytes.
+  const double spill_cost = 14 * cost.spills * std::max(1.0, count("trips")) * cost.threads;
+  cost.instructions = InstructionsOf(config, warps, spill_cost, cost);
+  const double flop_rate = kFlopRate * (cost.has_wide_products ? 1 : 0.65);
+  const double products = count("dot_flops") * count("dot_item_bytes") / 2 / flop_rate * cost.repeats;
   const double rereads = cost.has_wide_products ? 1 + 0.3 * (count("dot_m") / 64 - 1) : 1 + std::sqrt(warps) / 2;
-  const double l2_bytes = 32 * (count("sectors") + 3 * count("stored_sectors") + count("atomic_bytes")) + spilled;
+  const double l2_bytes =
+      kSectorBytes * (count("sectors") + 0.8 * count("stored_sectors")) + 40 * count("atomic_bytes") + spill_cost;
   const double hidden = cost.is_pipelined ? std::min(count("round_trips"), count("trips")) * (1 - 1 / cost.stages) : 0;
-  const double serial = kLoadCycles * (count("round_trips") - hidden + 0.5) +
-                        (1.5 * cost.instructions + 8 * count("accesses")) / cost.threads +
-                        kReductionCycles * exchanges * (1 + std::log2(warps) / 2) + kProductCycles * count("dots") +
+  const double serial = kLoadCycles * (count("round_trips") - hidden + 0.5) + 1.5 * cost.instructions / cost.threads +
+                        kReductionCycles * (count("reductions") + count("scans")) * (1 + std::log2(warps) / 2) +
                         products * std::max(1.0, 4 / warps);
 
-  // A last wave that is not full runs faster than the others.
-  const auto with_tail = [](double waves) { return (std::ceil(waves) + waves) / 2; };
-  const double load = with_tail(std::max(1.0, cost.programs_per_unit));
+  // The busiest unit sets the time.
+  const double load = std::ceil(cost.programs_per_unit);
   cost.cycles[TileCost::kArithmetic] = load * cost.instructions / kInstructionRate;
   cost.cycles[TileCost::kProducts] = load * products;
   cost.cycles[TileCost::kShared] = load * count("operand_bytes") * rereads / kSharedByteRate;
   cost.cycles[TileCost::kL2] = load * l2_bytes / kL2ByteRate;
-  cost.cycles[TileCost::kL1] = load * count("lines") / 2;
+  cost.cycles[TileCost::kL1] = load * count("lines");
   cost.cycles[TileCost::kMemory] = count("footprint_bytes") / units / kMemoryByteRate;
-  cost.cycles[TileCost::kSerial] = serial * std::max(1.0, with_tail(cost.programs_per_unit / cost.resident_programs));
+  cost.cycles[TileCost::kSerial] = serial * std::ceil(load / cost.resident_programs);
   cost.cycles[TileCost::kStarts] = load * kStartCycles;
   cost.cycles[TileCost::kContention] =
       count("atomic_bytes") * count("programs") / std::max(1.0, count("atomic_footprint_bytes"));

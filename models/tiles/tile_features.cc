@@ -33,7 +33,7 @@ std::array<double, kOwnCount> OwnAmounts(const TileConfig& config, const TileDev
       8 * cost.wanted_registers / cost.most_registers,
       1024 * cost.shared_bytes / static_cast<double>(std::max(device.shared_bytes, int64_t{1})),
 
-      cost.resident_programs, cost.programs_per_unit, std::ceil(waves), Concurrent(cost), Concurrent(cost) * cost.threads,
+      cost.resident_programs, cost.programs_per_unit, Concurrent(cost) * cost.threads,
       std::exp2(4 * cost.programs_per_unit / std::ceil(cost.programs_per_unit)), std::exp2(4 * waves / std::ceil(waves)),
 
       cost.has_wide_products ? 1.0 : 0, cost.has_exact_products ? 1.0 : 0, cost.is_pipelined ? 1.0 : 0, cost.repeats,
@@ -42,11 +42,11 @@ std::array<double, kOwnCount> OwnAmounts(const TileConfig& config, const TileDev
       count("code_dots"), count("chained_dots"), per_thread("accumulator_elements"), per_thread("computed_left_bytes"),
 
       per_thread("live_bytes"), per_thread("held_bytes"), per_thread("live_address_bytes"),
-      per_thread("live_operand_bytes"), per_thread("largest_tile_bytes"),
+      per_thread("live_operand_bytes"), per_thread("largest_tile_bytes"), per_thread("whole_bytes"),
 
       cost.instructions / cost.threads, per_thread("code_elements"), per_thread("slow_elements"),
       per_thread("transposed_elements"), per_thread("scan_elements"), per_thread("reduced_rows"), count("reductions"),
-      count("reduced_length"), count("reduces_along"), count("main_trips"), count("round_trips"),
+      per_thread("reduced_columns"), count("reduced_length"), count("reduces_along"), count("main_trips"), count("round_trips"),
 
       moved, moved / cost.threads, per_thread("access_elements"), per_thread("accesses"), per_thread("trip_bytes"),
       per_thread("trip_accesses"), count("run_bytes"), count("access_bytes"), count("padded_bytes") / moved,

@@ -23,8 +23,13 @@ constexpr double kFarthestRecord = 8;
 
 // Nine in ten of those that seem to need too much shared memory do, and each would waste a compilation.
 constexpr double kOverflowPenalty = 0.4;
-// A few spills cost nothing, and a hundred much.
-constexpr double kHarmlessSpills = 48;
+// Of wanted registers over the most. Near the limit a kernel is seldom much faster, compiles slowly, and is now and
+// then several times slower.
+constexpr double kSafePressure = 0.75;
+constexpr double kMostRiskyPressure = 1.1;
+constexpr double kRiskPerPressure = 0.5;
+// Dozens of spills cost little, and the fastest configuration may have them.
+constexpr double kHarmlessSpills = 100;
 constexpr double kSpillPenalty = 0.5;
 
 std::string RejectionOf(const TileConfig& config, const TileCost& cost, const TileDevice& device) {
@@ -45,16 +50,21 @@ double PenaltyOf(size_t place, std::span<const TileConfig> configs, std::span<co
   const auto most_shared = static_cast<double>(device.shared_bytes);
   const auto pressure = [](const TileCost& of) { return of.wanted_registers / of.most_registers; };
   double spills = configs[place].Count("spills");
+  double risk = 0;
   bool overflows = false;
   if (!configs[place].counts.contains("shared")) {
+    risk = kRiskPerPressure * std::clamp(pressure(cost) - kSafePressure, 0.0, kMostRiskyPressure - kSafePressure);
     overflows = cost.shared_bytes > most_shared;
     for (size_t i = 0; i < configs.size(); ++i) {
-      if (pressure(cost) >= pressure(rows[i].cost)) spills = std::max(spills, configs[i].Count("spills"));
+      // The estimate of the registers is taken to be off by the same factor here.
+      const double seen = configs[i].Count("spills");
+      const double factor = (1 + seen / rows[i].cost.most_registers) / pressure(rows[i].cost);
+      spills = std::max(spills, std::min(seen, factor * cost.wanted_registers - cost.most_registers));
       overflows |= cost.shared_bytes >= rows[i].cost.shared_bytes && configs[i].Count("shared") > most_shared;
     }
   }
   const double surprise = (kHarmlessSpills + spills) / (kHarmlessSpills + cost.spills);
-  return kSpillPenalty * std::log(std::max(1.0, surprise)) + (overflows ? kOverflowPenalty : 0);
+  return risk + kSpillPenalty * std::log(std::max(1.0, surprise)) + (overflows ? kOverflowPenalty : 0);
 }
 
 struct NearestCall {

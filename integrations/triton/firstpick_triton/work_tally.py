@@ -154,7 +154,10 @@ class Tally:
         self.add(f"{kind}_elements", tile.numel)
         length = tile.numel if axis is None else tile.shape[axis]
         is_along = axis is None or (axis - (tile.along or -1)) % len(tile.shape) == 0
-        self.add("reduced_rows" if is_along else "reduced_columns", tile.numel / length)
+        if length > 1:
+            self.add("reduced_rows" if is_along else "reduced_columns", tile.numel / length)
+        if not is_along:
+            self._describe_heaviest("column", tile.numel, column_length=length)
         self._describe_heaviest("reduction", tile.numel, reduced_length=length, reduces_along=is_along)
         self.use(tile)
         return self.hold(result)
