@@ -20,6 +20,13 @@ for plugin in hip level_zero; do
   [[ -f $prefix/lib/firstpick/libfirstpick_$plugin.so ]] || fail "the $plugin plugin is missing"
 done
 
+copies=$(grep -rlaF "AMD's MIOpen find-dbs (github.com/ROCm/MIOpen), MIT" "$prefix/bin" "$prefix/lib")
+[[ $copies == "$prefix/lib/firstpick/libfirstpick-models.so" ]] || fail "the models are in: $copies"
+for binary in bin/firstpick lib/libfirstpick.so lib/firstpick/libfirstpick_miopen_picker.so; do
+  [[ $(ldd "$prefix/$binary") == *"libfirstpick-models.so => $prefix/"* ]] || fail "$binary does not find the models"
+  [[ $(readelf -d "$prefix/$binary") != *_solib* ]] || fail "$binary searches a folder of the build"
+done
+
 # Nothing comes from the machine but the C and C++ runtimes.
 for binary in bin/firstpick lib/libfirstpick.so; do
   outside=$(ldd "$prefix/$binary" | grep '=>' | grep -vF "=> $prefix/" | grep -vE 'lib(c|m|pthread|stdc\+\+|gcc_s)\.so' || true)

@@ -39,6 +39,14 @@ def fp_library(name, copts = [], deps = [], **attributes):
 def fp_binary(name, deps = [], **attributes):
     native.cc_binary(name = name, **dict(attributes, **_with_usual_headers("for_sources", [], deps)))
 
+def fp_installed_binary(name, deps, features = [], **attributes):
+    """Also declares installed/NAME, which loads the models from the one copy that an installation has."""
+    fp_binary(name, deps, features = features, **attributes)
+    attributes.update(data = [], visibility = ["//tools/package:__pkg__"])
+
+    # The shared library comes first, so the linker takes no model from the archives. No search path leads into the build.
+    fp_binary("installed/" + name, [Label("//models/data:shared")] + deps, features = features + ["-runtime_library_search_directories"], **attributes)
+
 def fp_test(name, deps, srcs = None, **attributes):
     """A GoogleTest binary. Test code is not optimised, which more than halves its compilation."""
     copts = ["-O0", "-U_FORTIFY_SOURCE", "-DFIRSTPICK_TEST"]

@@ -18,6 +18,7 @@ bundle_libraries_of() {
   while read -r name _ path _; do
     case $name in
       linux-vdso* | */ld-linux* | lib[cm].so* | libdl.so* | librt.so* | libpthread.so* | libstdc++* | libgcc_s*) ;;
+      libfirstpick-models.so) ;;
       *) put "$path" "lib/firstpick/$name" ;;
     esac
   done <<<"$needed"
@@ -40,7 +41,7 @@ for file in "$@"; do
       put "$file" "lib/firstpick/$name" 755
       bundle_libraries_of "$file"
       ;;
-    libfirstpick_*.so) put "$file" "lib/firstpick/$name" ;;
+    libfirstpick[_-]*.so) put "$file" "lib/firstpick/$name" ;;
     *.py) put "$file" "lib/firstpick/python/${file#*cli/python/}" ;;
     *.h) put "$file" "include/firstpick/$name" ;;
     *.pc.in) put "$file" "lib/pkgconfig/$name" ;;
@@ -59,8 +60,9 @@ for template in "$prefix"/lib/{pkgconfig,cmake/firstpick}/*.in; do
 done
 
 # The terms of what is linked in or bundled, where Debian keeps them.
-for package in libabsl-dev libarchive-dev libbz2-dev libcli11-dev libcsv-dev libdmlc0 libgomp1 liblzma-dev libmd-dev \
-  libonnx-dev libprotobuf-dev libsqlite3-dev libxgboost-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev; do
+for package in libabsl-dev libarchive-dev libbz2-dev libcli11-dev libcsv-dev libdmlc0 libeigen3-dev libgomp1 \
+  liblzma-dev libmd-dev libonnx-dev libprotobuf-dev libsqlite3-dev libxgboost-dev libyaml-cpp-dev libzstd-dev \
+  nlohmann-json3-dev zlib1g-dev; do
   terms=/usr/share/doc/$package/copyright
   [[ ! -f $terms ]] || put "$terms" "share/doc/firstpick/third_party/${package%-dev}"
 done
