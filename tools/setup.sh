@@ -5,8 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # What building the libraries takes, and the program. Bazel is added below if there is none.
 library_packages=(g++ pkg-config libabsl-dev libarchive-dev libbz2-dev liblzma-dev libyaml-cpp-dev libzstd-dev
-  nlohmann-json3-dev zlib1g-dev)
-build_packages=("${library_packages[@]}" libcli11-dev libcsv-dev libeigen3-dev libmd-dev libonnx-dev libprotobuf-dev
+  libmd-dev nlohmann-json3-dev zlib1g-dev)
+build_packages=("${library_packages[@]}" libcli11-dev libcsv-dev libeigen3-dev libonnx-dev libprotobuf-dev
   libsqlite3-dev libxgboost-dev)
 command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
 

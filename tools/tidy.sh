@@ -4,7 +4,8 @@
 tidy_file() {
   # shellcheck disable=SC2154 # tools/lint exports it
   "$tidy" --quiet --config-file=.clang-tidy "$1" -- \
-    -std=c++20 -Wall -Wextra -Wconversion -iquote . -iquote bazel-bin -DONNX_ML=1 -DONNX_NAMESPACE=onnx -fno-caret-diagnostics
+    -std=c++20 -Wall -Wextra -Wconversion -iquote . -iquote bazel-bin -isystem /usr/include/eigen3 \
+    -DONNX_ML=1 -DONNX_NAMESPACE=onnx -fno-caret-diagnostics
 }
 
 # A file's time goes mostly to its headers, so the files are first checked as one. If that fails each is checked alone,

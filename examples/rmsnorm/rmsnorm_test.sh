@@ -13,11 +13,10 @@ programs=(rmsnorm)
 # Python cannot load a sanitized library.
 [[ -n ${FIRSTPICK_SANITIZED-} ]] || programs+=(rmsnorm.py)
 
-# The kernel with the least median.
-fastest_in() {
+# Each kernel's median, the least first.
+medians_in() {
   cat "$1"/* | awk -F'\t' '$3 == "timed" { print $8, $9 }' | sort -k1,1 -k2,2g |
-    awk '{ times[$1, ++count[$1]] = $2 } END { for (name in count) print times[name, int((count[name] + 1) / 2)], name }' |
-    sort -g
+    awk '{ times[$1, ++n[$1]] = $2 } END { for (name in n) print times[name, int((n[name] + 1) / 2)], name }' | sort -g
 }
 
 for program in "${programs[@]}"; do
@@ -25,7 +24,7 @@ for program in "${programs[@]}"; do
   capture 0 "${run[@]}" 512
   for kernel in plain unrolled naive; do has out "^timing $kernel$"; done
   last=$(tail -n 1 out)
-  medians=$(fastest_in "store-$program")
+  medians=$(medians_in "store-$program")
   grep -qx "${medians%% *} ${last% gives 1.000}" <<<"$medians" || fail "$last, where the times are: $medians"
   [[ $last != naive* ]] || fail "the naive kernel won"
   capture 0 "${run[@]}" 512
