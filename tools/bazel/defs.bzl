@@ -39,13 +39,18 @@ def fp_library(name, copts = [], deps = [], **attributes):
 def fp_binary(name, deps = [], **attributes):
     native.cc_binary(name = name, **dict(attributes, **_with_usual_headers("for_sources", [], deps)))
 
-def fp_installed_binary(name, deps, features = [], **attributes):
-    """Also declares installed/NAME, which loads the models from the one copy that an installation has."""
-    fp_binary(name, deps, features = features, **attributes)
-    attributes.update(data = [], visibility = ["//tools/package:__pkg__"])
+# The symbols of the functions that give the models' bytes.
+MODEL_SYMBOLS = ["_ZN9firstpick16{}ModelBytesEv".format(model) for model in ["Config", "Miopen", "Native"]]
 
-    # The shared library comes first, so the linker takes no model from the archives. No search path leads into the build.
-    fp_binary("installed/" + name, [Label("//models/data:shared")] + deps, features = features + ["-runtime_library_search_directories"], **attributes)
+def fp_installed_binary(name, linkopts, **attributes):
+    """Also declares installed/NAME, which loads the models from the one copy that an installation has."""
+    fp_binary(name, linkopts = linkopts, **attributes)
+
+    # As a dependency, the library would bring a search path that leads into the build.
+    models = "//models/data:libfirstpick-models.so"
+    linkopts = linkopts + ["$(location {})".format(models)] + ["-Wl,--wrap=" + symbol for symbol in MODEL_SYMBOLS]
+    attributes.update(additional_linker_inputs = [models], data = [], visibility = ["//tools/package:__pkg__"])
+    fp_binary("installed/" + name, linkopts = linkopts, **attributes)
 
 def fp_test(name, deps, srcs = None, **attributes):
     """A GoogleTest binary. Test code is not optimised, which more than halves its compilation."""
