@@ -51,6 +51,7 @@ absl::StatusOr<SolverList> ListSolvers(const Choices& choices, const std::vector
     if (choices.version_is_given && !rule.solver.IsIn(options.miopen_version)) continue;
     list.solvers.push_back({&rule, rule.NameIn(options.miopen_version), {}});
   }
+  if (list.rules->declaration()) return list;  // no backend runs a declared operation
   for (const auto& [name, backend] : ProbeBackends(plugin_path)) {
     if (!backend.ok() || !(*backend)->Offers(list.catalog).ok()) continue;
     for (KnownSolver& solver : list.solvers) {

@@ -83,3 +83,7 @@ expect 0 "" "$firstpick" db merge one.txt other.txt --out both.txt "${mine[@]}"
 [[ $(grep -c '^softmax:' both.txt) == 2 ]] || fail "the merge lost a record"
 expect 0 '"time_ms":0.25' "$firstpick" rank "${mine[@]}" --db both.txt --json $small
 expect 0 "$small" "$firstpick" explain "${mine[@]}" --db both.txt --json softmax:n1024-w1024-none-FP16
+capture 0 "$firstpick" db diff one.txt both.txt "${mine[@]}"
+has out "^softmax  "
+capture 0 "$firstpick" solvers "${mine[@]}"
+lacks out " cpu "

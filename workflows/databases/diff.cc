@@ -20,6 +20,7 @@ namespace {
 using enum FindingKind;
 
 std::string ShapeOf(const Problem& problem) {
+  if (const auto* const declared = std::get_if<Declared>(&problem)) return std::string(declared->operation());
   const auto* const p = std::get_if<Convolution>(&problem);
   if (p == nullptr) return "GEMM";
   constexpr std::array<std::string_view, 3> kDirections = {"forward", "backward data", "backward weights"};
