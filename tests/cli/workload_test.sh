@@ -212,6 +212,10 @@ has out '"outcome":"has-record"'
 echo "$key=$(naive 0.004)" >elsewhere.txt
 run 0 export - --db elsewhere.txt --out carried --device mi300x --build 3.5.1.abc <<<"$key"
 has carried/*.ufdb.txt '=ConvDirectNaiveConvFwd:0.004,'
+# MIOpen sorts a record by time, so the times must be in the order of the picks.
+run 0 export <(echo "$key" && chosen GemmFwdRest | sed 's/4\.5/0.028/') --out ordered --device mi300x --build 3.5.1.abc
+has ordered/*.ufdb.txt ';'
+grep -oE ':[0-9.e+-]+,' ordered/*.ufdb.txt | tr -d ':,' | sort -guc || fail "MIOpen would reorder the record"
 
 # Several solvers, with their workspace. Exporting again changes nothing, and limits apply.
 run 0 export run.log --out db --all

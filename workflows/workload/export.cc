@@ -37,41 +37,27 @@ std::string KeyOf(std::string_view line) {
   return std::string(Trim(TakeUntil(line, '=')));
 }
 
-// What a record would list, the fastest first. A time that the log measured stands in place of the estimate.
-struct Listed {
-  Solution solution;
-  bool is_measured = false;
-};
-
-std::vector<Listed> ListSolvers(const ProblemDiagnosis& problem) {
-  const LoggedProblem& logged = *problem.logged;
-  std::vector<LoggedTime> times = logged.timed;
-  if (logged.searched && logged.chosen) times.push_back(*logged.chosen);
-  std::vector<Listed> listed;
-  for (const Solution& solution : problem.solutions) {
-    Listed& entry = listed.emplace_back(
-        Listed{solution, solution.source == Source::kUserDb && solution.borrowing == Borrowing::kNone});
-    for (const LoggedTime& timed : times) {
-      if (!solution.solver->IsCalled(timed.solver) || !(timed.time_ms > 0)) continue;
-      entry.solution.time_ms = timed.time_ms;
-      entry.is_measured = true;
-    }
-  }
-  if (!times.empty()) std::ranges::stable_sort(listed, {}, [](const Listed& entry) { return entry.solution.time_ms; });
-  return listed;
+// A time that Find gave without a search may be MIOpen's guess, or an earlier prediction.
+bool IsMeasured(const Solution& solution, const LoggedProblem& logged) {
+  return solution.source == Source::kUserDb && solution.borrowing == Borrowing::kNone &&
+         (logged.searched || !logged.chosen);
 }
 
 // The rules may lack a solver that the library has, and the naive one can be hundreds of times slower.
-bool IsGuessedNaive(const Listed& entry) { return IsNaive(*entry.solution.solver) && !entry.is_measured; }
+bool IsGuessedNaive(const Solution& solution, const LoggedProblem& logged) {
+  return IsNaive(*solution.solver) && !IsMeasured(solution, logged);
+}
 
 std::string FormatRecord(const ProblemDiagnosis& diagnosed, std::span<const WarningDiagnosis> warnings) {
   const Problem& problem = diagnosed.logged->problem;
   std::vector<std::string> entries;
-  for (const Listed& listed : ListSolvers(diagnosed)) {
-    if (IsGuessedNaive(listed)) continue;
-    const Solution& solution = listed.solution;
+  double time_ms = 0;
+  for (const Solution& solution : diagnosed.solutions) {
+    if (IsGuessedNaive(solution, *diagnosed.logged)) continue;
+    // MIOpen goes by the times alone, but a doubtful estimate may stand behind a longer measurement.
+    time_ms = std::max(solution.time_ms, time_ms * 1.001);
     const std::string label = solution.solver->Label();
-    EntryText entry{label, solution.time_ms, solution.workspace_bytes};
+    EntryText entry{label, time_ms, solution.workspace_bytes};
     // Where MIOpen itself asked for more than the formula gives, it is right.
     for (const WarningDiagnosis& judged : warnings) {
       if (judged.logged != diagnosed.logged || judged.skipped->solver != solution.solver) continue;
@@ -109,9 +95,10 @@ Outcome Decide(const ProblemDiagnosis& problem, const Workload& work, bool all, 
     return Outcome::kHasRecord;
   }
   if (problem.solutions.empty()) return Outcome::kNoSolver;
-  const Listed pick = ListSolvers(problem).front();
-  if (IsGuessedNaive(pick) || LibraryKnowsBetter(*problem.logged, work.ranker)) return Outcome::kToMeasure;
-  return all || problem.confident || pick.is_measured ? Outcome::kExported : Outcome::kToTune;
+  const Solution& pick = problem.solutions.front();
+  if (IsGuessedNaive(pick, *problem.logged) || LibraryKnowsBetter(*problem.logged, work.ranker))
+    return Outcome::kToMeasure;
+  return all || problem.confident || IsMeasured(pick, *problem.logged) ? Outcome::kExported : Outcome::kToTune;
 }
 
 absl::Status CheckOriginOf(const std::string& db_path, const Ranker& ranker) {
