@@ -42,7 +42,7 @@ cmp first.fpm second.fpm || fail "training is not reproducible"
 expect 0 '"regret":1,' "$program" eval "$db" --holdout 1/4 --model first.fpm --json
 expect 0 '"regret":3.' "$program" eval "$db" --holdout 1/4 --no-model --json
 expect 0 "200 measurements on gfx942:304" bash -c "'$program' train $db --base builtin --out adapted.fpm &&
-  '$program' explain --device mi300x --no-db --model adapted.fpm 'convbfp16 -F 1'"
+  '$program' explain --all --device mi300x --no-db --model adapted.fpm 'convbfp16 -F 1'"
 expect 0 "model" "$program" rank --device gfx908 --no-db --model adapted.fpm "conv -F 1"
 
 expect 2 "it is the input" "$program" train "$db" --out "./$db"

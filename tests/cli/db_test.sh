@@ -183,8 +183,8 @@ holds exported/$user "$(<c)" "$(key 77)=$(gemm 0.5)"
 lines "$(key 1)=$(gemm 1);$(naive 2)" "$(key 2)=$(gemm 0);$(naive 2)" "$(key 3)=$(gemm 4)" "$(key 4)=$(gemm 1)" >before
 lines "$(key 1)=<b>:3,0,${algo}GEMM" "$(key 2)=$(naive 2.1)" "$(key 3)=$(gemm 2)" "$(key 5)=$(gemm 1)" >after
 db 1 diff before after --json --html page.html --markdown summary.md
-has out '"common":3,"added":1,"lost":1,"compared":3,"winner_changed":1,"median_ratio":1\.0(5|49)[0-9]*,"slower":1,"faster":1'
-has out '"old_winner_listed":false,"command":"MIOpenDriver convfp16 -n 1 '
+has out '"common":3,"added":1,"lost":1,"cleared":0,"compared":3,"winner_changed":1,"median_ratio":1\.0(5|49)[0-9]*,"slower":1,"faster":1'
+has out '"old_winner_listed":false,"is_added":false,"command":"MIOpenDriver convfp16 -n 1 '
 has page.html 'to &lt;b&gt;'
 has out '"verdict":"worse","reasons":\["1 record is lost","1 record has lost its winner",'
 # shellcheck disable=SC2016 # the backquotes are Markdown's
