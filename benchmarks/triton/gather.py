@@ -27,10 +27,11 @@ from typing import Any
 
 import torch
 import triton
-from firstpick_triton.device import Device
-from firstpick_triton.work import work_of
 from launches import Buffer, Launch, Variant, pack
 from triton.runtime.autotuner import Autotuner, Heuristics
+
+from firstpick_triton.device import Device
+from firstpick_triton.work import work_of
 
 CONFIGS_PER_TASK = 6
 COMPILE_LIMIT_S = 30

@@ -144,6 +144,15 @@ TEST(TileTraining, CarriesOverToAnUnseenKernelAndRepeats) {
   EXPECT_GT(adapted.forest.size(), model.forest.size());
 }
 
+// Users keep models, whose trees mean nothing beside other costs or features.
+TEST(TileModel, OfTheFirstFormatGivesWhatItGave) {
+  const TileRanker ranker = Unwrap(TileRanker::Create("testdata/formats/triton-model-1/small.fpt"));
+  const std::vector configs = {Product(4096, 128, 128, 8), Product(4096, 32, 64, 2)};
+  EXPECT_NEAR(ranker.Estimate("", {}, Hopper(), configs)[0].time_ms, 0.25797, 1e-4);
+  EXPECT_NEAR(ranker.Estimate("", {}, Hopper(), configs)[1].time_ms, 0.57613, 1e-4);
+  EXPECT_EQ(Unwrap(LoadTileModel("testdata/formats/triton-model-1/small.fpt")).known_calls.size(), 143);
+}
+
 TEST(TileModel, RefusesADamagedFile) {
   const std::string bytes = SerializeTileModel(Trained({Contrary("known", 4096)}));
   for (size_t at = 0; at < bytes.size(); at += 1 + at / 2) {

@@ -52,7 +52,10 @@ class GatherTest(unittest.TestCase):
             # The last size differs in a heuristic, so it is compiled apart.
             self.assertEqual(gather.plan(gather.read_launches(calls)), [([0, 1], range(2)), ([2], range(2))])
 
-            results: list[dict[str, float | None]] = [{"place": 1, "ms": None, "shared": 1 << 20}, {"place": 0, "ms": 0.5, "spills": 3}]
+            results: list[dict[str, float | None]] = [
+                {"place": 1, "ms": None, "shared": 1 << 20},
+                {"place": 0, "ms": 0.5, "spills": 3},
+            ]
             times.write_text("".join(json.dumps({"launch": 1, "device": {}, **each}) + "\n" for each in results))
             printed = subprocess.check_output(
                 [sys.executable, gather.__file__, "records", calls, times],

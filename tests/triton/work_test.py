@@ -89,6 +89,13 @@ def jagged_sum(x, offsets, out, BLOCK: tl.constexpr):
 
 
 @triton.jit
+def margins(x, rows, columns, ROWS: tl.constexpr):
+    tile = tl.load(x + tl.arange(0, ROWS)[:, None] * 64 + tl.arange(0, 64)[None, :])
+    tl.store(rows + tl.arange(0, ROWS), tl.sum(tile.T, 0))
+    tl.store(columns + tl.arange(0, 64), tl.sum(tile, 0))
+
+
+@triton.jit
 def hidden_reads(plain, rarely, idle, chosen, swapped, counted, other, ACCUMULATE: tl.constexpr):
     if ACCUMULATE:
         tl.store(other, tl.load(plain))
@@ -177,6 +184,11 @@ class WorkTest(unittest.TestCase):
     def test_jagged_rows_have_their_mean_length(self) -> None:
         found = work(jagged_sum, (10,), tensor(6400), tensor(11, dtype=torch.int64), tensor(10), 64)
         self.assert_counts(found, trips=10, reductions=10, reduction_elements=640)
+
+    def test_rows_are_what_is_contiguous_in_memory(self) -> None:
+        tensors = tensor(8, 64), tensor(8), tensor(64)
+        self.assert_counts(work(margins, (1,), *tensors, 8), reduced_rows=8, reduced_columns=64, column_length=8)
+        self.assert_counts(work(margins, (1,), *tensors, 1), reduced_rows=1, reduced_columns=0)
 
     def test_a_read_on_any_path_counts(self) -> None:
         tensors = [tensor(1, dtype=torch.float32)] * 7
