@@ -232,7 +232,8 @@ void Plan::TryAtRun(Library& library) {
   const Memory::Clock::time_point start = Memory::Clock::now();
   Try(library, calls_);
   memory_.PauseAfter(Memory::Clock::now() - start);
-  if (was_recalled || due_ == kNever || order_.empty() || order_.front().Label() != pick) Remember();
+  const bool is_at_rest = due_ / 8 > calls_;
+  if (was_recalled || is_at_rest || order_.empty() || order_.front().Label() != pick) Remember();
 }
 
 // Failures are kept only now that another solver has shown the problem and the device to be sound.

@@ -64,8 +64,9 @@ class Case(unittest.TestCase):
         return [answer.ran for answer in run.answers()]
 
     def assert_says(self, run: Run, *patterns: str) -> None:
-        self.assertEqual(len(run.messages()), len(patterns), run.messages())
-        for message, pattern in zip(run.messages(), patterns, strict=True):
+        messages = [message for message in run.messages() if "in the background" not in message]
+        self.assertEqual(len(messages), len(patterns), messages)
+        for message, pattern in zip(messages, patterns, strict=True):
             self.assertRegex(message, pattern)
 
 

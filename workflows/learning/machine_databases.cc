@@ -78,6 +78,15 @@ std::vector<DbFile> MiopenFiles(const Environment& environment, const DeviceTabl
   return found;
 }
 
+// `exec` keeps its answers there too, which teach nothing.
+bool HoldsTimes(const std::string& folder) {
+  const select::Store store({folder});
+  const auto is_timed = [](const auto& candidate) { return candidate.second.TimeMs().has_value(); };
+  return std::ranges::any_of(store.Tasks(), [&](const select::Task& task) {
+    return std::ranges::any_of(store.HistoryOf(task).candidates, is_timed);
+  });
+}
+
 std::string TunedList(const Environment& environment) {
   const std::string cache = environment.CacheFolder();
   return cache.empty() ? "" : cache + "/tuned-files.txt";
@@ -114,7 +123,7 @@ absl::StatusOr<MachineDatabases> FindMachineDatabases(const Options& options) {
       found.paths.push_back(file.path);
     }
     const std::string store = absl::StrFormat("%s/miopen/%s", environment.CacheFolder(), DatabaseBaseName(*device));
-    if (!environment.CacheFolder().empty() && IsFolder(store)) found.store = store;
+    if (!environment.CacheFolder().empty() && HoldsTimes(store)) found.store = store;
   }
   for (const DbFile& file : tuned) {
     const auto is_it = [&](const std::string& path) { return IsSameFile(path, file.path); };
