@@ -242,16 +242,8 @@ TEST(Export, WritesNoSolverThatTheDefaultSearchWouldNotCompile) {
   EXPECT_EQ(Unwrap(UndoExport(folder)), 1);
 }
 
-Solution Estimate(double low, double time, double high, std::string_view borrowed_from = {}) {
-  return {nullptr,
-          time,
-          low,
-          high,
-          0,
-          Source::kModel,
-          true,
-          borrowed_from.empty() ? Borrowing::kNone : Borrowing::kOtherArchitecture,
-          borrowed_from};
+Solution Estimate(double low, double time, double high, Borrowing borrowing = Borrowing::kNone) {
+  return {nullptr, time, low, high, 0, Source::kModel, true, borrowing};
 }
 
 TEST(Confidence, NeedsEveryRivalClearlySlower) {
@@ -261,15 +253,21 @@ TEST(Confidence, NeedsEveryRivalClearlySlower) {
   EXPECT_TRUE(confident({Estimate(0.8, 1, 1.2), Estimate(1.1, 2, 3)}));
   EXPECT_FALSE(confident({Estimate(0.8, 1, 2.1), Estimate(1.1, 2, 3)}));
   EXPECT_FALSE(confident({Estimate(0.8, 1, 1.2), Estimate(1.1, 2, 3), Estimate(0.9, 3, 9)}));
-  EXPECT_TRUE(confident({Estimate(0.8, 1, 1.2, "gfx942:304"), Estimate(5, 6, 7)}));
-  EXPECT_FALSE(confident({Estimate(0.8, 1, 1.2, "gfx90a:104"), Estimate(5, 6, 7)}));
+  EXPECT_TRUE(confident({Estimate(0.8, 1, 1.2, Borrowing::kOtherPart), Estimate(5, 6, 7)}));
+  EXPECT_FALSE(confident({Estimate(0.8, 1, 1.2, Borrowing::kOtherArchitecture), Estimate(5, 6, 7)}));
   EXPECT_FALSE(confident({}));
 }
 
 TEST(Changes, AGainMustBeLargeAndSure) {
-  EXPECT_TRUE(IsLargeGain(Estimate(2, 3, 4), Estimate(1, 2, 2.5)));
-  EXPECT_FALSE(IsLargeGain(Estimate(2, 3, 4), Estimate(2, 2.1, 2.2)));
-  EXPECT_FALSE(IsLargeGain(Estimate(2, 3, 4), Estimate(1, 2, 3.5)));
+  const auto is_large = [](const Solution& pick, double copies_ms) {
+    Balance balance;
+    balance.Add(1, Estimate(2.5, 3, 4), {.kind = "", .name = "", .problem = {}, .pick = pick, .copies_ms = copies_ms});
+    return balance.IsLargeGain();
+  };
+  EXPECT_TRUE(is_large(Estimate(1, 2, 2.4), 0));
+  EXPECT_FALSE(is_large(Estimate(1, 2, 2.4), 0.05));
+  EXPECT_FALSE(is_large(Estimate(2, 2.1, 2.2), 0));
+  EXPECT_FALSE(is_large(Estimate(1, 2, 3.5), 0));
 }
 
 }  // namespace
