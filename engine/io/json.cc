@@ -1,5 +1,6 @@
 #include "engine/io/json.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -33,6 +34,12 @@ JsonWriter& JsonWriter::Key(std::string_view name) {
 }
 
 void JsonWriter::Value(std::string_view text) {
+  // Nearly all are names and keys, and a batch has microseconds for a line.
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
+    Start("\"");
+    out_.append(text) += '"';
+    return;
+  }
   Start(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 

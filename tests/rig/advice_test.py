@@ -54,8 +54,8 @@ class Advice(unittest.TestCase):
         self.assertIn("Fury", " ".join(alone.traced("launch")))
 
     def test_tiles_let_winograd_in(self) -> None:
-        (self.folder / "run.log").write_text("conv -n 1 -c 8 -H 1505 -W 2255 -k 8 -y 3 -x 3 -p 1 -q 1 -F 4\n")
-        report = json.loads(self.shell("firstpick report run.log --json --device gfx1100 --miopen-version 3.4").output)
+        (self.folder / "run.log").write_text("conv -n 1 -c 12 -H 1505 -W 2255 -k 12 -y 3 -x 3 -p 1 -q 1 -F 4\n")
+        report = json.loads(self.shell("firstpick report run.log --json --device gfx1100").output)
         command = next(step["command"] for step in report["next_steps"] if "tiles" in step["text"])
         whole, tile = (" ".join(self.shell(part).traced("launch")) for part in command.split(";"))
         self.assertNotIn("miopenSp3AsmConv", whole)

@@ -156,7 +156,6 @@ struct Sum {
 
 void AddChangesOfLayer(std::span<ProblemDiagnosis* const> layer, const Ranker& ranker, const Limits& limits,
                        std::map<std::string_view, Sum>& sums) {
-  constexpr double kWorthTrying = 0.5;  // of the present time, at the quick end of its interval
   std::vector<std::pair<ProblemDiagnosis*, Change>> tried;
   std::map<std::string_view, Balance> balances;
   for (ProblemDiagnosis* const problem : layer) {
@@ -171,8 +170,7 @@ void AddChangesOfLayer(std::span<ProblemDiagnosis* const> layer, const Ranker& r
     const bool is_large = balances[change.name].IsLargeGain();
     if (is_large && change.time_ms() < now.time_ms) problem->changes.push_back(change);
     if (!is_large && change.parts > 1 &&
-        static_cast<double>(change.parts) * change.gained.front().time_low_ms + change.copies_ms <
-            kWorthTrying * problem->time_ms()) {
+        static_cast<double>(change.parts) * change.gained.front().time_low_ms + change.copies_ms < problem->time_ms()) {
       problem->experiment = change;
     }
     if (!is_large && !change.IsThroughout()) continue;
