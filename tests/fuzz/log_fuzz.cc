@@ -19,7 +19,7 @@ bool Check(std::string_view input) {
     Require(name.find('/') == std::string::npos, "a log cannot lead an export out of its folder");
   }
   const workload::Diagnosis diagnosis =
-      Must(workload::Diagnose(*log, SharedRanker(), {}, workload::SearchHabits::Of(log->find_mode, std::nullopt, 0)));
+      Must(workload::Diagnose(*log, SharedRanker(), {}, workload::SearchHabits::Of(log->find_mode, {3, 5}, 0)));
   Require(diagnosis.problems.size() == log->problems.size(), "each problem is diagnosed");
   Require(std::isfinite(diagnosis.total_ms) && diagnosis.total_ms >= 0, "the total is a time");
   return !log->problems.empty();
