@@ -42,9 +42,10 @@ gzip -k images.onnx
 capture 0 "$firstpick" report - --device mi300x --dim x=2x3x32x32 --json <images.onnx.gz
 has out '"calls":7,'
 has out '"layers":\["one","two"\]'
-expect 0 "--dim 'batch=2'" "$firstpick" report images.onnx --device mi300x --dim batch=2
+touch gfx942130.HIP.3_5_1_abc.ufdb.txt  # names the build, without which no export is advised
+expect 0 "--dim 'batch=2'" "$firstpick" report images.onnx --device mi300x --dim batch=2 --db gfx942130.*
 expect 0 "" "$firstpick" export images.onnx --device mi300x --dim batch=2 --build 3.5.1.0a1b2c3d --all --out db
-has db/*.ufdb.txt '^3-32-32-3x3-8-16-16-2-'
+has db/*.ufdb.txt '^8-8-8-2x2-4-16-16-2-'
 expect 0 mi210 "$firstpick" compare images.onnx --device mi300x --device mi210 --dim batch=2
 
 expect 2 "give them with --dim batch=SIZE" "$firstpick" report images.onnx --device mi300x
