@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <memory>
 #include <unordered_map>
 
 #include "integrations/miopen/answers.h"
@@ -30,6 +31,7 @@ struct NotedOptions {
 
 struct NotedSolution {
   Shape shape;
+  std::shared_ptr<const Descriptors> descriptors;  // making them costs more than a run call
   int64_t id = 0;
   bool is_pick = false;  // and so stands for the pick of the moment
   bool failed = false;
@@ -161,6 +163,11 @@ int DestroySolution(Object solution) {
   return Miopen().destroy_solution(solution);
 }
 
+void NoteSolution(Object solution, const Shape& shape, int64_t id, bool is_pick) {
+  const auto descriptors = std::make_shared<const Descriptors>(Miopen(), shape);
+  Solutions().Change(solution, [&](NotedSolution& note) { note = {shape, descriptors, id, is_pick}; });
+}
+
 // A solution that was saved, as MIGraphX does, runs as it is. It is noted so that it has a substitute if it fails.
 int LoadSolution(Object* solution, const char* saved, size_t size) {
   const int status = Miopen().load_solution(solution, saved, size);
@@ -168,7 +175,7 @@ int LoadSolution(Object* solution, const char* saved, size_t size) {
   Solutions().Erase(*solution);
   const std::optional<Shape> shape = ShapeOfSaved({saved, size});
   if (uint64_t id = 0; shape && Miopen().get_solver_id(*solution, &id) == kSuccess) {
-    Solutions().Change(*solution, [&](NotedSolution& note) { note = {*shape, static_cast<int64_t>(id)}; });
+    NoteSolution(*solution, *shape, static_cast<int64_t>(id), false);
   }
   return status;
 }
@@ -181,8 +188,7 @@ bool MakeSolutions(const Shape& shape, const Offers& results, int64_t pick, Obje
       Session::Current().PassOn("this MIOpen saves the solutions of Find 2.0 in an unknown form");
       return false;
     }
-    Solutions().Change(solutions[i],
-                       [&](NotedSolution& note) { note = {shape, results[i].id, results[i].id == pick}; });
+    NoteSolution(solutions[i], shape, results[i].id, results[i].id == pick);
   }
   return true;
 }
@@ -234,7 +240,7 @@ int RunSolution(Object handle, Object solution, size_t count, const TensorArgume
     tensors[*role] = argument.buffer;
   }
   const Buffers buffers = BuffersOf(noted->shape, tensors, workspace, bytes);
-  const Descriptors descriptors(Miopen(), noted->shape);
+  const Descriptors& descriptors = *noted->descriptors;
   std::optional<int> status;
   const auto answer = [&](Turn& turn) {
     ++turn.entry().usage->calls;
