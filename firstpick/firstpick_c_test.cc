@@ -344,7 +344,8 @@ TEST(CSelectorTest, EndsOnTheFastestAndRefusesBadInput) {
   const std::array<double, 3> blocks = {64, 128, 256}, times = {3, 1, 2};
   std::array<firstpick_candidate, 3> candidates{};
   for (size_t i = 0; i < 3; ++i) candidates[i] = {sizeof candidates[i], "tiled", 1, names.data(), &blocks[i], 0, 0, 0};
-  firstpick_task task = {sizeof task, "softmax", nullptr, nullptr, 0, nullptr, 3, candidates.data(), 0};
+  firstpick_task task = {sizeof task, "softmax",         nullptr, nullptr, 0,       nullptr,
+                         3,           candidates.data(), 0,       nullptr, nullptr, nullptr};
   firstpick_error error{};
   for (const bool first_run : {true, false}) {
     firstpick_store* store = nullptr;

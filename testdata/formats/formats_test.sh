@@ -11,6 +11,13 @@ done
 expect 0 '"verified":true' "$firstpick" run --backend tiny --plugin-path "$formats" --no-cache --catalog tiny \
   --rules "$source_root/examples/own_solvers/rules" --solver TinyPacked --verify --json gemm-5x24x16-1-NN-FP32
 
+# It was learned from times of 0.2 ms and 0.8 ms for these two on this layer, among others.
+mkdir -p cache/calibration
+cp "$formats"/calibration-2/*.calibration cache/calibration
+FIRSTPICK_CACHE=cache capture 0 "$firstpick" rank --device gfx1100 20-32-32-3x3-64-30-30-8-0x0-1x1-1x1-0-NCHW-BF16-F
+has out "ConvDirectNaiveConvFwd +85 +(19|20). us"
+has out "GemmFwdRest +91 +(7[5-9]|8[0-4]). us"
+
 expect 0 "models: checksum " "$firstpick" --version
 [[ $output =~ formats:\ model\ ([0-9]+),\ rules\ ([0-9]+),\ side\ file\ ([0-9]+),\ plugin\ interface\ ([0-9]+) ]] ||
   fail "--version names no formats: $output"
