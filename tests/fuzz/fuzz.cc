@@ -53,6 +53,9 @@ void CheckProblem(const Problem& problem) {
   if (const absl::StatusOr<std::string> command = FormatDriverCommand(problem); command.ok()) {
     Require(Must(ParseProblems("MIOpenDriver " + *command)) == std::vector{problem}, "its command reads back");
   }
+  if (std::holds_alternative<Declared>(problem)) {
+    return Require(!SharedRanker().Rank(problem).ok(), "an operation that no rule declares is refused");
+  }
   const Ranking ranking = Must(SharedRanker().Rank(problem));
   Require(std::ranges::is_sorted(ranking, {}, &Solution::time_ms), "the best comes first");
   for (const Solution& s : ranking) {

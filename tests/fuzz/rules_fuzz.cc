@@ -38,6 +38,10 @@ bool Check(std::string_view input) {
   for (const char* const text : {"convfp16 -n 8 -c 64 -k 64 -F 3", "convint8 -_ 3 -n 4000000000 -F 1", "gemm"}) {
     for (const Problem& problem : Must(ParseProblems(text))) CheckEvaluatorsAgree(*rules, problem);
   }
+  for (const char* const key : {"softmax:n8-w64-causal_window-FP16", "softmax:n99999999999-w9999999-none-FP64"}) {
+    const absl::StatusOr<Problem> problem = Completed(Must(ParseKey(key)), *rules);
+    if (problem.ok()) CheckEvaluatorsAgree(*rules, *problem);
+  }
   return true;
 }
 
