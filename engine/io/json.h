@@ -1,5 +1,5 @@
 // Writes JSON into a string as it goes, so that a report of any size streams. nlohmann's library spells the strings;
-// its documents would make `rank --json --batch` several times slower, as benchmarks/text_bench.cc shows.
+// its documents take four times as long for a line of `rank --json --batch`, as benchmarks/text_bench.cc shows.
 #pragma once
 
 #include <concepts>
