@@ -5,16 +5,16 @@ The modes that start with `stock` or `one` run without firstpick; `one` compiles
 
 import fcntl
 import json
+import os
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 import triton
-import triton.testing
 from programs import PROGRAMS, WITH_NEW_SIZES, Step
 from triton.runtime import Autotuner
 
@@ -56,22 +56,6 @@ def timed(step: Step) -> tuple[float, Sequence[torch.Tensor]]:
     results = step()
     torch.cuda.synchronize()
     return time.perf_counter() - started_at, results
-
-
-def take_turns_to_time(lock: Path) -> list[float]:
-    """Stock runs share the machine, but each has the GPU alone while it times. Gives the seconds of each wait."""
-    waits, do_bench = [], triton.testing.do_bench
-
-    def alone(launch: Callable[[], None], *args: Any, **kwargs: Any) -> Any:
-        launch()  # compiles
-        with lock.open("w") as file:
-            started_at = time.perf_counter()
-            fcntl.flock(file, fcntl.LOCK_EX)
-            waits.append(time.perf_counter() - started_at)
-            return do_bench(launch, *args, **kwargs)
-
-    triton.testing.do_bench = alone
-    return waits
 
 
 def compile_only_one() -> None:
@@ -130,7 +114,7 @@ def settle(step: Step, watcher: Watcher, first_step_ended_at: float) -> dict[str
 
 def main(program: str, mode: str, folder: Path) -> None:
     torch.manual_seed(0)
-    waits = take_turns_to_time(folder / "lock") if mode == "stock" else []
+    path = folder / f"{program}.{mode}.json"
     if mode.startswith("one"):
         compile_only_one()
     step, watcher = PROGRAMS[program](0), Watcher()
@@ -139,9 +123,13 @@ def main(program: str, mode: str, folder: Path) -> None:
 
     seconds, results = timed(step)
     first_step_ended_at, first_choices = time.perf_counter(), watcher.choices()
-    figures: dict[str, Any] = {"device": torch.cuda.get_device_name(), "first_step_s": seconds - sum(waits)}
+    figures: dict[str, Any] = {"device": torch.cuda.get_device_name(), "first_step_s": seconds}
     figures["choices"] = first_choices
     watcher.seconds.clear()
+    if mode == "verify":
+        # From here on it has the GPU alone. The wait for that counts as time taken to settle.
+        fcntl.flock(os.open(folder / "lock", os.O_CREAT | os.O_WRONLY), fcntl.LOCK_EX)
+        figures["waited_for_gpu_s"] = time.perf_counter() - first_step_ended_at
     if mode in ("stock", "verify") and program == "hybrid":
         figures["losses"] = [float(results[0])] + [float(step()[0]) for _ in range(TRAINING_STEPS - 1)]
     if mode == "stock":
@@ -151,6 +139,7 @@ def main(program: str, mode: str, folder: Path) -> None:
         figures.update(searches=len(process.searches), has_workers=process.session._workers._foreman is not None)
     if mode == "verify":
         figures.update(settle(step, watcher, first_step_ended_at))
+        path.write_text(json.dumps(figures))
     if mode == "verify" and (stock := folder / f"{program}.stock.json").exists():
         settled_choices, searches = watcher.choices(), watcher.inner_run.firstpick.searches
         searches.clear()
@@ -162,9 +151,8 @@ def main(program: str, mode: str, folder: Path) -> None:
         watcher.impose(settled_choices)
         figures["host_s"] = host_seconds(step, {"stock": watcher.inner_run.__wrapped__, "ours": watcher.inner_run})
     if mode in ("stock", "verify") and program in WITH_NEW_SIZES:
-        waits.clear()
-        figures["new_size_s"] = timed(PROGRAMS[program](1))[0] - sum(waits)
-    (folder / f"{program}.{mode}.json").write_text(json.dumps(figures))
+        figures["new_size_s"] = timed(PROGRAMS[program](1))[0]
+    path.write_text(json.dumps(figures))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Runs programs under stock Triton and under `firstpick exec`, each with empty caches, and prints a table.
+"""Runs programs under stock Triton and under `firstpick exec`, each with empty caches, and prints the figures.
 
 Usage: run.py FIRSTPICK FOLDER [--stages STAGE...] [--programs PROGRAM...]
 It needs an NVIDIA GPU and 16 cores, and the libraries that programs.py names. FOLDER keeps the figures between stages.
@@ -6,6 +6,7 @@ It needs an NVIDIA GPU and 16 cores, and the libraries that programs.py names. F
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
@@ -14,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 PROGRAMS = ("kda", "rwkv7", "hybrid", "mamba2", "gla", "hstu", "attorch_block", "attention", "gemm")
-ON_TWO_CORES = ("kda", "rwkv7", "mamba2", "gemm")
-STAGES = ("stock", "verify", "second", "two-cores")
+ON_TWO_CORES = ("kda", "mamba2", "gemm")
+STAGES = ("stock", "verify", "second")
 
 
 class Bench:
@@ -42,29 +43,29 @@ class Bench:
         with ThreadPoolExecutor(at_once) as pool:
             list(pool.map(lambda run: self.start(*run).communicate("\n"), runs))
 
-    def in_turn(self, programs: list[str], mode: str) -> None:
-        processes = [self.start(program, mode) for program in programs]
-        for process in processes:
-            assert process.stdout
-            process.stdout.readline()
-        for process in processes:
-            process.communicate("\n")
-
     def figures(self, program: str, mode: str) -> dict[str, Any]:
-        path = self._folder / f"{program}.{mode}.json"
-        return dict(json.loads(path.read_text())) if path.exists() else {}
+        return dict(json.loads((self._folder / f"{program}.{mode}.json").read_text()))
 
-    def row(self, program: str) -> dict[str, Any]:
-        row: dict[str, Any] = {"program": program}
-        for mode in ("stock", "one", "verify", "second", "one-on-two", "verify-on-two"):
-            figures = self.figures(program, mode)
-            figures.pop("choices", None)
-            if times := figures.pop("kernels_ms", None):
-                figures["kernels_ms"] = {label: sum(each.values()) for label, each in times.items()}
-            if (losses := figures.pop("losses", None)) and (stock := self.figures(program, "stock").get("losses")):
-                figures["loss"] = losses[0], losses[-1], max(abs(a / b - 1) for a, b in zip(losses, stock, strict=True))
-            row.update({f"{mode} {name}": value for name, value in figures.items() if name != "device"})
-            row["device"] = figures.get("device", row.get("device"))
+    def row(self, program: str) -> str:
+        stock, one, ours, second = (self.figures(program, mode) for mode in ("stock", "one", "verify", "second"))
+        first_step, kernels, host = ours["first_step_s"], ours["kernels_ms"], ours["host_s"]
+        times = {label: sum(each.values()) for label, each in kernels.items()}
+        row = (
+            f"{program} on {ours['device']}: first step {stock['first_step_s']:.1f} s, now {first_step:.1f} s"
+            f" ({stock['first_step_s'] / first_step:.1f} times quicker; {first_step / one['first_step_s']:.2f} of one);"
+            f" kernels {times['first'] / times['stock']:.3f} at first, {times['ours'] / times['stock']:.3f} after"
+            f" {ours['settled_s'] or math.inf:.0f} s; longest {[round(ms) for ms in ours['longest_calls_ms']]} ms;"
+            f" host {host['ours'] / host['stock']:.2f}; error {ours['error']:.1e};"
+            f" second run with {second['searches']} searches and {'a' if second['has_workers'] else 'no'} worker"
+        )
+        if "new_size_s" in ours:
+            row += f"; new size {stock['new_size_s']:.1f} s, now {ours['new_size_s']:.3f} s"
+        if "losses" in ours:
+            pairs = zip(ours["losses"], stock["losses"], strict=True)
+            row += f"; loss within {max(abs(a / b - 1) for a, b in pairs):.2%}"
+        if program in ON_TWO_CORES:
+            on_two = [self.figures(program, mode)["first_step_s"] for mode in ("verify-on-two", "one-on-two")]
+            row += f"; on two cores {on_two[0] / on_two[1]:.2f} of one"
         return row
 
 
@@ -77,21 +78,24 @@ def main() -> None:
     flags = parser.parse_args()
     flags.folder.mkdir(parents=True, exist_ok=True)
     bench = Bench(flags.firstpick, flags.folder.resolve())
+    programs, cores = flags.programs, (f"{first},{first + 1}" for first in range(0, 16, 2))
+    ours = [bench.start(program, "verify") for program in programs] if "verify" in flags.stages else []
     if "stock" in flags.stages:
-        bench.together([(program, mode) for mode in ("stock", "one") for program in flags.programs], len(PROGRAMS))
-    if "verify" in flags.stages:
-        bench.in_turn(flags.programs, "verify")
+        runs: list[tuple[str, ...]] = [(program, mode) for mode in ("stock", "one") for program in programs]
+        with ThreadPoolExecutor() as pool:
+            stock = pool.submit(bench.together, runs[:3], 3)  # the slowest, beside all the rest
+            bench.together(runs[3:], 6)
+            for program in (each for each in ON_TWO_CORES if each in programs):
+                pool.submit(
+                    bench.together, [(program, "one-on-two", next(cores)), (program, "verify-on-two", next(cores))], 2
+                )
+            stock.result()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda process: process.communicate("\n"), ours))
     if "second" in flags.stages:
-        bench.together([(program, "second") for program in flags.programs], len(PROGRAMS))
-    if "two-cores" in flags.stages:
-        runs = [
-            (each, mode) for each in ON_TWO_CORES if each in flags.programs for mode in ("one-on-two", "verify-on-two")
-        ]
-        bench.together([(*run, f"{2 * place},{2 * place + 1}") for place, run in enumerate(runs)], len(runs))
+        bench.together([(program, "second") for program in programs], len(programs))
     for program in flags.programs:
-        print(
-            json.dumps(json.loads(json.dumps(bench.row(program)), parse_float=lambda text: float(f"{float(text):.4g}")))
-        )
+        print(bench.row(program))
 
 
 if __name__ == "__main__":

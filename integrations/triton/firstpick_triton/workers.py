@@ -114,6 +114,8 @@ class Workers:
         self.disown()
 
     def disown(self) -> None:
+        if self._foreman is not None:
+            self._foreman.returncode = 0  # or Python warns of a child that is still running
         for pipe in self._pipes:
             if pipe >= 0:
                 os.close(pipe)
