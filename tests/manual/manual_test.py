@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the manual's commands, and checks its flags and links. docs/architecture.md says how its blocks are marked."""
+"""Runs the manual's commands, and checks its flags and links. tests/README.md says how its blocks are marked."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Prints the figures of docs/stalls.md. `tests/rig/check --benchmark` runs it."""
+"""Prints the figures of docs/miopen-reference.md. `tests/rig/check --benchmark` runs it."""
 
 import os
 import sys

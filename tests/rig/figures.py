@@ -1,4 +1,4 @@
-"""The figures of docs/stalls.md. The benchmark prints them, and the tests hold those that are not times."""
+"""The figures of docs/miopen-reference.md. The benchmark prints them, and tests hold those that are not times."""
 
 import bz2
 import re
