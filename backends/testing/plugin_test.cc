@@ -215,6 +215,7 @@ TEST_F(RunTest, TuneResumesAfterAnInterruption) {
 
 TEST_F(RunTest, TuneWritesARecordOnceIfASaveFailsAfterTheWrite) {
   TuneOptions options = Tuning({Named("Right")});
+  options.out = folder_.path() + "/mine.ufdb.txt";  // only a user database is stamped
   options.progress = [&](int64_t) {
     // The time stamp cannot replace a folder. The wait brings on a save before the last one.
     std::filesystem::create_directory(options.out + ".time");
