@@ -71,6 +71,7 @@ absl::StatusOr<Exit> RunTuning(const TuneFlags& flags) {
   Print(flags.shared.json ? output::AsJson(*result) : output::AsText(*result));
   if (batch.bad_lines > 0) return Exit::kBadInput;
   const TuneTally& tally = result->tally;
+  if (tally.lacked_memory) return Exit::kNoMemory;
   return tally.interrupted || tally.wrong > 0 || tally.unmeasured > 0 ? Exit::kFindings : Exit::kFine;
 }
 

@@ -82,7 +82,7 @@ absl::StatusOr<std::unique_ptr<Backend>> OpenBackend(const BackendOptions& optio
   absl::StatusOr<std::unique_ptr<Backend>> backend =
       files.empty() ? absl::UnavailableError(absl::StrFormat("no %s.so in %s", stem, Join(folders, ", ")))
                     : OpenBest(files, options);
-  if (backend.ok()) return backend;
+  if (backend.ok() || absl::IsResourceExhausted(backend.status())) return backend;
   return absl::UnavailableError(
       absl::StrFormat("backend %s is unavailable: %s", options.name, backend.status().message()));
 }

@@ -47,12 +47,15 @@ absl::StatusOr<Pick> FirstUse::Prepare(const Problem& problem, const std::string
   const int64_t age_seconds = (select::MicrosecondsSince1970() - start_microsecond_) / 1'000'000;
   select::Selector checks(task, std::move(candidates), *store_,
                           {.time_rivals = false, .failure_seconds = age_seconds + 1});
+  bool lacked_memory = false;
   for (size_t i = 0; i < ranked.size(); ++i) {
     absl::StatusOr<Pick> pick = Try(problem, catalogue, ranked[i], max_workspace, checks, i);
     if (pick.ok() || absl::IsUnavailable(pick.status())) return pick;
     if (warn_) warn_(absl::StrFormat("dropped %s: %s", ranked[i].solver->Label(), pick.status().message()));
+    lacked_memory |= absl::IsResourceExhausted(pick.status());
   }
-  return none_ran();
+  return lacked_memory ? absl::ResourceExhaustedError(absl::StrFormat("out of memory: %s", none_ran().message()))
+                       : none_ran();
 }
 
 absl::StatusOr<Pick> FirstUse::Try(const Problem& problem, const std::string& catalogue, Solution solution,
@@ -61,7 +64,7 @@ absl::StatusOr<Pick> FirstUse::Try(const Problem& problem, const std::string& ca
   if (standing.basis == select::Standing::Basis::kFailed) return absl::DataLossError(standing.cause);
   FP_ASSIGN_OR_RETURN(solution.workspace_bytes, backend_->Confirm(problem, catalogue, solution));
   if (solution.workspace_bytes > max_workspace) {
-    return absl::ResourceExhaustedError(absl::StrFormat("it needs %d bytes of workspace", solution.workspace_bytes));
+    return absl::FailedPreconditionError(absl::StrFormat("it needs %d bytes of workspace", solution.workspace_bytes));
   }
   FP_ASSIGN_OR_RETURN(std::unique_ptr<Plan> plan, backend_->Prepare(problem, catalogue, solution));
   // Only a run that passed its check is kept as a sample.

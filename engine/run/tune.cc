@@ -106,6 +106,7 @@ class Tuner {
     if (!device_works) return WithContext(key, status);
     options_.warn(absl::StrFormat("%s: %s", key, status.ok() ? "no solver ran" : MessageOf(status)));
     ++tally_.unmeasured;
+    tally_.lacked_memory |= absl::IsResourceExhausted(status);
     return absl::OkStatus();
   }
 

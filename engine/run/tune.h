@@ -24,6 +24,7 @@ struct TuneTally {
   int64_t refused = 0;  // by the backend, or for lack of memory
   int64_t wrong = 0;    // gave a wrong result or an error
   bool interrupted = false;
+  bool lacked_memory = false;  // for one of the unmeasured problems
 };
 
 struct TuneOptions {

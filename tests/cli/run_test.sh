@@ -21,6 +21,11 @@ prints 0 'min .*, median .*, max .* over 3 repeats' run --backend cpu --repeats 
 prints 0 '"verified": ?true' run --backend cpu --verify --json --repeats 1 "$layer"
 test "$(grep -Ec '"verified": ?true' out)" = 3
 prints 0 '"solver": ?"ConvWinograd".*"verified": ?false' run --backend cpu --json --repeats 1 --solver ConvWinograd "$forward"
+if [[ -z ${FIRSTPICK_SANITIZED-} ]]; then
+  echo gemm-32768x32768x64-1-NN-FP32 >huge.txt
+  (ulimit -v $((1 << 20)) && prints 4 'out of memory' run --backend cpu "$(<huge.txt)")
+  (ulimit -v $((1 << 20)) && prints 4 'no room|memory' tune --backend cpu --batch huge.txt --out huge.fdb.txt)
+fi
 prints 0 'ranking for gfx942' run --backend cpu --device mi300x --repeats 1 "$forward"
 prints 1 'Conv1x1 is not a solution' run --backend cpu --solver Conv1x1 "$forward"
 prints 1 'the tensors need more than' run --backend cpu gemm-4000000x4000000x8-1-NN-FP32
