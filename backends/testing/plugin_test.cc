@@ -218,6 +218,7 @@ TEST_F(RunTest, TuneWritesARecordOnceIfASaveFailsAfterTheWrite) {
   options.out = folder_.path() + "/mine.ufdb.txt";  // only a user database is stamped
   options.progress = [&](int64_t) {
     // The time stamp cannot replace a folder. The wait brings on a save before the last one.
+    std::filesystem::remove(options.out + ".time");
     std::filesystem::create_directory(options.out + ".time");
     std::this_thread::sleep_for(std::chrono::milliseconds(2100));
     return true;

@@ -91,7 +91,7 @@ def main() -> None:
                 )
             stock.result()
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda process: process.communicate("\n"), ours))
+        list(pool.map(subprocess.Popen.communicate, ours, ["\n"] * len(ours)))
     if "second" in flags.stages:
         bench.together([(program, "second") for program in programs], len(programs))
     for program in flags.programs:

@@ -28,7 +28,7 @@ if [[ -z ${FIRSTPICK_SANITIZED-} ]]; then
 fi
 prints 0 'ranking for gfx942' run --backend cpu --device mi300x --repeats 1 "$forward"
 prints 1 'Conv1x1 is not a solution' run --backend cpu --solver Conv1x1 "$forward"
-prints 1 'the tensors need more than' run --backend cpu gemm-4000000x4000000x8-1-NN-FP32
+prints 4 'the tensors need more than' run --backend cpu gemm-4000000x4000000x8-1-NN-FP32
 prints 2 "did you mean 'ConvDirect'" run --backend cpu --solver ConvDirekt "$forward"
 prints 2 "unknown backend 'cuda'" run --backend cuda "$forward"
 prints 2 'not int8' run --backend cpu "convint8${forward#conv}"

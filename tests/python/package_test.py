@@ -68,7 +68,7 @@ class PackageTest(unittest.TestCase):
 
     def test_its_libraries_take_no_other_packages_place(self) -> None:
         loaded = re.findall(r"/prefix/lib/firstpick/(.*)", Path("/proc/self/maps").read_text())
-        self.assertTrue(loaded and not any(name.startswith("lib") for name in loaded), loaded)
+        self.assertTrue(loaded and all(name.startswith(("fp_", "libfirstpick")) for name in loaded), loaded)
 
     def test_the_command_passes_on_status_and_signals(self) -> None:
         self.assertEqual(program("exec", "--", "/bin/sh", "-c", "exit 7").returncode, 7)
@@ -110,7 +110,7 @@ class PackageTest(unittest.TestCase):
 
     def test_explain(self) -> None:
         explained = Ranker("mi300x", Options(max_workspace=0)).explain(KEY)
-        self.assertEqual(str(explained), program("explain", "--device=mi300x", "--max-workspace=0", KEY).stdout)
+        self.assertEqual(str(explained), program("explain", "--all", "--device=mi300x", "--max-workspace=0", KEY).stdout)
         fates = {each.solver: each for each in explained.solvers}
         self.assertEqual(fates["GemmFwdRest"].removed_by, ["max-workspace"])
         self.assertTrue(fates["GemmFwd1x1_0_1"].status == "rejected" and fates["GemmFwd1x1_0_1"].clause)
@@ -194,7 +194,8 @@ class PackageTest(unittest.TestCase):
         Path("triton/runtime").mkdir(parents=True)
         Path("triton/__init__.py").write_text("__version__ = '3.6.0'\nfrom .runtime.autotuner import Autotuner\n")
         Path("triton/runtime/autotuner.py").write_text("class Autotuner:\n    def run(self): pass\n")
-        check = "import triton; triton.Autotuner.run.firstpick; import firstpick_triton.engine as e; e.Engine().ask('close')"
+        check = "import triton; triton.Autotuner.run.firstpick; "
+        check += "from firstpick_triton.engine import Engine; Engine().ask('close')"
         child = f"subprocess.run([sys.executable, '-c', {check!r}], check=True)"
         script = f"import firstpick, subprocess, sys; firstpick.enable(); {check}; {child}"
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

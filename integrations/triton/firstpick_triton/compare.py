@@ -53,7 +53,7 @@ def agree(a: torch.Tensor, b: torch.Tensor) -> bool:
     if torch.equal(a.view(bits), b.view(bits)):
         return True
     if not a.is_floating_point():
-        return int((a.view(bits) != b.view(bits)).count_nonzero()) <= _SHARE_OF_OTHER_INTEGERS * a.numel()
+        return bool((a.view(bits) != b.view(bits)).count_nonzero() <= _SHARE_OF_OTHER_INTEGERS * a.numel())
     tolerance = _TOLERANCE_IN_8_BITS if a.element_size() == 1 else _TOLERANCE
     a, b = a.float(), b.float()
     return _agree_in_place(a, b, tolerance) or _are_partial_sums(a, b, tolerance)

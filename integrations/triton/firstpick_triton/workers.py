@@ -45,7 +45,8 @@ class Workers:
         self._folder = tempfile.mkdtemp(prefix="firstpick-")
         (their_jobs, jobs), (results, their_results) = os.pipe(), os.pipe()
         self._pipes = jobs, results
-        path = os.pathsep.join([os.path.dirname(os.path.dirname(__file__)), *(os.path.abspath(each) for each in sys.path)])
+        folders = [os.path.dirname(os.path.dirname(__file__)), *sys.path]
+        path = os.pathsep.join(os.path.abspath(folder) for folder in folders)
         try:
             self._foreman = subprocess.Popen(
                 [sys.executable, "-m", "firstpick_triton.foreman", self._folder],
