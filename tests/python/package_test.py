@@ -110,7 +110,8 @@ class PackageTest(unittest.TestCase):
 
     def test_explain(self) -> None:
         explained = Ranker("mi300x", Options(max_workspace=0)).explain(KEY)
-        self.assertEqual(str(explained), program("explain", "--all", "--device=mi300x", "--max-workspace=0", KEY).stdout)
+        printed = program("explain", "--all", "--device=mi300x", "--max-workspace=0", KEY).stdout
+        self.assertEqual(str(explained), printed)
         fates = {each.solver: each for each in explained.solvers}
         self.assertEqual(fates["GemmFwdRest"].removed_by, ["max-workspace"])
         self.assertTrue(fates["GemmFwd1x1_0_1"].status == "rejected" and fates["GemmFwd1x1_0_1"].clause)

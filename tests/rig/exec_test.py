@@ -349,6 +349,8 @@ class Process(Case):
 
     def test_a_signal_loses_neither_the_summary_nor_the_report(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
+            # A background job starts with SIGINT ignored, and would pass that on.
+            self.addCleanup(signal.signal, number, signal.signal(number, signal.SIG_DFL))
             page = RIG.new_home() / "run.html"
             run = RIG.call(
                 f"find signal={number:d}", [replace(LAYER, k=136)], "gfx942", "verify", None, ["--report", str(page)]
