@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <tuple>
 
 #include "absl/strings/escaping.h"
@@ -87,12 +88,12 @@ History::History(const Events& events) {
 Events Pruned(const Events& events, bool whole) {
   Events kept;
   std::map<std::tuple<Event::Kind, std::string, std::string>, size_t> later;
-  for (auto event = events.rbegin(); event != events.rend(); ++event) {
-    const bool of_trial = event->kind == Event::Kind::kStarted || event->kind == Event::Kind::kEnded;
-    size_t& count = of_trial ? later[{Event::Kind::kStarted, event->candidate, event->value}]
-                             : later[{event->kind, event->candidate, ""}];
-    const size_t most = event->kind == Event::Kind::kTimed ? Experience::kMostSamples : 1;
-    if (count++ < most && !(whole && event->kind == Event::Kind::kEnded)) kept.insert(*event);
+  for (const Event& event : std::views::reverse(events)) {
+    const bool of_trial = event.kind == Event::Kind::kStarted || event.kind == Event::Kind::kEnded;
+    size_t& count = of_trial ? later[{Event::Kind::kStarted, event.candidate, event.value}]
+                             : later[{event.kind, event.candidate, ""}];
+    const size_t most = event.kind == Event::Kind::kTimed ? Experience::kMostSamples : 1;
+    if (count++ < most && !(whole && event.kind == Event::Kind::kEnded)) kept.insert(event);
   }
   return kept;
 }

@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::json;
 using Basis = select::Standing::Basis;
 
-// Triton times every configuration, so only the hopeless ones may be spared.
+// Triton times every configuration, so one is spared only if a shipped record shows it to be hopeless.
 constexpr double kLeastGain = 0.0001;
 
 // In the cache folder, it replaces the built-in model.
@@ -60,6 +60,7 @@ Json Tuning::Begin(const Json& request) {
   std::map<std::string, int> uses;
   for (const Json& given : request.at("candidates")) {
     select::Candidate& candidate = candidates.emplace_back(given.at("name"), given.at("parameters"));
+    candidate.is_default = true;
     // Two may differ in their hooks alone.
     if (const int use = ++uses[LabelOf(candidate)]; use > 1) candidate.name += absl::StrFormat("#%d", use);
   }
@@ -82,7 +83,13 @@ absl::Status Tuning::Counted(Key& key, const Json& counts) {
     key.configs.push_back({LabelOf(candidate), candidate.parameters, counts.at(key.configs.size())});
   }
   const std::vector<TileEstimate> tiles = ranker_->Estimate(selector.task().kernel, key.sizes, key.device, key.configs);
-  selector.Reestimate(EstimatesFrom(tiles));
+  std::vector<select::Candidate> candidates = selector.candidates();
+  for (size_t i = 0; i < tiles.size(); ++i) {
+    candidates[i].estimate = select::Estimate{tiles[i].time_ms, tiles[i].spread};
+    candidates[i].is_default = !tiles[i].from_record;
+  }
+  selector = select::Selector(selector.task(), std::move(candidates), StoreOf(key.device),
+                              {.time_rivals = key.timing, .least_gain = kLeastGain});
   for (size_t i = 0; i < tiles.size(); ++i) {
     if (selector.standings()[i].samples == 0)
       selector.Note(i, NoteOf(i, selector.candidates()[i], key.configs[i], key.device));
