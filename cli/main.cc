@@ -5,7 +5,7 @@ int main(int argc, char** argv) {
   namespace cli = firstpick::cli;
   const cli::Command program{
       .name = "firstpick",
-      .summary = "Ranks the GPU kernels that can run a convolution or GEMM, without benchmarking them.",
+      .summary = "Chooses GPU kernels, so that programs need not wait for a search.",
       .details =
           "Example:\n"
           "  firstpick rank --device mi300x 'convfp16 -n 8 -c 64 -H 56 -W 56 -k 64 -y 3 -x 3 -p 1 -q 1 -F 1'\n\n"

@@ -1,4 +1,4 @@
-// How well a ranker agrees with a find-db. docs/tuning.md defines the figures.
+// How well a ranker agrees with a find-db. docs/tuning-reference.md defines the figures.
 #pragma once
 
 #include <cstdint>

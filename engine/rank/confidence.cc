@@ -93,10 +93,4 @@ Ranking Shortlist(const Ranking& ranking) {
   return shortlist;
 }
 
-Ranking ToVerify(const Ranking& ranking, const Device& device) {
-  if (ranking.empty()) return {};
-  if (IsMeasured(ranking.front().source) || IsConfident(ranking, device)) return {ranking.front()};
-  return Shortlist(ranking);
-}
-
 }  // namespace firstpick

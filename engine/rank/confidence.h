@@ -22,8 +22,4 @@ bool IsConfident(std::span<const Solution> solutions, const Device& device);
 // that has about one chance in seven to do so at all.
 Ranking Shortlist(const Ranking& ranking);
 
-// What a waiting program times, if there are two or more: the pick alone if it is measured or confident, else the
-// shortlist.
-Ranking ToVerify(const Ranking& ranking, const Device& device);
-
 }  // namespace firstpick

@@ -1,4 +1,4 @@
-// Trains one architecture's model. The same input gives the same bytes. docs/model-card.md describes the method.
+// Trains one architecture's model. The same input gives the same bytes. models/README.md describes the method.
 #pragma once
 
 #include <functional>

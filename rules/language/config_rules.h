@@ -1,4 +1,4 @@
-// How solvers spell their tuned configurations, and which of those suit a problem. docs/configs.md has the format.
+// How solvers spell their tuned configurations, and which of those suit a problem. rules/README.md has the format.
 #pragma once
 
 #include <deque>

@@ -1,4 +1,4 @@
-"""Ranks the GPU kernels that can run a convolution or GEMM, without benchmarking them.
+"""Chooses GPU kernels, so that programs need not wait for a search.
 
     import firstpick, firstpick.torch
     layers = firstpick.torch.trace(model, images, backward=True)
