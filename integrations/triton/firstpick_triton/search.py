@@ -84,8 +84,8 @@ class Search:
     def start(self, call: Call) -> None:
         """Compiles the pick, or the next if that fails. Failures count only once another has shown the call sound."""
         failures: dict[int, Exception] = {}
-        loaded: set[int] = set()
-        while self._running not in loaded or self._running != self.selector.order[0]:
+        kernel: Any = None
+        while kernel is None or self._running != self.selector.order[0]:
             place = next((each for each in self.selector.order if each not in failures), None)
             errors = sum(not is_a_limit(error) for error in failures.values())
             if place is None or errors == _MOST_COMPILATION_ERRORS:
@@ -98,9 +98,8 @@ class Search:
             for failed in list(failures):
                 self.selector.tell("failed", place=failed, cause=cause_of(failures.pop(failed)))
             self._running = place
-            loaded.add(place)
             self._tell_resources(place, kernel)
-        code = call.load(self.running).asm.get("ttir", _MARKS_OF_REACHING_OUT[0])
+        code = kernel.asm.get("ttir", _MARKS_OF_REACHING_OUT[0])
         if not self.is_over and any(mark in code for mark in _MARKS_OF_REACHING_OUT):
             raise NotOurs("it may reach more than its arguments, so it cannot be tried on copies")
 
@@ -123,8 +122,11 @@ class Search:
                 jobs[self._jobs[place]] = job
         self._workers.submit(jobs)
 
+    def _awaits_workers(self) -> bool:
+        return any(map(self._workers.is_pending, self._jobs.values()))
+
     def wait_for_compilations(self) -> None:
-        while any(map(self._workers.is_pending, self._jobs.values())):
+        while self._awaits_workers():
             self._workers.collect(block=True)
 
     def _is_ready(self, call: Call, place: int) -> bool:
@@ -236,7 +238,7 @@ class Search:
         """Takes every trial that there is memory for."""
         while self.selector.trials:
             if not self.step(call):
-                if not any(map(self._workers.is_pending, self._jobs.values())) and not self.step(call):
+                if not self._awaits_workers() and not self.step(call):
                     break
                 self._workers.collect(block=True)
         self.switch(None, urgent=True)
