@@ -1,4 +1,5 @@
-// firstpick-ask-miopen LIBRARY: answers questions (inquiry.h says why) on the socket that is its standard input.
+// firstpick-ask-miopen LIBRARY [--stopwatch]: answers questions (inquiry.h says why) on the socket that is its standard
+// input.
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include <set>
 #include <sstream>
 
+#include "integrations/miopen/device_memory.h"
 #include "integrations/miopen/loader.h"
 #include "integrations/miopen/question.h"
 
@@ -33,6 +35,7 @@ class Asker {
     if (is_new && api_.create_with_stream(&handle, nullptr) != kSuccess) return std::nullopt;
     const Descriptors descriptors(api_, question.shape);
     if (!descriptors.ok()) return "";
+    if (folder_.empty()) return Time(descriptors.On(handle), question.solver);
     if (is_new) {
       ListedSolvers(api_, descriptors.On(handle));
       FindDatabases();
@@ -49,6 +52,24 @@ class Asker {
   }
 
  private:
+  // The first run loads the kernels.
+  std::string Time(const Call& call, uint64_t id) const {
+    const auto bytes_of = [&](Object tensor) {
+      size_t bytes = 0;
+      return api_.get_tensor_bytes(tensor, &bytes) == kSuccess ? bytes : 0;
+    };
+    const size_t bytes = WorkspaceOf(api_, call, id).value_or(0);
+    const DeviceMemory first(api_, bytes_of(call.first)), second(api_, bytes_of(call.second)),
+        result(api_, bytes_of(call.result)), workspace(api_, bytes);
+    const Buffers buffers{first.get(), second.get(), result.get(), workspace.get(), bytes};
+    api_.enable_profiling(call.handle, true);
+    float ms = 0;
+    const bool timed = buffers.HasTensors() && buffers.UsableBytes() == bytes &&
+                       RunById(api_, call, buffers, id) == kSuccess && RunById(api_, call, buffers, id) == kSuccess &&
+                       api_.get_kernel_time(call.handle, &ms) == kSuccess;
+    return timed ? std::to_string(static_cast<int64_t>(ms * 1e6)) : "";
+  }
+
   // No call gives a solver's name, but the workspace query logs it.
   std::string Names(const Call& call) const {
     constexpr uint64_t kMostIds = 512;
@@ -80,13 +101,13 @@ class Asker {
   }
 
   const Api& api_;
-  fs::path folder_;
+  fs::path folder_;  // of its own databases, which a stopwatch does not have
   std::map<int, Object> handles_;
   std::set<fs::path> databases_;
   int64_t stamp_ = INT64_MAX;
 };
 
-void Serve(const char* miopen_path, const std::string& folder) {
+void UseOwnDatabases(const std::string& folder) {
   for (const char* const variable :
        {"MIOPEN_USER_DB_PATH", "MIOPEN_SYSTEM_DB_PATH", "MIOPEN_CUSTOM_CACHE_DIR", "TMPDIR"}) {
     setenv(variable, folder.c_str(), 1);
@@ -94,6 +115,10 @@ void Serve(const char* miopen_path, const std::string& folder) {
   unsetenv("MIOPEN_DEBUG_DISABLE_FIND_DB");
   setenv("MIOPEN_DEBUG_CONV_IMMED_FALLBACK", "0", 1);
   setenv("MIOPEN_LOG_LEVEL", "5", 1);
+}
+
+void Serve(const char* miopen_path, const std::string& folder) {
+  if (!folder.empty()) UseOwnDatabases(folder);
   void* const library = dlopen(miopen_path, RTLD_LAZY);
   if (library == nullptr) return;
   const Api api([&](const char* name) { return PlainDlsym()(library, name); });
@@ -114,14 +139,17 @@ void Serve(const char* miopen_path, const std::string& folder) {
 }  // namespace firstpick::exec
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 2;
+  if (argc != 2 && (argc != 3 || argv[2] != firstpick::exec::kAsStopwatch)) return 2;
   // It leaves the user's program, so that this has no strange child to wait for and its terminal's signals pass by.
   if (const pid_t child = fork(); child != 0) return child < 0 ? 1 : 0;
   setsid();
   std::error_code error;
-  std::string folder = std::filesystem::temp_directory_path(error) / "firstpick-XXXXXX";
-  if (error || mkdtemp(folder.data()) == nullptr) return 1;
+  std::string folder;
+  if (argc == 2) {
+    folder = std::filesystem::temp_directory_path(error) / "firstpick-XXXXXX";
+    if (error || mkdtemp(folder.data()) == nullptr) return 1;
+  }
   firstpick::exec::Serve(argv[1], folder);
-  std::filesystem::remove_all(folder, error);
+  if (!folder.empty()) std::filesystem::remove_all(folder, error);
   _exit(0);
 }

@@ -18,7 +18,7 @@ constexpr int kMostFailures = 2;  // in a row
 
 }  // namespace
 
-bool Inquiry::Start() {
+bool Inquiry::Process::Start() {
   std::array<int, 2> ends;
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) return false;
   socket_.emplace(ends[0]);
@@ -26,7 +26,7 @@ bool Inquiry::Start() {
   return RunProgram(words_, theirs.get());
 }
 
-std::optional<std::string> Inquiry::Exchange(const Question& question) {
+std::optional<std::string> Inquiry::Process::Exchange(const Question& question) {
   if (send(socket_->get(), &question, sizeof question, MSG_NOSIGNAL) < 0) return std::nullopt;
   pollfd reply{socket_->get(), POLLIN, 0};
   while (poll(&reply, 1, kPatienceMs) < 0 && errno == EINTR) continue;
@@ -35,8 +35,9 @@ std::optional<std::string> Inquiry::Exchange(const Question& question) {
   return size > 0 ? std::optional(text.substr(1, static_cast<size_t>(size) - 1)) : std::nullopt;
 }
 
-std::optional<std::string> Inquiry::Ask(int device, const miopen::Shape& shape, const std::string& record) {
-  const auto question = std::make_unique<Question>(Question{device, shape});
+std::optional<std::string> Inquiry::Process::Ask(int device, const miopen::Shape& shape, uint64_t id,
+                                                 const std::string& record) {
+  const auto question = std::make_unique<Question>(Question{device, shape, id});
   record.copy(question->record.data(), question->record.size() - 1);
   std::optional<std::string> reply = socket_ ? Exchange(*question) : std::nullopt;
   if (!reply && failures_ < kMostFailures && Start()) reply = Exchange(*question);
@@ -49,7 +50,7 @@ std::map<int64_t, std::string> Inquiry::Names(int device, const miopen::Shape& s
   const std::lock_guard lock(mutex_);
   if (names_) return *names_;
   names_.emplace();
-  const std::string reply = Ask(device, shape, "").value_or("");
+  const std::string reply = asker_.Ask(device, shape, 0, "").value_or("");
   for (std::string_view rest = reply; !rest.empty();) {
     const int64_t id = ParseNumber<int64_t>(TakeUntil(rest, ' ')).value_or(0);
     names_->emplace(id, TakeUntil(rest, '\n'));
@@ -69,13 +70,18 @@ std::optional<std::vector<uint64_t>> Inquiry::Applicable(int device, const miope
   }
   record.back() = '\n';
   const std::lock_guard lock(mutex_);
-  const std::optional<std::string> reply = Ask(device, shape, record);
+  const std::optional<std::string> reply = asker_.Ask(device, shape, 0, record);
   if (!reply) return std::nullopt;
   std::vector<uint64_t> ids;
   for (std::string_view rest = *reply; !rest.empty();) {
     ids.push_back(ParseNumber<uint64_t>(TakeUntil(rest, '\n')).value_or(0));
   }
   return ids;
+}
+
+double Inquiry::Time(int device, const miopen::Shape& shape, uint64_t id) {
+  const std::lock_guard lock(mutex_);
+  return ParseNumber<double>(stopwatch_.Ask(device, shape, id, "").value_or("")).value_or(0) / 1e6;
 }
 
 }  // namespace firstpick::exec

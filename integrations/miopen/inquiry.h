@@ -1,8 +1,8 @@
-// Asks MIOpen exactly which solvers apply to a problem.
+// Asks the same MIOpen in a second process, firstpick-ask-miopen, what the program's own cannot be asked. That process
+// starts on demand and ends when it is idle.
 //
-// Its only public way to say so is to list the applicable solvers of a find-db record. The program's own MIOpen has
-// settled on the user's databases, which must not change, so the same library is asked in a second process,
-// firstpick-ask-miopen, whose database is its own. That process starts on demand and ends when it is idle.
+// The only public way to learn exactly which solvers apply is to list those of a find-db record, and the user's
+// databases must not change. And while a graph is being captured, nothing in the process may wait for the device.
 #pragma once
 
 #include <map>
@@ -20,23 +20,35 @@ namespace firstpick::exec {
 // Safe to call from many threads.
 class Inquiry {
  public:
-  Inquiry(std::string program, std::string miopen_path) : words_{std::move(program), std::move(miopen_path)} {}
+  Inquiry(const std::string& program, const std::string& miopen_path)
+      : asker_({program, miopen_path}), stopwatch_({program, miopen_path, std::string(kAsStopwatch)}) {}
 
   // The library's solvers of convolutions, by their ids. The shape may be any that it takes.
   std::map<int64_t, std::string> Names(int device, const miopen::Shape& shape);
   // The ids of those of the named solvers that apply. Nothing if the other process cannot answer.
   std::optional<std::vector<uint64_t>> Applicable(int device, const miopen::Shape& shape, const Problem& problem,
                                                   const std::map<std::string, Algorithm>& solvers);
+  // Milliseconds, on buffers of the other process's. 0 if it has no room for them, or cannot run the solver.
+  double Time(int device, const miopen::Shape& shape, uint64_t id);
 
  private:
-  bool Start();
-  std::optional<std::string> Exchange(const Question& question);
-  std::optional<std::string> Ask(int device, const miopen::Shape& shape, const std::string& record);
+  class Process {
+   public:
+    explicit Process(std::vector<std::string> words) : words_(std::move(words)) {}
 
-  std::vector<std::string> words_;
+    std::optional<std::string> Ask(int device, const miopen::Shape& shape, uint64_t id, const std::string& record);
+
+   private:
+    bool Start();
+    std::optional<std::string> Exchange(const Question& question);
+
+    std::vector<std::string> words_;
+    std::optional<FileDescriptor> socket_;
+    int failures_ = 0;
+  };
+
   std::mutex mutex_;
-  std::optional<FileDescriptor> socket_;
-  int failures_ = 0;
+  Process asker_, stopwatch_;
   std::optional<std::map<int64_t, std::string>> names_;
 };
 

@@ -21,6 +21,7 @@ constexpr double kStarterLossMs = 1;
 // The most workspace that is claimed for solvers which may never run.
 constexpr int64_t kMostSpareBytes = int64_t{256} << 20;
 constexpr size_t kMostListed = 10;  // PyTorch throws on more
+constexpr const char* kCapturedNote = "captured";
 
 bool WasTimed(const Offer& offer, const select::History& history) {
   const auto found = history.candidates.find(offer.Label());
@@ -55,7 +56,9 @@ std::string Plan::NoteName() const {
 }
 
 bool Plan::Recall() {
-  note_ = memory_.store().HistoryOf(task_).candidates[NoteName()].note;
+  select::History history = memory_.store().HistoryOf(task_);
+  was_captured_ = history.candidates.contains(kCapturedNote);
+  note_ = history.candidates[NoteName()].note;
   std::string_view rest = note_;
   if (TakeUntil(rest, ' ') != memory_.options().circumstances) return false;
   due_ = ParseNumber<int64_t>(TakeUntil(rest, ' ')).value_or(0);
@@ -69,7 +72,7 @@ bool Plan::Recall() {
 // A failure may pass, so an answer that rests on one is not kept.
 void Plan::Remember() {
   if (!selector_ || limit_ != kAnyWorkspace) return;
-  bool is_sound = failed_.empty() && !cannot_time_;
+  bool is_sound = failed_.empty() && untimeable_.empty();
   for (size_t i = 0; i < listed_.size(); ++i) {
     const Basis basis = selector_->standings()[i].basis;
     is_sound &= basis != Basis::kFailed && basis != Basis::kCrashed && !listed_[i].failed_before &&
@@ -182,10 +185,14 @@ void Plan::Arrange() {
 }
 
 std::vector<select::DueTrial> Plan::Pending() const {
-  if (cannot_time_ || FollowsRecord() || (!terms_.defers && terms_.credit == 0)) return {};
+  if (FollowsRecord() || (!terms_.defers && terms_.credit == 0)) return {};
+  // Any rival with a time would go before a pick without one.
+  const std::optional<size_t> pick = selector_->Pick();
+  if (pick && untimeable_.contains(listed_[*pick].Label())) return {};
   std::vector<select::DueTrial> pending = select::Schedule(*selector_);
   std::erase_if(pending, [&](const select::DueTrial& trial) {
-    return listed_[trial.candidate].failed_before || memory_.IsSuspect(listed_[trial.candidate].Label());
+    const Offer& offer = listed_[trial.candidate];
+    return offer.failed_before || untimeable_.contains(offer.Label()) || memory_.IsSuspect(offer.Label());
   });
   return pending;
 }
@@ -202,7 +209,7 @@ void Plan::Try(Library& library, int64_t calls) {
   if (library.Compile(offer)) {
     const bool is_first = selector_->standings()[candidate].samples == 0;
     if (is_first) selector_->Starting(candidate);
-    ms = library.Time(offer);
+    ms = library.Time(offer, is_first);
     if (is_first) selector_->Ended(candidate);
     memory_.solvers_timed += is_first && ms > 0 ? 1 : 0;
   }
@@ -210,20 +217,25 @@ void Plan::Try(Library& library, int64_t calls) {
     failed_.insert(*unreported_.insert(offer.Label()).first);
     return Load(library, true);
   }
-  cannot_time_ = *ms <= 0;
-  if (!cannot_time_) selector_->Timed(candidate, *ms);
-  memory_.NoteSuccess(offer.Label());
+  if (*ms > 0) {
+    selector_->Timed(candidate, *ms);
+    memory_.NoteSuccess(offer.Label());
+  } else {
+    untimeable_.insert(offer.Label());
+  }
   Arrange();
 }
 
+// A graph keeps its solver for good, so its capture takes the trials of a long run. What could not be timed then is
+// timed at the first call of the next run, which is as a rule a warm-up.
 void Plan::TryAtRun(Library& library) {
-  if (!library.MayWait()) {
-    // A captured graph keeps its solver for good.
-    if (on_starter_ && std::exchange(may_start_cheap_, false)) Load(library, false);
-    return;
+  const bool is_captured = terms_.defers && !library.MayWait();
+  if (is_captured && !std::exchange(was_captured_, true)) {
+    memory_.store().Add(task_, select::Event::Kind::kNoted, kCapturedNote, "").IgnoreError();
   }
-  if (calls_ <= 1 && terms_.credit > 0) {
-    while (due_ <= terms_.credit) Try(library, terms_.credit);
+  const bool is_for_graph = is_captured || (calls_ == 1 && terms_.defers && was_captured_);
+  if (const int64_t credit = is_for_graph ? kCallsOfLongRun : calls_ == 1 ? terms_.credit : 0; credit > 0) {
+    while (on_starter_ || due_ <= credit) Try(library, credit);
     return Remember();
   }
   if (!terms_.defers || calls_ < due_ || order_.empty() || !memory_.MayTry(order_.front().time_ms)) return;
@@ -283,7 +295,7 @@ Offers Plan::Find(Library& library, const Terms& terms, int64_t workspace_bytes,
     spare_ = std::max(spare_, std::min(workspace_bytes, kMostSpareBytes));
     if (terms.defers && !thorough_ && due_ != kNever) reserve_ = std::max(reserve_, spare_);
   }
-  while (has_buffers && due_ <= terms.credit && library.MayWait()) Try(library, terms.credit);
+  while (has_buffers && due_ <= terms.credit) Try(library, terms.credit);
   while (true) {
     Offers answer = Answer(workspace_bytes);
     if (answer.empty()) return answer;
@@ -298,7 +310,7 @@ Offers Plan::Find(Library& library, const Terms& terms, int64_t workspace_bytes,
 
 bool Plan::Run(Library& library, int64_t workspace_bytes, std::optional<Algorithm> algorithm) {
   if (order_.empty()) Prepare(library, terms_, limit_);
-  if (!algorithm && (++calls_ >= due_ || on_starter_ || (calls_ == 1 && due_ <= terms_.credit))) TryAtRun(library);
+  if (!algorithm && (due_ <= std::max(++calls_, kCallsOfLongRun) || on_starter_)) TryAtRun(library);
   while (true) {
     const auto fits = [&](const Offer& o) { return o.workspace_bytes <= workspace_bytes; };
     // After a failure the algorithm no longer matters: the next of its kind may be the naive solver.

@@ -21,12 +21,15 @@ class Library {
   // What no veto forbids, the best first. A thorough survey is costly, but complete and confirmed.
   virtual Offers Survey(bool thorough) = 0;
   virtual bool Compile(const Offer& offer) = 0;
-  // These two use the caller's buffers. A time of 0 says that none can be taken, and nothing that the offer failed.
   virtual bool Run(const Offer& offer) = 0;
-  virtual std::optional<double> Time(const Offer& offer) = 0;
+  // One sample. 0 says that none can be taken, and nothing that the offer failed.
+  virtual std::optional<double> Time(const Offer& offer, bool is_first) = 0;
   // False while the stream is being captured.
   virtual bool MayWait() = 0;
 };
+
+// Within this many calls, the rivals that are up to a hundred times as slow fall due.
+inline constexpr int64_t kCallsOfLongRun = 20'000;
 
 // What the policy and the caller allow.
 struct Terms {
@@ -94,14 +97,14 @@ class Plan {
   bool thorough_ = false;
   Offers listed_;  // the Selector's candidates
   std::optional<select::Selector> selector_;
-  std::set<std::string> failed_, unreported_;  // by label
+  std::set<std::string> failed_, unreported_, untimeable_;  // by label
 
   Offers order_;
   int64_t reserve_ = 0;  // of workspace, for later picks
   int64_t spare_ = 0;
   bool on_starter_ = false;
   bool may_start_cheap_ = true;
-  bool cannot_time_ = false;
+  bool was_captured_ = false;  // into a graph, in this run or an earlier one
   int64_t calls_ = 0;
   int64_t due_ = kNever;
   int64_t last_worked_ = -1;

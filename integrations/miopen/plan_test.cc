@@ -34,6 +34,7 @@ struct Fake {
   bool hidden = false;  // from all but a thorough survey
   bool compiles = true;
   bool runs = true;
+  bool fits_elsewhere = true;  // in the process that times it during a capture
 };
 
 class PlanTest : public testing::Test, public Library {
@@ -57,7 +58,8 @@ class PlanTest : public testing::Test, public Library {
     last_run_ = offer.Label();
     return FakeOf(offer).compiles && FakeOf(offer).runs;
   }
-  std::optional<double> Time(const Offer& offer) override {
+  std::optional<double> Time(const Offer& offer, bool) override {
+    if (capturing_ && !FakeOf(offer).fits_elsewhere) return 0;
     timed_.push_back(offer.Label());
     const double noise = noisy_ == offer.solver && std::ranges::count(timed_, noisy_) == 1 ? 50 : 1;
     return FakeOf(offer).runs ? std::optional(FakeOf(offer).true_ms * noise) : std::nullopt;
@@ -127,12 +129,27 @@ TEST_F(PlanTest, StartsOnACheapSolverUnlessThatLosesMuchOrIsCaptured) {
   EXPECT_EQ(After(7, kVerify), "Winograd");
   EXPECT_THAT(compiled_, ElementsAre("Winograd"));
   capturing_ = true;
-  EXPECT_EQ(After(100, kVerify), "Tiled");
-  EXPECT_THAT(timed_, IsEmpty());
+  EXPECT_EQ(After(1, kVerify, kAny, "captured"), "Tiled");
   capturing_ = false;
   EXPECT_EQ(After(5000, kVerify), "Tiled");
   fakes_[1].predicted_ms = 22;
   EXPECT_EQ(After(1, kVerify, kAny, "other"), "Tiled");
+}
+
+TEST_F(PlanTest, ACaptureTakesTheTrialsOfALongRun) {
+  fakes_ = {{"A", 20, 100}, {.name = "Large", .true_ms = 5, .fits_elsewhere = false}, {"C", 400, 10}};
+  capturing_ = true;
+  EXPECT_EQ(After(1, kPredict), "A");
+  EXPECT_EQ(After(1, kVerify), "C");
+  StartProcess();
+  capturing_ = false;
+  EXPECT_EQ(After(1, kVerify), "Large");
+}
+
+TEST_F(PlanTest, APickThatCannotBeTimedKeepsItsPlace) {
+  fakes_ = {{.name = "A", .fits_elsewhere = false}, {"B", 30, 30}};
+  capturing_ = true;
+  EXPECT_EQ(After(1, kVerify), "A");
 }
 
 TEST_F(PlanTest, FindsWhatTheRulesDoNotKnow) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "integrations/miopen/device_memory.h"
 #include "integrations/miopen/quiet.h"
 #include "integrations/miopen/saved_solution.h"
 #include "integrations/miopen/survey.h"
@@ -9,30 +10,26 @@
 namespace firstpick::exec {
 namespace {
 
-// Where a choice is made for good at the first call, the rivals that are up to twice as slow are timed then. Under the
-// policy `wait`, those up to a hundred times as slow are.
+// Where a choice is made for good at the first call, the rivals that are up to twice as slow are timed then.
 constexpr int64_t kCreditForOneChoice = 170;
-constexpr int64_t kCreditForWaiting = 20'000;
 
 int64_t Clamped(size_t bytes) { return static_cast<int64_t>(std::min<size_t>(bytes, Plan::kAnyWorkspace)); }
 
-class DeviceMemory {
+// Without it, waiting for the device would spoil a graph that is being captured on any other stream.
+class ApartFromCaptures {
  public:
-  DeviceMemory(const Api& api, size_t bytes) : api_(api) {
-    if (bytes > 0 && api.allocate(&data_, bytes) != kSuccess) data_ = nullptr;
-  }
-  DeviceMemory(const DeviceMemory&) = delete;
-  DeviceMemory& operator=(const DeviceMemory&) = delete;
-  // This waits for the device.
-  ~DeviceMemory() {
-    if (data_ != nullptr) api_.free(data_);
-  }
-
-  void* get() const { return data_; }
+  explicit ApartFromCaptures(const Api& api) : api_(api) { Exchange(); }
+  ApartFromCaptures(const ApartFromCaptures&) = delete;
+  ApartFromCaptures& operator=(const ApartFromCaptures&) = delete;
+  ~ApartFromCaptures() { Exchange(); }
 
  private:
+  void Exchange() {
+    if (api_.exchange_capture_mode != nullptr) api_.exchange_capture_mode(&mode_);
+  }
+
   const Api& api_;
-  void* data_ = nullptr;
+  int mode_ = 2;  // hipStreamCaptureModeRelaxed
 };
 
 }  // namespace
@@ -93,7 +90,7 @@ Terms Turn::TermsFor(Way way, int find_mode) const {
   return {.wide = find_mode == kNormalFind || find_mode == kHybridFind,
           .defers = defers,
           .starts_cheap = defers && way == Way::kFind && policy == Policy::kVerify,
-          .credit = policy == Policy::kWait ? kCreditForWaiting
+          .credit = policy == Policy::kWait ? kCallsOfLongRun
                     : is_for_good           ? kCreditForOneChoice
                                             : 0};
 }
@@ -202,6 +199,7 @@ bool Turn::RunOn(const Offer& offer, const Buffers& buffers) {
   if (built != entry_->configured.end()) return RunSolution(call_.handle, built->second.get(), buffers);
   void* stream = nullptr;
   if (!MayWait() || api_.get_stream(call_.handle, &stream) != kSuccess) return run_default();
+  const ApartFromCaptures apart(api_);
   if (Object side = nullptr; !state_->side_handle && Check(api_.create_with_stream(&side, stream))) {
     state_->side_handle.emplace(side, api_.destroy);
   }
@@ -216,7 +214,8 @@ bool Turn::RunOn(const Offer& offer, const Buffers& buffers) {
 }
 
 // On MIOpen's own clock, which its records use too. The first run loads the kernels.
-std::optional<double> Turn::Time(const Offer& offer) {
+std::optional<double> Turn::TimeHere(const Offer& offer) {
+  const ApartFromCaptures apart(api_);
   Buffers enough = buffers_;
   const auto bytes = static_cast<size_t>(offer.workspace_bytes);
   const DeviceMemory workspace(api_, bytes > buffers_.UsableBytes() ? bytes : 0);
@@ -225,14 +224,24 @@ std::optional<double> Turn::Time(const Offer& offer) {
     Check(kAllocationFailed);
     return 0;
   }
-  const bool is_first = entry_->loaded.insert(offer.Label()).second;
-  if (is_first && !RunOn(offer, enough)) return std::nullopt;
+  if (entry_->loaded.insert(offer.Label()).second && !RunOn(offer, enough)) return std::nullopt;
   api_.enable_profiling(call_.handle, true);
   float ms = 0;
   const bool timed = RunOn(offer, enough) && api_.get_kernel_time(call_.handle, &ms) == kSuccess;
   api_.enable_profiling(call_.handle, state_->profiling);
-  if (!timed) return std::nullopt;
-  if (is_first) (*state_->gpu)->Learn(*entry_->problem, {{offer.Label(), ms}});
+  return timed ? std::optional<double>(ms) : std::nullopt;
+}
+
+double Turn::TimeElsewhere(const Offer& offer) {
+  if (!offer.config.empty()) return 0;
+  const double ms = session_.inquiry().Time(state_->device, shape_, static_cast<uint64_t>(offer.id));
+  if (ms <= 0) session_.SayOnce("a solver cannot be timed while a graph is captured; the next run times it beforehand");
+  return ms;
+}
+
+std::optional<double> Turn::Time(const Offer& offer, bool is_first) {
+  const std::optional<double> ms = MayWait() ? TimeHere(offer) : TimeElsewhere(offer);
+  if (is_first && ms > 0) (*state_->gpu)->Learn(*entry_->problem, {{offer.Label(), *ms}});
   return ms;
 }
 

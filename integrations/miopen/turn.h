@@ -52,10 +52,12 @@ class Turn final : public Library {
   Offers Survey(bool thorough) override;
   bool Compile(const Offer& offer) override;
   bool Run(const Offer& offer) override { return RunOn(offer, buffers_); }
-  std::optional<double> Time(const Offer& offer) override;
+  std::optional<double> Time(const Offer& offer, bool is_first) override;
   bool MayWait() override;
 
  private:
+  std::optional<double> TimeHere(const Offer& offer);
+  double TimeElsewhere(const Offer& offer);
   bool RunOn(const Offer& offer, const Buffers& buffers);
   bool RunSolution(Object handle, Object solution, const Buffers& buffers) const;
 

@@ -7,7 +7,8 @@
 //   transposed, deterministic, gaps (between x's images), alpha, dlsym (find the functions by name), solver (an id to
 //   run), workspace (the most bytes to give), lend (buffers to Find 2.0), repeat, threads (each on its own handle, and
 //   on device THREAD % devices), devices, fork (a child does it all again), exhaustive, calls (more run calls, after
-//   which "settled" marks the launches of one more), signal (to die by at the end), tuning (the handle's policy).
+//   which "settled" marks the launches of one more), signal (to die by at the end), tuning (the handle's policy),
+//   graph (the settled call is captured; with 2 all calls are, and with 3 another stream is captured all the while).
 #define __HIP_PLATFORM_AMD__
 #include <dlfcn.h>
 #include <hip/hip_runtime_api.h>
@@ -101,11 +102,15 @@ class Layer {
   }
 
   void Work() {
+    hipStream_t captured = nullptr;
+    if (Option("graph") == 3) (void)hipStreamCreate(&captured);
+    if (Option("graph") > 1) (void)hipStreamBeginCapture(captured, hipStreamCaptureModeGlobal);
     Mark("find");
     int status = way == "find" || way == "benchmark" ? Find() : way == "find2" || way == "saved" ? Find2() : List();
     Mark("run");
     if (status == 0 && way != "list") status = run();
     if (status == 0 && Option("calls") > 0) status = Settle();
+    if (hipGraph_t graph; Option("graph")) (void)hipStreamEndCapture(captured, &graph);
     printf("%d %zu %lu %.0f\n", status, bytes, id, status == 0 ? NanosecondsPerRun() : 0);
   }
 
@@ -121,6 +126,7 @@ class Layer {
     int status = 0;
     for (long call = 0; call < Option("calls") && status == 0; ++call) status = run();
     if (traced) setenv("RIG_TRACE", "1", 1);
+    if (Option("graph") == 1) (void)hipStreamBeginCapture(nullptr, hipStreamCaptureModeGlobal);
     Mark("settled");
     return status != 0 ? status : run();
   }

@@ -161,7 +161,8 @@ class LiveLibrary(Case):
             problems = random_problems(12, seed)
             variables = {"RIG_SEED": str(seed), "RIG_VERSION": claimed, "RIG_MS": "naive=20"}
             stock = RIG.call("find calls=1", problems, device, None, **variables).answers()
-            ours = RIG.call("find calls=20000", problems, device, "verify", **variables).answers()
+            way = "find calls=3 graph=1" if seed % 3 == 2 else "find calls=20000"
+            ours = RIG.call(way, problems, device, "verify", **variables).answers()
             for problem, mine, theirs in zip(problems, ours, stock, strict=True):
                 if theirs.status == 0:
                     self.assertEqual(mine.status, 0, (seed, problem))
@@ -218,14 +219,37 @@ class Verify(Case):
             run = RIG.call(f"{way} calls=1", [LAYER], "gfx1100", "wait", RIG_MS="Sp3Asm=50,naive=90")
             self.assertIn("rocblas", run.answers()[0].settled)
 
-    def test_it_times_nothing_that_does_not_recur_and_nothing_during_a_capture(self) -> None:
+    def test_it_times_nothing_that_does_not_recur(self) -> None:
         for run in [
             RIG.call("benchmark calls=4", LAYERS, "gfx1100", "verify"),
             RIG.call("immediate calls=4", LAYERS, "gfx1100", "verify"),
-            RIG.call("benchmark calls=100", LAYERS, "gfx1100", "wait", RIG_CAPTURE="1"),
         ]:
             self.ran(run)
             self.assert_says(run, " 0 solvers timed")
+
+    def test_a_graph_gets_the_faster_solver(self) -> None:
+        """The rig aborts a program that waits for the device or allocates during a capture."""
+        times = "Sp3Asm=50,naive=90"
+        for way in (
+            "find calls=3 graph=1",
+            "immediate calls=1 graph=2",
+            "find2 calls=1 graph=2",
+            "find calls=5000 graph=3",
+        ):
+            with self.subTest(way=way):
+                home = RIG.new_home()
+                first, second = (RIG.call(way, [LAYER], "gfx1100", "verify", home, RIG_MS=times) for _ in range(2))
+                self.ran(first)
+                self.assertEqual(
+                    {tuple(first.answers()[0].settled[-1:]), tuple(self.ran(second)[0][-1:])}, {("rocblas",)}
+                )
+                self.assert_says(second, " 0 solvers timed")
+
+    def test_a_graph_on_a_full_device_gets_it_in_the_next_run(self) -> None:
+        home, variables = RIG.new_home(), {"RIG_MS": "Sp3Asm=50,naive=90", "RIG_FULL": "1"}
+        runs = [RIG.call("find calls=3 graph=1", [LAYER], "gfx1100", "verify", home, **variables) for _ in range(2)]
+        self.assert_says(runs[0], "the next run times it", " 0 solvers timed")
+        self.assertEqual(["rocblas" in run.answers()[0].settled for run in runs], [False, True])
 
     def test_processes_that_measure_at_once_lose_nothing(self) -> None:
         home = RIG.new_home()

@@ -19,11 +19,13 @@ static int Units(int device) { return atoi(OfDevice("RIG_UNITS", "304", device))
 static size_t Bytes(int device) { return (size_t)atoi(OfDevice("RIG_GIB", "192", device)) << 30; }
 static int Wave(int device) { return strncmp(Arch(device), "gfx1", 4) == 0 ? 32 : 64; }
 
-static int IsCapturing(void) { return getenv("RIG_CAPTURE") != NULL; }
+static int is_capturing;
+static hipStream_t captured_stream;
+static __thread hipStreamCaptureMode capture_mode;
 
-// A real runtime discards the graph that it was capturing.
+// A real runtime discards the graph that it was capturing. The tests' own work is on the null stream.
 static hipError_t Wait(void) {
-  if (!IsCapturing()) return hipSuccess;
+  if (!is_capturing || (captured_stream && capture_mode == hipStreamCaptureModeRelaxed)) return hipSuccess;
   fputs("rig: waited for the device during a stream capture\n", stderr);
   abort();
 }
@@ -119,6 +121,8 @@ static __thread const void* allocations[kRemembered];
 static __thread unsigned allocation_count;
 
 hipError_t hipMalloc(void** p, size_t bytes) {
+  Wait();
+  if (getenv("RIG_FULL")) return hipErrorOutOfMemory;
   allocations[allocation_count++ % kRemembered] = *p = calloc(1, bytes + 1);
   return *p ? hipSuccess : hipErrorOutOfMemory;
 }
@@ -164,7 +168,20 @@ hipError_t hipStreamDestroy(hipStream_t s) {
 }
 hipError_t hipStreamSynchronize(hipStream_t s) { return Wait(); }
 hipError_t hipStreamIsCapturing(hipStream_t s, hipStreamCaptureStatus* status) {
-  *status = IsCapturing() ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
+  *status = is_capturing && s == captured_stream ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
+  return hipSuccess;
+}
+hipError_t hipStreamBeginCapture(hipStream_t s, hipStreamCaptureMode mode) {
+  is_capturing = 1, captured_stream = s;
+  return hipSuccess;
+}
+hipError_t hipStreamEndCapture(hipStream_t s, hipGraph_t* graph) {
+  is_capturing = 0;
+  return hipSuccess;
+}
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
+  const hipStreamCaptureMode before = capture_mode;
+  capture_mode = *mode, *mode = before;
   return hipSuccess;
 }
 

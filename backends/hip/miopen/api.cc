@@ -83,6 +83,7 @@ Api::Api(const std::function<void*(const char*)>& find) {
   want(set_lent_tensor, "miopenSetFindOptionPreallocatedTensor");
   want(set_attach_binaries, "miopenSetFindOptionAttachBinaries");
   want(is_capturing, "hipStreamIsCapturing");
+  want(exchange_capture_mode, "hipThreadExchangeStreamCaptureMode");
   want(take_last_error, "hipGetLastError");
 }
 

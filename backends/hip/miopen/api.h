@@ -129,6 +129,7 @@ struct Api {
   int (*set_lent_tensor)(Object, int, void*);
   int (*set_attach_binaries)(Object, unsigned);
   int (*is_capturing)(void*, int*);
+  int (*exchange_capture_mode)(int*);
   int (*take_last_error)();
 };
 
