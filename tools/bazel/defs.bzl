@@ -1,6 +1,7 @@
 """C++ targets with the project's flags, and files built into a binary."""
 
-_COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wconversion"]
+# GCC takes a joined file's parts for headers, where a private type would deserve the last warning.
+_COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wconversion", "-Wno-subobject-linkage"]
 
 # These let loops over floats use vectors, and leave every rounding as it is written. The code must meet no NaN.
 EXACT_VECTOR_COPTS = ["-O3", "-ffp-contract=off", "-fno-trapping-math", "-ffinite-math-only", "-fno-signed-zeros"]
@@ -29,15 +30,32 @@ def _with_usual_headers(kind, copts, deps):
         "deps": deps + select({on: [Label("//tools/bazel:" + kind)], off: []}),
     }
 
+def _with_joined_sources(name, attributes):
+    """Compiles a target's C++ files as one. Most of a file's time goes to its headers, so that takes a third as long."""
+    sources = [source for source in attributes.get("srcs", []) if source.endswith(".cc")]
+    if len(sources) < 2:
+        return attributes
+    native.genrule(
+        name = name + "_joined",
+        srcs = sources,
+        outs = [name + "_joined.cc"],
+        cmd = """awk 'FNR == 1 {print "#line 1 \\"" FILENAME "\\""} 1' $(SRCS) >$@""",
+        testonly = attributes.get("testonly"),
+        visibility = ["//visibility:private"],
+    )
+    return dict(attributes, srcs = [source for source in attributes["srcs"] if source not in sources] + [name + "_joined"])
+
 def fp_library(name, copts = [], deps = [], **attributes):
     """Unless its files are given, they are NAME.cc and NAME.h, or the one of these that there is."""
     if "srcs" not in attributes and "hdrs" not in attributes:
         attributes["srcs"] = native.glob([name + ".cc"], allow_empty = True)
         attributes["hdrs"] = native.glob([name + ".h"], allow_empty = True)
-    native.cc_library(name = name, linkstatic = True, **dict(attributes, **_with_usual_headers("for_sources", copts, deps)))
+    attributes.update(_with_usual_headers("for_sources", copts, deps))
+    native.cc_library(name = name, linkstatic = True, **_with_joined_sources(name, attributes))
 
 def fp_binary(name, deps = [], **attributes):
-    native.cc_binary(name = name, **dict(attributes, **_with_usual_headers("for_sources", [], deps)))
+    attributes.update(_with_usual_headers("for_sources", [], deps))
+    native.cc_binary(name = name, **_with_joined_sources(name, attributes))
 
 # The symbols of the functions that give the models' bytes.
 MODEL_SYMBOLS = ["_ZN9firstpick16{}ModelBytesEv".format(model) for model in ["Config", "Miopen", "Native"]]
@@ -56,7 +74,8 @@ def fp_test(name, deps, srcs = None, **attributes):
     """A GoogleTest binary. Test code is not optimised, which more than halves its compilation."""
     copts = ["-O0", "-U_FORTIFY_SOURCE", "-DFIRSTPICK_TEST"]
     attributes.update(_with_usual_headers("for_tests", copts, deps + [Label("//engine/base:testing")]))
-    native.cc_test(name = name, srcs = srcs or [name + ".cc"], linkstatic = True, size = "medium", **attributes)
+    attributes["srcs"] = srcs or [name + ".cc"]
+    native.cc_test(name = name, linkstatic = True, size = "medium", **_with_joined_sources(name, attributes))
 
 def fp_libraries(**deps_by_name):
     for name, deps in deps_by_name.items():
