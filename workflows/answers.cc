@@ -11,7 +11,7 @@ namespace firstpick::workflows {
 absl::StatusOr<Ranker> OpenRankerForBatch(const Choices& choices, const std::string& batch_path, const Notify& notify) {
   Options options = choices.options;
   // A larger cache of rankings would push the model out of the processor's cache.
-  options.cache_entries = 1024;
+  options.cache_entries = 256;
   if (options.device.empty() && !batch_path.empty()) {
     FP_ASSIGN_OR_RETURN(const DeviceTable devices, DeviceTable::BuiltIn());
     if (const std::optional<Device> named = DescribeDbFile(batch_path, devices).device)

@@ -2,7 +2,9 @@
 // its documents take four times as long for a line of `rank --json --batch`, as benchmarks/text_bench.cc shows.
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,14 +18,14 @@ class JsonWriter {
   // Writes an object whose fields `fill` writes; at the top level, a line.
   template <typename Fill>
   void Object(const Fill& fill) {
-    Open("{");
+    Open('{');
     fill();
     Close('}');
   }
   // Writes an array with `write(item)` for each item.
   template <typename Range, typename Write>
   void Array(const Range& items, const Write& write) {
-    Open("[");
+    Open('[');
     for (const auto& item : items) write(item);
     Close(']');
   }
@@ -50,7 +52,7 @@ class JsonWriter {
   template <std::integral Integer>
     requires(!std::same_as<Integer, bool>)
   void Value(Integer number) {
-    Start(std::to_string(number));
+    WriteInteger(std::conditional_t<std::signed_integral<Integer>, int64_t, uint64_t>{number});
   }
   template <typename Type>
   void Value(const std::optional<Type>& value) {
@@ -58,12 +60,19 @@ class JsonWriter {
   }
 
  private:
-  void Open(std::string_view bracket);
+  void Open(char bracket);
   void Close(char bracket);
   // Begins a key or a value.
   void Start(std::string_view text);
+  void Put(std::string_view text);
+  void Flush();
+  template <typename Integer>
+  void WriteInteger(Integer number);
 
   std::string& out_;
+  // Appending each piece to `out_` would take most of a batch's time. It has them all once the top level is closed.
+  std::array<char, 1024> held_;
+  size_t held_bytes_ = 0;
   int depth_ = 0;
   bool needs_comma_ = false;
 };

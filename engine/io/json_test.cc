@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "engine/base/real_text.h"
 #include "engine/base/testing.h"
 
 namespace firstpick {
@@ -17,6 +18,14 @@ std::string AsArray(const std::vector<Item>& items) {
 
 TEST(Json, NumbersHaveSevenDigits) {
   EXPECT_EQ(AsArray<double>({0, 1, 186, 0.0215, 0.99999999, -2.5, 1e-9, NAN}), "[0,1,186,0.0215,1,-2.5,1e-09,null]\n");
+}
+
+TEST(Json, NumbersOfEverySizeReadAsPrintfHasThem) {
+  std::vector<double> numbers = {1e-4, 0.00099999996, 999999.96, 1e6, 100, 0.5, 123456.7};
+  for (double number = 1e-5; number < 1e8; number *= 1.0137) numbers.push_back(number);
+  std::string expected;
+  for (const double number : numbers) expected += (expected.empty() ? "[" : ",") + FormatReal(number, 7);
+  EXPECT_EQ(AsArray(numbers), expected + "]\n");
 }
 
 TEST(Json, NestsAndEndsItsLine) {

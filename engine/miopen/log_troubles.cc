@@ -81,9 +81,7 @@ constexpr auto kLibrarySigns = std::to_array<Sign>({
 });
 
 std::optional<Trouble> KindOf(std::string_view message, std::span<const Sign> signs) {
-  // Every line of a program's output comes here. On so short a text, Has takes longer to set up than this to search.
-  const auto sign =
-      std::ranges::find_if(signs, [&](const Sign& each) { return message.find(each.first) != scanning::kNone; });
+  const auto sign = std::ranges::find_if(signs, [&](const Sign& each) { return Has(message, each.first); });
   return sign == signs.end() ? std::nullopt : std::optional(sign->second);
 }
 

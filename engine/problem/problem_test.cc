@@ -5,6 +5,7 @@
 #include "engine/device/present_devices.h"
 #include "engine/miopen/driver_command.h"
 #include "engine/miopen/key.h"
+#include "engine/miopen/scanning.h"
 #include "engine/problem/random_problem.h"
 #include "engine/problem/version.h"
 
@@ -13,6 +14,19 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+
+TEST(Scanning, FindsWhatTheStandardSearchFinds) {
+  std::mt19937 random(1);
+  const auto letters = [&](size_t most) {
+    std::string text(random() % most, ' ');
+    for (char& letter : text) letter = "ab\xC2"[random() % 3];
+    return text;
+  };
+  for (int round = 0; round < 5000; ++round) {
+    const std::string text = letters(70), part = letters(7);
+    ASSERT_EQ(scanning::Find(text, part), text.find(part)) << part << " in " << text;
+  }
+}
 
 // The keys, joined by spaces, or the error.
 std::string KeysOf(std::string_view text) {
