@@ -3,6 +3,7 @@
 // Times a whole ranking, uncached and cached, beside XGBoost on the same rows and trees. FILE has keys, driver commands
 // or find-db lines; at most 2,000 of its problems are taken, evenly spaced and then shuffled.
 // It also times a ranking with predicted configurations. The last three arguments name solvers of your own.
+// FIRSTPICK_CACHE names a cache folder whose calibration is to be used.
 // Then it counts the rankings a second that one ranker gives to 1, 2, 4... threads, up to the number of cores.
 
 #include <benchmark/benchmark.h>
@@ -17,7 +18,7 @@
 #include "engine/io/line_reader.h"
 #include "firstpick/configs.h"
 #include "firstpick/firstpick.h"
-#include "models/serve/bound_model.h"
+#include "models/serve/bound_solver.h"
 #include "models/serve/built_in.h"
 #include "models/serve/model_file.h"
 #include "models/train/booster.h"
@@ -52,17 +53,23 @@ class Peer {
  public:
   absl::Status Add(const Problem& problem, const Ranker& ranker, std::span<const models::DeviceModel* const> nearest) {
     FP_ASSIGN_OR_RETURN(const Ranking ranking, ranker.Rank(problem));
-    std::vector<const models::SolverModel*> used;
+    std::vector<const Solver*> used;
     for (const Solution& solution : ranking) {
-      if (solution.source == Source::kModel) used.push_back(models::FindSolverModel(nearest, *solution.solver).solver);
+      if (solution.source == Source::kModel) used.push_back(solution.solver);
     }
     std::ranges::sort(used);
     std::vector<models::TreeBlock> blocks;
-    for (const models::SolverModel* model : used) {
-      blocks.insert(blocks.end(), model->spread.blocks.begin(), model->spread.blocks.end());
+    const auto add = [&](const models::SolverModel* model) {
       for (; model != nullptr; model = model->base.get()) {
         blocks.insert(blocks.end(), model->correction.blocks.begin(), model->correction.blocks.end());
       }
+    };
+    for (const Solver* const solver : used) {
+      const std::optional<models::BoundSolver> bound = models::BindSolver(nearest, *solver, ranker.device(), {});
+      if (!bound) continue;
+      blocks.insert(blocks.end(), bound->model.spread.blocks.begin(), bound->model.spread.blocks.end());
+      add(&bound->model);
+      if (bound->second_opinion) add(&*bound->second_opinion);
     }
     if (!boosters_.contains(used)) {
       FP_ASSIGN_OR_RETURN(models::Booster booster, models::Booster::FromForest(blocks));
@@ -77,7 +84,7 @@ class Peer {
   size_t MeanTrees() const { return trees_ / rows_.size(); }
 
  private:
-  std::map<std::vector<const models::SolverModel*>, models::Booster> boosters_;
+  std::map<std::vector<const Solver*>, models::Booster> boosters_;
   std::vector<std::pair<const models::Booster*, models::Features>> rows_;
   size_t trees_ = 0;
 };
@@ -154,6 +161,10 @@ absl::Status RunAll(std::span<char* const> arguments) {
   FP_ASSIGN_OR_RETURN(const Version version, ParseVersion(arguments[2]));
   FP_ASSIGN_OR_RETURN(const std::vector<Problem> problems, ReadProblems(arguments[3]));
   Options options{.device = arguments[1], .miopen_version = version};
+  if (const std::string cache(Environment::OfThisProcess().Text("FIRSTPICK_CACHE")); !cache.empty()) {
+    options.environment = Environment().WithDefault("FIRSTPICK_CACHE", cache);
+    options.use_databases = false;
+  }
   if (own_solvers) {
     options.catalog = arguments[4];
     options.rule_folders = {arguments[5]};

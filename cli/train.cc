@@ -57,22 +57,24 @@ Command TrainCommand() {
       .details =
           "Files of one architecture and MIOpen version make one model. Give them oldest first: where they repeat a\n"
           "problem, the later time counts for more. The same input always gives the same file.\n"
-          "With only a few hundred records, adapt the built-in model rather than starting afresh. It is scored\n"
+          "With only a few hundred records, start from the built-in model rather than afresh. The result is scored\n"
           "before and after on layers that it did not see, and refused with status 1 if it got worse.\n\n"
           "Example:\n"
           "  firstpick train ~/.config/miopen/gfx942130.HIP.*.ufdb.txt --base builtin --out my.fpm\n"
           "  firstpick rank --device mi300x --model my.fpm PROBLEM",
-      .flags =
-          {{"FINDDB", "", "Find-dbs or CSV tables of timings, plain or packed.", &flags->request.files, true},
-           {"--out", "FILE", "The model file to write.", &flags->request.out, true},
-           {"--triton", "", "Learn Triton's kernels instead, from files of records or cache folders.", &flags->triton},
-           {"--base", "MODEL", "Adapt a model file, or `builtin`; its other models are kept.", &flags->request.base},
-           {"--force", "", "Write the adapted model even if it is worse than its base.", &flags->request.force},
-           {"--include", "MODEL", "Copy this file's models into the output too. Repeatable.", &flags->request.included},
-           {"--holdout", "I/N", "Leave out part I of N of the layers, for `eval --holdout`.", &flags->holdout},
-           {"--omission-weight", "W", "Default 1. Lower it if records often lack solvers that were never tried.",
-            &flags->omission_weight},
-           {"--credit", "TEXT", "Whose data this is; stored in the file.", &flags->request.credit}},
+      .flags = {{"FINDDB", "", "Find-dbs or CSV tables of timings, plain or packed.", &flags->request.files, true},
+                {"--out", "FILE", "The model file to write.", &flags->request.out, true},
+                {"--triton", "", "Learn Triton's kernels instead, from files of records or cache folders.",
+                 &flags->triton},
+                {"--base", "MODEL", "Start from a model file, or `builtin`; its other models are kept.",
+                 &flags->request.base},
+                {"--force", "", "Write the new model even if it is worse than its base.", &flags->request.force},
+                {"--include", "MODEL", "Copy this file's models into the output too. Repeatable.",
+                 &flags->request.included},
+                {"--holdout", "I/N", "Leave out part I of N of the layers, for `eval --holdout`.", &flags->holdout},
+                {"--omission-weight", "W", "Default 1. Lower it if records often lack solvers that were never tried.",
+                 &flags->omission_weight},
+                {"--credit", "TEXT", "Whose data this is; stored in the file.", &flags->request.credit}},
       .run = [flags] { return Train(*flags); }};
   flags->shared.AddCatalogueFlags(command);
   return command;

@@ -54,6 +54,7 @@ absl::StatusOr<KeptCalibration> ParseKept(std::string_view bytes, std::span<cons
   if (bytes.starts_with(kAnyCorrectionMark)) return ParseCorrection(ByteReader(bytes), solvers);
   FP_ASSIGN_OR_RETURN(std::vector<models::DeviceModel> read, models::ParseModels(bytes));
   if (read.size() != 1) return BadInput("it has %d models, not one", read.size());
+  read.front().is_calibration = true;
   return KeptCalibration{std::move(read.front()), {}, {}};
 }
 

@@ -11,7 +11,7 @@
 namespace firstpick {
 namespace {
 
-// Each kind of model: its own, adapted, of another part, borrowed and native.
+// Each kind of model: its own, trained from a base, of another part, borrowed and native.
 constexpr auto kDevices = std::to_array<const char*>(
     {"gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx942:80", "gfx900", "gfx1100", "gfx1201", "h200"});
 

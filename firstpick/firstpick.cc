@@ -8,8 +8,8 @@
 #include "firstpick/calibration.h"
 #include "firstpick/catalogues.h"
 #include "firstpick/discovery.h"
-#include "models/serve/bound_model.h"
 #include "models/serve/built_in.h"
+#include "models/serve/estimator.h"
 #include "rules/language/bound_rules.h"
 
 namespace firstpick {
@@ -23,12 +23,12 @@ absl::Status OutOfMemory() try { return absl::ResourceExhaustedError("out of mem
 
 class Ranker::Assembler {
  public:
-  Assembler(const Options& options, DeviceTable devices, Device device, const ModelWrapper& wrap)
+  Assembler(const Options& options, DeviceTable devices, Device device, models::Estimator** learning)
       : options_(options),
         environment_(options.environment.value_or(Environment())),
         devices_(std::move(devices)),
         device_(std::move(device)),
-        wrap_(wrap) {}
+        learning_(learning) {}
 
   absl::StatusOr<Ranker> Assemble(const std::vector<models::DeviceModel>* given_models) && {
     FP_ASSIGN_OR_RETURN(const auto catalogues, LoadCatalogues());
@@ -135,8 +135,13 @@ class Ranker::Assembler {
     for (const auto& [database, catalogues_served] : databases_) {
       if (std::ranges::count(catalogues_served, info.name) > 0) layers.databases.push_back(database);
     }
-    if (options_.use_model && model != false) layers.model = BindNearestModel(info, *layers.rules);
-    if (wrap_ && IsAtFirstPart()) layers.model = wrap_(std::move(layers.model), device_, *layers.rules);
+    std::unique_ptr<models::Estimator> estimator;
+    if (options_.use_model && model != false) estimator = BindNearestModel(info, *layers.rules);
+    if (learning_ != nullptr && IsAtFirstPart()) {
+      if (estimator == nullptr) estimator.reset(new models::Estimator({}, device_, {}, *layers.rules));
+      *learning_ = estimator.get();
+    }
+    layers.model = std::move(estimator);
     return Part{info, std::make_shared<const RankEngine>(std::move(layers), options_.cache_entries),
                 deterministic == true, estimates == false};
   }
@@ -156,7 +161,7 @@ class Ranker::Assembler {
   }
 
   // Null if the catalogue has no model.
-  std::unique_ptr<const TimeModel> BindNearestModel(const CatalogueInfo& catalogue, const Rules& rules) {
+  std::unique_ptr<models::Estimator> BindNearestModel(const CatalogueInfo& catalogue, const Rules& rules) {
     std::optional<KeptCalibration> calibration = CalibrationFor(catalogue, rules);
     const bool calibrated = calibration && !calibration->model;
     // A calibration is to the times and intervals of the version that it was learned under.
@@ -166,10 +171,9 @@ class Ranker::Assembler {
     // The second part serves only GEMMs, whose solutions say for themselves what they borrow.
     if (IsAtFirstPart() && !calibrated) NoteModel(catalogue.name, nearest);
     const models::Release release{catalogue.IsVersioned() ? catalogue.library : "", version};
-    auto model = nearest.empty() ? nullptr : models::BindModel(nearest, device_, release, rules.solvers(), &rules);
-    if (!calibrated) return model;
-    return std::make_unique<models::CalibratedModel>(std::move(model), device_, rules,
-                                                     std::move(calibration->correction));
+    if (nearest.empty() && !calibrated) return nullptr;
+    return std::make_unique<models::Estimator>(nearest, device_, release, rules,
+                                               calibrated ? &calibration->correction : nullptr);
   }
 
   void NoteModel(std::string_view catalog, std::span<const models::DeviceModel* const> nearest) {
@@ -186,7 +190,7 @@ class Ranker::Assembler {
   Environment environment_;
   DeviceTable devices_;
   Device device_;
-  const ModelWrapper& wrap_;
+  models::Estimator** learning_;
   std::vector<models::DeviceModel> models_;
   bool uses_calibration_ = false;
   std::vector<OpenedDatabase> databases_;
@@ -194,19 +198,19 @@ class Ranker::Assembler {
 };
 
 absl::StatusOr<Ranker> Ranker::Assemble(const Options& options, const std::vector<models::DeviceModel>* models,
-                                        const ModelWrapper& wrap) try {
+                                        models::Estimator** learning) try {
   FP_ASSIGN_OR_RETURN(DeviceTable devices, DeviceTable::BuiltIn());
   FP_ASSIGN_OR_RETURN(Device device, ResolveDevice(options, devices));
-  return Assembler(options, std::move(devices), std::move(device), wrap).Assemble(models);
+  return Assembler(options, std::move(devices), std::move(device), learning).Assemble(models);
 } catch (const std::bad_alloc&) {
   return OutOfMemory();
 }
 
-absl::StatusOr<Ranker> Ranker::Create(const Options& options) { return Assemble(options, nullptr, {}); }
+absl::StatusOr<Ranker> Ranker::Create(const Options& options) { return Assemble(options, nullptr, nullptr); }
 
 absl::StatusOr<Ranker> Ranker::CreateWithModels(const Options& options,
                                                 const std::vector<models::DeviceModel>& models) {
-  return Assemble(options, &models, {});
+  return Assemble(options, &models, nullptr);
 }
 
 Limits Ranker::Part::WithEnvironmentLimits(Limits limits) const {

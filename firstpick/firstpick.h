@@ -25,8 +25,9 @@
 namespace firstpick {
 
 namespace models {
+class Estimator;
 struct DeviceModel;
-}
+}  // namespace models
 
 // Safe to call from many threads, and in a child that one of them forks. Copies share their rules, databases, models
 // and cache, and what Rank and Explain return points into those: it is valid while any copy lives.
@@ -61,9 +62,6 @@ class Ranker {
  private:
   friend class Learner;
   class Assembler;
-  // Replaces the model of the catalogue for convolutions, which may be null.
-  using ModelWrapper =
-      std::function<std::unique_ptr<const TimeModel>(std::unique_ptr<const TimeModel>, const Device&, const Rules&)>;
 
   // What serves one operation.
   struct Part {
@@ -76,9 +74,9 @@ class Ranker {
   };
 
   Ranker() = default;
-  // `models` may be null, and `wrap` empty.
+  // Both pointers may be null. `learning` is given the estimator for convolutions, which the ranker owns.
   static absl::StatusOr<Ranker> Assemble(const Options& options, const std::vector<models::DeviceModel>* models,
-                                         const ModelWrapper& wrap);
+                                         models::Estimator** learning);
   const Part& part(Operation operation) const { return parts_[operation == Operation::kGemm ? 1 : 0]; }
 
   std::array<Part, 2> parts_;  // for convolutions or a declared operation, and for GEMMs

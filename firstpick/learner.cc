@@ -1,27 +1,21 @@
 #include "firstpick/learner.h"
 
-#include <cmath>
-
 #include "engine/base/status.h"
 #include "engine/io/file.h"
+#include "models/serve/estimator.h"
 
 namespace firstpick {
 
 absl::StatusOr<Learner> Learner::Create(Options options, const std::vector<models::DeviceModel>* models,
                                         size_t most_per_algorithm) {
   options.cache_entries = 0;  // a cached ranking would not learn
-  models::CalibratedModel* calibrated = nullptr;
-  const auto calibrate = [&](std::unique_ptr<const TimeModel> base, const Device& device, const Rules& rules) {
-    auto model = std::make_unique<models::CalibratedModel>(std::move(base), device, rules, models::Calibration());
-    calibrated = model.get();
-    return model;
-  };
-  FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Assemble(options, models, calibrate));
-  return Learner(std::move(ranker), *calibrated, most_per_algorithm);
+  models::Estimator* estimator = nullptr;
+  FP_ASSIGN_OR_RETURN(Ranker ranker, Ranker::Assemble(options, models, &estimator));
+  return Learner(std::move(ranker), *estimator, most_per_algorithm);
 }
 
-Learner::Learner(Ranker ranker, models::CalibratedModel& model, size_t most_per_algorithm)
-    : ranker_(std::move(ranker)), model_(&model), fit_(engine().solvers().size(), most_per_algorithm) {}
+Learner::Learner(Ranker ranker, models::Estimator& estimator, size_t most_per_algorithm)
+    : ranker_(std::move(ranker)), estimator_(&estimator), fit_(engine().solvers().size(), most_per_algorithm) {}
 
 void Learner::Learn(const Problem& problem, std::span<const Timing> timings) {
   std::vector<Lesson> lessons;
@@ -43,23 +37,21 @@ void Learner::Learn(std::span<const Lesson> lessons) {
         !IsPossibleTime(time_ms, rules.solvers()[*solver], *problem, engine().device())) {
       continue;
     }
-    const Prediction prediction = model_->Uncalibrated(*problem, *solver);
-    observations.push_back({models::Trials(*problem, engine().device(), rules).Of(*solver, prediction),
-                            static_cast<float>(std::log(time_ms / prediction.time_ms))});
+    observations.push_back(estimator_->Observe(*problem, *solver, time_ms));
   }
-  model_->calibration() = fit_.Add(observations);
+  fit_.Add(observations);
+  estimator_->SetLearned(fit_.Solve());
 }
 
 double Learner::Doubt(const Problem& stated, const Solver& solver) const {
   const Problem problem = Completed(stated, engine().rules()).value_or(stated);
   const auto index = static_cast<uint32_t>(&solver - engine().solvers().data());
-  const models::Trials trials(problem, engine().device(), engine().rules());
-  return fit_.Doubt(trials.Of(index, model_->Uncalibrated(problem, index)));
+  return fit_.Doubt(estimator_->Observe(problem, index, 1).trial);
 }
 
 std::string Learner::Serialize(std::vector<Lesson> lessons) const {
   return SerializeCalibration(
-      {std::nullopt, model_->calibration(), ranker_.miopen_version(), engine().device().units, std::move(lessons)},
+      {std::nullopt, fit_.Solve(), ranker_.miopen_version(), engine().device().units, std::move(lessons)},
       engine().solvers());
 }
 

@@ -37,10 +37,10 @@ class Learner {
   std::string Serialize(std::vector<Lesson> lessons) const;
 
  private:
-  Learner(Ranker ranker, models::CalibratedModel& model, size_t most_per_algorithm);
+  Learner(Ranker ranker, models::Estimator& estimator, size_t most_per_algorithm);
 
   Ranker ranker_;
-  models::CalibratedModel* model_;  // the ranker owns it
+  models::Estimator* estimator_;  // the ranker owns it
   models::CalibrationFit fit_;
 };
 

@@ -37,7 +37,7 @@ void WriteScoreFields(JsonWriter& json, const Score& score) {
   json.Field("shortlist_regret", score.ShortlistRegret());
 }
 
-void WriteCheck(JsonWriter& json, const workflows::AdaptationCheck& check) {
+void WriteCheck(JsonWriter& json, const workflows::GainCheck& check) {
   for (const auto& [name, score] : {std::pair("before", &check.before), std::pair("after", &check.after)}) {
     json.Key(name).Object([&json, score = score] {
       json.Field("records", score->records);

@@ -4,7 +4,6 @@
 #include "engine/base/status.h"
 #include "engine/device/present_devices.h"
 #include "firstpick/catalogues.h"
-#include "models/serve/bound_model.h"
 #include "models/serve/built_in.h"
 
 namespace firstpick::workflows {

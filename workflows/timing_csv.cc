@@ -58,7 +58,7 @@ class TableReader {
         parameter_columns_.insert(column);
         return true;
       };
-      if (std::ranges::all_of(rule.parameters, place)) by_values_[wanted].push_back(&rule.solver);
+      if (std::ranges::all_of(rule.solver.parameters, place)) by_values_[wanted].push_back(&rule.solver);
     }
     for (size_t i = 0; i < names.size(); ++i) {
       if (parameter_columns_.contains(i) || names[i] == "problem" || names[i] == "solver") continue;

@@ -64,6 +64,7 @@ struct Solver {
   // False where its kernel differs so much from those of other architectures that their models would mislead.
   bool borrows_model = true;
   std::vector<std::string> parameters = {};  // their names, in the order of `config`
+  std::string rule_file = {};                // solvers of one file are related
 };
 
 struct Solution {

@@ -16,6 +16,7 @@ class FakeRules final : public Rules {
       Solver& solver = solvers_.emplace_back();
       solver.name = fake.name;
       solver.aliases = {fake.name, "Old" + fake.name};
+      solver.timed_as = fake.timed_as;
       solver.needs_compile = fake.needs_compile;
     }
   }
@@ -28,8 +29,10 @@ class FakeRules final : public Rules {
     }
   }
 
-  double EstimateMs(const Problem& problem, uint32_t solver) const override {
-    return fakes_[solver].rule_ms * BatchOf(problem);
+  Times EstimatesMs(const Problem& problem, std::span<const Candidate> candidates) const override {
+    Times times;
+    for (const Candidate& candidate : candidates) times.push_back(fakes_[candidate.solver].rule_ms * BatchOf(problem));
+    return times;
   }
 
   std::vector<std::optional<Rejection>> Judge(const Problem& /*problem*/) const override {

@@ -17,6 +17,7 @@ struct FakeSolver {
   bool applies = true;
   bool deterministic = true;
   bool needs_compile = false;
+  std::string timed_as = {};
 };
 
 // On mi300x. Each estimate is multiplied by the problem's batch size.

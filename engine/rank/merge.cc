@@ -87,9 +87,8 @@ void HoldGuessesBack(std::span<Solution> sorted) {
 }
 
 // A model knows a GEMM by its plain form. What its types, scales and bias add is the rule's guess, with that spread.
-void AddCostOfMixing(const Gemm& gemm, uint32_t solver, const Rules& rules, Prediction& guess) {
-  const Prediction added =
-      RulesGuess(std::max(rules.EstimateMs(gemm, solver) - rules.EstimateMs(PlainForm(gemm), solver), 0.0));
+void AddCostOfMixing(double mixed_ms, double plain_ms, Prediction& guess) {
+  const Prediction added = RulesGuess(std::max(mixed_ms - plain_ms, 0.0));
   guess.time_ms += added.time_ms;
   guess.low_ms += added.low_ms;
   guess.high_ms += added.high_ms;
@@ -167,11 +166,15 @@ void Merger::TakeMeasurements(size_t database, const Problem& problem, Candidate
 
 void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, Ranking& ranking) const {
   absl::InlinedVector<Prediction, 32> predictions(unmeasured.size());
-  if (layers_.model != nullptr)
-    layers_.model->Predict(problem, {unmeasured.data(), unmeasured.size()}, {predictions.data(), predictions.size()});
+  const std::span<const Candidate> candidates(unmeasured.data(), unmeasured.size());
+  if (layers_.model != nullptr) layers_.model->Predict(problem, candidates, {predictions.data(), predictions.size()});
   const double least_ms = LeastEstimateMs(problem, layers_.device, false);
   const ProblemReach reach(layers_.reach, problem, layers_.device);
   const bool mixed = IsMixedGemm(problem);
+  const Rules& rules = *layers_.rules;
+  const bool needs_rules = mixed || std::ranges::count(predictions, 0.0, &Prediction::time_ms) > 0;
+  const Times by_rule = needs_rules ? rules.EstimatesMs(problem, candidates) : Times();
+  const Times plain_by_rule = mixed ? rules.EstimatesMs(PlainForm(std::get<Gemm>(problem)), candidates) : Times();
 
   for (size_t i = 0; i < unmeasured.size(); ++i) {
     const Candidate& candidate = unmeasured[i];
@@ -180,9 +183,9 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
     Prediction& guess = predictions[i];
     const Source source = guess.time_ms > 0 ? Source::kModel : Source::kRule;
     if (source == Source::kRule) {
-      guess = RulesGuess(layers_.rules->EstimateMs(problem, candidate.solver));
+      guess = RulesGuess(by_rule[i]);
     } else {
-      if (mixed) AddCostOfMixing(std::get<Gemm>(problem), candidate.solver, *layers_.rules, guess);
+      if (mixed) AddCostOfMixing(by_rule[i], plain_by_rule[i], guess);
       guess = reach.Bound(guess, solver.algorithm);
     }
     const double floor =

@@ -10,6 +10,10 @@ absl::StatusOr<Declared> Rules::Resolve(const Declared& problem) const {
   return BadInput("no rule file declares the operation '%s'; name one with --rules", problem.operation());
 }
 
+double Rules::EstimateMs(const Problem& problem, uint32_t solver) const {
+  return EstimatesMs(problem, std::array{Candidate{solver}}).front();
+}
+
 absl::StatusOr<Problem> Completed(const Problem& stated, const Rules& rules) {
   FP_RETURN_IF_ERROR(Validate(stated));
   if (const auto* const declared = std::get_if<Declared>(&stated)) return rules.Resolve(*declared);

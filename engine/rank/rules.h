@@ -27,6 +27,7 @@ struct Candidate {
 };
 
 using Candidates = absl::InlinedVector<Candidate, 32>;
+using Times = absl::InlinedVector<double, 32>;
 
 struct NamedValue {
   std::string name;
@@ -58,8 +59,9 @@ class Rules {
   // Appends the solvers that can run `problem`, in the order of solvers().
   virtual void Admit(const Problem& problem, Candidates& admitted) const = 0;
 
-  // The rule's own guess at the time of a solver that Admit lists. Always positive.
-  virtual double EstimateMs(const Problem& problem, uint32_t solver) const = 0;
+  // The rules' own guesses at the times of solvers that Admit lists. Always positive.
+  virtual Times EstimatesMs(const Problem& problem, std::span<const Candidate> candidates) const = 0;
+  double EstimateMs(const Problem& problem, uint32_t solver) const;
 
   // For each of solvers(), why Admit leaves it out, or nothing. Much slower than Admit.
   virtual std::vector<std::optional<Rejection>> Judge(const Problem& problem) const = 0;

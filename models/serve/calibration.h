@@ -1,15 +1,12 @@
 // The one correction to an estimate, learned from this machine's timings: the mean of a Gaussian process on the
-// logarithm of measured over predicted time. calibration_fit.h learns it, and docs/model-card.md describes the method.
+// logarithm of measured over predicted time. calibration_fit.h learns it, and models/README.md describes the method.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <memory>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "engine/device/device.h"
-#include "engine/rank/time_model.h"
 #include "models/serve/trial.h"
 
 namespace firstpick::models {
@@ -25,32 +22,24 @@ struct Calibration {
   std::vector<SolverCalibration> solvers;  // as in Rules::solvers()
 };
 
-class CalibratedModel final : public TimeModel {
+// A Calibration in the form that is quick to apply.
+class Correction {
  public:
-  // `base` may be null. `rules` must outlive this.
-  CalibratedModel(std::unique_ptr<const TimeModel> base, Device device, const Rules& rules, Calibration calibration);
+  Correction(const Calibration& calibration, std::span<const Solver> solvers);
 
-  void Predict(const Problem& problem, std::span<const Candidate> candidates,
-               std::span<Prediction> predictions) const override;
-  std::string Provenance(uint32_t solver) const override;
-  Drivers DriversOf(const Problem& problem, uint32_t solver) const override;
-
-  // The base's prediction, or failing that the rule's.
-  Prediction Uncalibrated(const Problem& problem, uint32_t solver) const;
-
-  const Calibration& calibration() const { return calibration_; }
-  // No other thread may be predicting meanwhile.
-  Calibration& calibration() { return calibration_; }
+  // The estimates are of the problem of `trials`. One that no model knows stays so unless its solver was measured.
+  void Apply(const Trials& trials, std::span<Estimate> estimates) const;
+  int64_t MeasurementsOf(uint32_t solver) const { return solvers_[solver].measurements; }
 
  private:
-  Prediction ByRule(const Problem& problem, uint32_t solver) const;
-  float ShiftOf(const Trial& trial) const;
+  struct OfSolver {
+    int64_t measurements = 0;
+    float narrowing = 1;
+  };
 
-  std::unique_ptr<const TimeModel> base_;
-  Device device_;
-  const Rules& rules_;
-  std::span<const Solver> solvers_;
-  Calibration calibration_;
+  float offset_;
+  std::vector<OfSolver> solvers_;
+  std::array<WeighedPoints, kAlgorithmNames.size()> by_algorithm_;
 };
 
 }  // namespace firstpick::models

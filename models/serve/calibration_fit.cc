@@ -83,7 +83,7 @@ bool CalibrationFit::Block::Extend(std::span<const Observation> added) {
   return true;
 }
 
-Calibration CalibrationFit::Add(std::span<const Observation> observations) {
+void CalibrationFit::Add(std::span<const Observation> observations) {
   std::array<size_t, kAlgorithmNames.size()> next{};
   for (size_t algorithm = 0; algorithm < blocks_.size(); ++algorithm) {
     Block& block = blocks_[algorithm];
@@ -109,7 +109,6 @@ Calibration CalibrationFit::Add(std::span<const Observation> observations) {
     offset_evidence_ += one * error;
     offset_precision_ += one * one;
   }
-  return Solve();
 }
 
 Calibration CalibrationFit::Solve() const {

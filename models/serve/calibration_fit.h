@@ -13,18 +13,14 @@
 
 namespace firstpick::models {
 
-struct Observation {
-  Trial trial;
-  float log_error = 0;  // the logarithm of measured over predicted time
-};
-
 class CalibrationFit {
  public:
   // Measurements beyond `most_per_algorithm` are ignored, which bounds time and memory.
   CalibrationFit(size_t solvers, size_t most_per_algorithm);
 
-  // Gives what these and all earlier ones teach.
-  Calibration Add(std::span<const Observation> observations);
+  void Add(std::span<const Observation> observations);
+  // What all that were added teach.
+  Calibration Solve() const;
   // How much a measurement could still teach: the variance of the logarithmic time, less that of the noise.
   float Doubt(const Trial& trial) const;
 
@@ -48,8 +44,6 @@ class CalibrationFit {
     float mean = 0;
     float count = 0;
   };
-
-  Calibration Solve() const;
 
   size_t most_per_algorithm_;
   std::array<Block, kAlgorithmNames.size()> blocks_;

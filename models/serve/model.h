@@ -1,4 +1,4 @@
-// A trained model, as a file holds it. docs/model-card.md describes the method, and docs/formats.md the file.
+// A trained model, as a file holds it. models/README.md describes the method, and docs/formats.md the file.
 #pragma once
 
 #include <array>
@@ -64,7 +64,7 @@ struct LogTime {
 inline constexpr float kInheritedShare = 0.5F;
 
 struct SolverModel {
-  // Away from its own data, an adapted model gives way to its base.
+  // Away from its own data, a model that was trained from a base gives way to it.
   LogTime Predict(const Description& description, ForestEvaluator evaluate) const;
   // The same, for a description that is configured already.
   LogTime PredictConfigured(const Description& description, ForestEvaluator evaluate) const;
@@ -90,8 +90,8 @@ struct SolverModel {
   float inherited_share = kInheritedShare;
   // The most that it gives way to its base for a type that it has seen. For any other type it does so wholly.
   float most_faded = 1;
-  // If it has no measurements from its DeviceModel's files: those of its family, by which its times were scaled.
-  int64_t family_measurements = 0;
+  // If it has no measurements from its DeviceModel's files: those of related solvers, by which its times were scaled.
+  int64_t scaling_measurements = 0;
   // If it shares its trees with the solver's other configurations. Its base then has the same one.
   std::optional<Configuration> configuration = std::nullopt;
 };
@@ -118,6 +118,7 @@ struct DeviceModel {
   std::vector<TrainingFile> data;
   std::string credit;
   std::vector<SolverModel> solvers;
+  bool is_calibration = false;  // it was read from this machine's cache folder
 };
 
 // The models that may serve a device, the nearest first: those of its architecture by version, then those of the

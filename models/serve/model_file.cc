@@ -53,7 +53,7 @@ class Writer {
     return {reinterpret_cast<const char*>(forest.blocks.data()), forest.blocks.size_bytes()};
   }
 
-  // Equal forests are stored once: a model that was adapted from another shares its trees.
+  // Equal forests are stored once: a model shares the trees of its base.
   void PoolForestsOf(const SolverModel& solver) {
     for (const std::string_view bytes : {BytesOf(solver.correction), BytesOf(solver.spread)}) {
       if (first_block_.try_emplace(bytes, pool_.size() / sizeof(TreeBlock)).second) pool_ += bytes;
@@ -93,7 +93,7 @@ class Writer {
     PutForest(solver.spread);
     out_.Put(solver.inherited_share);
     out_.Put(solver.most_faded);
-    out_.Put(solver.family_measurements);
+    out_.Put(solver.scaling_measurements);
     out_.Put(static_cast<uint8_t>(solver.configuration.has_value()));
     if (const std::optional<Configuration>& configuration = solver.configuration) {
       for (const uint8_t place : configuration->places) out_.Put(place);
@@ -242,7 +242,7 @@ class Reader {
     if (format_ >= 2) {
       solver.inherited_share = GetShare();
       solver.most_faded = GetShare();
-      solver.family_measurements = in_.Get<int64_t>();
+      solver.scaling_measurements = in_.Get<int64_t>();
     }
     if (format_ >= 4 && in_.Get<uint8_t>() != 0) {
       solver.configuration = {in_.Get<decltype(Configuration::places)>(),

@@ -12,8 +12,8 @@
 #include "engine/io/file.h"
 #include "engine/miopen/driver_command.h"
 #include "engine/rank/fakes.h"
-#include "models/serve/bound_model.h"
 #include "models/serve/built_in.h"
+#include "models/serve/estimator.h"
 #include "models/serve/forest_rows.h"
 
 namespace firstpick::models {
@@ -131,13 +131,13 @@ TEST(Features, StayFiniteForTheLargestProblems) {
   }
 }
 
-TEST(Model, AnAdaptedOneGivesWayToItsBaseAwayFromItsData) {
-  SolverModel adapted = Constant(4);
-  adapted.base = std::make_shared<SolverModel>(Constant(1, 0.5F));
+TEST(Model, OneGivesWayToItsBaseAwayFromItsData) {
+  SolverModel trained = Constant(4);
+  trained.base = std::make_shared<SolverModel>(Constant(1, 0.5F));
   const auto time_ms = [&](const char* command) {
-    return std::exp(adapted.Predict(DescribeOnMi300x(command), EvaluatePortably).total());
+    return std::exp(trained.Predict(DescribeOnMi300x(command), EvaluatePortably).total());
   };
-  adapted.inherited_share = 0.8F;
+  trained.inherited_share = 0.8F;
   EXPECT_FLOAT_EQ(time_ms("conv -n 1"), 0.02F * std::exp(0.4F));
   EXPECT_FLOAT_EQ(time_ms("conv -n 64"), 0.005F * std::exp(0.5F));
   EXPECT_FLOAT_EQ(time_ms("convfp16 -n 1"), time_ms("conv -n 64"));
@@ -146,7 +146,7 @@ TEST(Model, AnAdaptedOneGivesWayToItsBaseAwayFromItsData) {
 
   const float own_ms = time_ms("conv -n 1");
   const float base_ms = time_ms("conv -n 64");
-  adapted.most_faded = 0.5F;
+  trained.most_faded = 0.5F;
   EXPECT_FLOAT_EQ(time_ms("conv -n 64"), std::sqrt(own_ms * base_ms));
   EXPECT_FLOAT_EQ(time_ms("convfp16 -n 1"), base_ms);
 }
@@ -169,17 +169,16 @@ TEST(Model, TheNearestComesFirst) {
 }
 
 TEST(Model, IntervalsWidenWithDoubt) {
-  const DeviceModel model = ModelOf("gfx942", {3, 5});
-  std::vector<Solver> solvers(3);
-  solvers[0].aliases = {"Renamed", "S"};
-  solvers[1].aliases = {"Port"};
-  solvers[1].timed_as = "S";
-  solvers[2].aliases = {"Other"};
+  DeviceModel model = ModelOf("gfx942", {3, 5});
+  model.solvers.front().solver = "OldS";
+  const Layers layers =
+      FakeLayers({{.name = "S", .rule_ms = 0.005}, {.name = "Port", .rule_ms = 0.005, .timed_as = "OldS"}, {"Other"}});
   std::string borrowed_from;
   const auto width = [&](const char* device, Version version, const char* command) {
-    const auto bound = BindModel(std::array{&model}, DeviceNamed(device), {"MIOpen", version}, solvers);
+    const Estimator bound(std::array<const DeviceModel*, 1>{&model}, DeviceNamed(device), {"MIOpen", version},
+                          *layers.rules);
     std::array<Prediction, 3> predictions;
-    bound->Predict(Parse(command), std::to_array<Candidate>({{0}, {1}, {2}}), predictions);
+    bound.Predict(Parse(command), std::to_array<Candidate>({{0}, {1}, {2}}), predictions);
     EXPECT_NEAR(predictions[0].time_ms, 0.005, 1e-8);
     EXPECT_EQ(predictions[1].time_ms, predictions[0].time_ms);
     EXPECT_EQ(predictions[2].time_ms, 0);
@@ -200,28 +199,26 @@ TEST(Model, ABorrowedOneIsAveragedWithTheNextArchitecture) {
     models.push_back(ModelOf(architecture, {3, 5}, Constant(launches)));
     models.back().solvers.front().learned_on = architecture;
   }
-  std::vector<Solver> solvers(1);
-  solvers[0].aliases = {"S"};
+  const Layers layers = FakeLayers({{"S"}});
   const auto time_ms = [&](const char* name, const char* provenance) {
     const Device device = DeviceNamed(name);
-    const auto bound = BindModel(NearestModels(models, "miopen", device, {3, 5}), device, {"MIOpen", {3, 5}}, solvers);
+    const Estimator bound(NearestModels(models, "miopen", device, {3, 5}), device, {}, *layers.rules);
     std::array<Prediction, 1> prediction;
-    bound->Predict(Parse("conv"), std::array{Candidate{}}, prediction);
-    EXPECT_THAT(bound->Provenance(0), ::testing::EndsWith(provenance));
+    bound.Predict(Parse("conv"), std::array{Candidate{}}, prediction);
+    EXPECT_THAT(bound.Provenance(0), ::testing::EndsWith(provenance));
     return prediction[0].time_ms;
   };
   EXPECT_NEAR(time_ms("gfx803", "averaged with gfx908"), 0.005 * std::pow(2, 0.3), 1e-7);
-  EXPECT_NEAR(time_ms("gfx906", "MIOpen 3.5"), 0.005, 1e-7);
+  EXPECT_NEAR(time_ms("gfx906", "on gfx906:304"), 0.005, 1e-7);
 }
 
 TEST(Model, ABorrowedOneGoesAQuarterOfTheWayToTheRule) {
   const DeviceModel model = ModelOf("gfx942", {3, 5});
   const Layers layers = FakeLayers({{.name = "S", .rule_ms = 16 * 0.005}});
   const auto time_ms = [&](const char* device, const char* library) {
-    const Rules* const rules = layers.rules.get();
-    const auto bound = BindModel(std::array{&model}, DeviceNamed(device), {library, {3, 5}}, rules->solvers(), rules);
+    const Estimator bound(std::array{&model}, DeviceNamed(device), {library, {3, 5}}, *layers.rules);
     std::array<Prediction, 1> prediction;
-    bound->Predict(FakeProblem(), std::array{Candidate{}}, prediction);
+    bound.Predict(FakeProblem(), std::array{Candidate{}}, prediction);
     return prediction[0].time_ms;
   };
   EXPECT_NEAR(time_ms("gfx1100", "MIOpen"), 2 * 0.005, 1e-7);
@@ -235,29 +232,65 @@ TEST(Model, ConfigurationsArePredictedTogetherAsEachIsAlone) {
   member.correction = Forest::Owning(RandomBlocks(1, random));
   for (TypeModel& type : member.types) type.weights.fill(0.5F);
   DeviceModel model = ModelOf("gfx942", {3, 5});
-  std::vector<Solver> solvers(400);
+  std::vector<FakeSolver> solvers(400);
   std::vector<Candidate> candidates;
   for (uint32_t i = 0; i < solvers.size(); ++i) {
-    member.solver = solvers[i].aliases.emplace_back("S" + std::to_string(i));
+    member.solver = solvers[i].name = "S" + std::to_string(i);
     member.configuration = {{static_cast<uint8_t>(random()), static_cast<uint8_t>(i)},
                             {.m = 16 << i % 5, .n = 24 << i % 3, .split = static_cast<int32_t>(1 + i % 7)}};
-    // The first family is too long for one pass, and the last is too short for any.
+    // The first group is too long for one pass, and the last is too short for any.
     if (i == 300) member.types[1].weights[3] = 2;
     if (i == 390) member.high = 0.3F;
     if (i != 340) model.solvers.push_back(member);
     if (i % 9 != 0) candidates.push_back({i});
   }
-  const auto bound = BindModel(std::array<const DeviceModel*, 1>{&model}, DeviceNamed("mi300x"), {"", {3, 5}}, solvers);
+  const Layers layers = FakeLayers(solvers);
+  const Estimator bound(std::array<const DeviceModel*, 1>{&model}, DeviceNamed("mi300x"), {"", {3, 5}}, *layers.rules);
   for (const char* const command : {"gemmfp16 -m 1000 -n 72 -k 4096 -b 3", "conv -n 1"}) {
     std::vector<Prediction> together(candidates.size());
-    bound->Predict(Parse(command), candidates, together);
+    bound.Predict(Parse(command), candidates, together);
     for (size_t i = 0; i < candidates.size(); ++i) {
       Prediction alone;
-      bound->Predict(Parse(command), {&candidates[i], 1}, {&alone, 1});
+      bound.Predict(Parse(command), {&candidates[i], 1}, {&alone, 1});
       ASSERT_EQ(together[i].time_ms, alone.time_ms) << i;
       ASSERT_NEAR(together[i].low_ms, alone.low_ms, 1e-5 * alone.low_ms) << i;
       ASSERT_NEAR(together[i].high_ms, alone.high_ms, 1e-5 * alone.high_ms) << i;
     }
+  }
+}
+
+TEST(Calibration, PointsSideBySideSumAsEachDoesAlone) {
+  std::mt19937 random(1);
+  const auto trial_of = [&](uint32_t solver) {
+    Trial trial{.solver = solver, .amplitude = 1};
+    const unsigned reach = 1U << random() % 9;  // from equal points to the farthest
+    for (uint8_t& steps : trial.point) steps = static_cast<uint8_t>(100 + random() % reach);
+    return trial;
+  };
+  const Trial asked = trial_of(2);
+  WeighedPoints all;
+  double expected = 0;
+  for (uint32_t solver = 0; solver < 4; ++solver) {
+    std::vector<Point> points;
+    std::vector<float> weights;
+    for (uint32_t i = 0; i < 11 * solver; ++i) {
+      const Trial trial = trial_of(solver);
+      points.push_back(trial.point);
+      expected += weights.emplace_back(std::uniform_real_distribution(-1.0F, 1.0F)(random)) * Covariance(asked, trial);
+    }
+    all.Add(solver, points, weights);
+  }
+  EXPECT_NEAR(all.SumOfCorrelations(asked), expected, 1e-4);
+}
+
+TEST(Calibration, NearnessFallsAsInTheStoredFiles) {
+  Trial one{.amplitude = 1};
+  one.point.front() = 128;
+  Trial other = one;
+  for (size_t steps = 0; steps < 1500; ++steps) {
+    const double expected = std::exp(-std::min(static_cast<double>(steps), 1023.0) / 128);
+    ASSERT_NEAR(Covariance(one, other) / Covariance(one, one), expected, 1e-5) << steps;
+    ++other.point[1 + steps % 31];
   }
 }
 
@@ -270,11 +303,10 @@ TEST(Model, DriversNameTheTermAndTheFeatureAtWork) {
   blocks[0].leaves[0].back() = std::log(1.5F);
   solver.correction = Forest::Owning(std::move(blocks));
   const DeviceModel model = ModelOf("gfx942", {3, 5}, solver);
-  std::vector<Solver> solvers(1);
-  solvers[0].aliases = {"S"};
-  const auto bound = BindModel(std::array{&model}, DeviceNamed("mi300x"), {"MIOpen", {3, 5}}, solvers);
+  const Layers layers = FakeLayers({{"S"}});
+  const Estimator bound(std::array{&model}, DeviceNamed("mi300x"), {"MIOpen", {3, 5}}, *layers.rules);
 
-  const Drivers drivers = bound->DriversOf(Parse("conv -n 4"), 0);
+  const Drivers drivers = bound.DriversOf(Parse("conv -n 4"), 0);
   ASSERT_EQ(drivers.costs_ms.size(), 2);
   EXPECT_EQ(drivers.costs_ms[0].name, "launch_per_image");
   EXPECT_NEAR(drivers.costs_ms[0].value, 0.02, 1e-7);
@@ -282,7 +314,7 @@ TEST(Model, DriversNameTheTermAndTheFeatureAtWork) {
   EXPECT_EQ(drivers.factors[0].name, "batch");
   EXPECT_NEAR(drivers.factors[0].value, 1.5, 1e-6);
   EXPECT_TRUE(drivers.beyond_data);
-  EXPECT_FALSE(bound->DriversOf(Parse("conv -n 1"), 0).beyond_data);
+  EXPECT_FALSE(bound.DriversOf(Parse("conv -n 1"), 0).beyond_data);
 }
 
 std::string Resealed(std::string bytes) {
@@ -292,21 +324,21 @@ std::string Resealed(std::string bytes) {
 }
 
 TEST(ModelFile, KeepsEverythingAndStoresSharedTreesOnce) {
-  SolverModel adapted = Constant(4, 0.25F);
-  adapted.base = std::make_shared<SolverModel>(Constant(1, 0.5F));
-  adapted.inherited_share = 0.875F;
-  adapted.most_faded = 0.25F;
-  adapted.family_measurements = 7;
+  SolverModel trained = Constant(4, 0.25F);
+  trained.base = std::make_shared<SolverModel>(Constant(1, 0.5F));
+  trained.inherited_share = 0.875F;
+  trained.most_faded = 0.25F;
+  trained.scaling_measurements = 7;
   const std::string bytes =
-      SerializeModels(std::vector{ModelOf("gfx942", {3, 3}, *adapted.base), ModelOf("gfx950", {3, 5}, adapted)});
+      SerializeModels(std::vector{ModelOf("gfx942", {3, 3}, *trained.base), ModelOf("gfx950", {3, 5}, trained)});
   EXPECT_EQ(bytes.size() / sizeof(TreeBlock), 2);
   const std::vector<DeviceModel> read = Unwrap(ParseModels(bytes));
   EXPECT_TRUE(SerializeModels(read) == bytes);
   EXPECT_EQ(read.at(1).data.at(0).name, "data.txt");
-  EXPECT_EQ(read.at(1).Find("S")->family_measurements, 7);
+  EXPECT_EQ(read.at(1).Find("S")->scaling_measurements, 7);
   const Description description = DescribeOnMi300x("conv -n 4");
   EXPECT_EQ(read.at(1).Find("S")->Predict(description, FastestEvaluator()).total(),
-            adapted.Predict(description, EvaluatePortably).total());
+            trained.Predict(description, EvaluatePortably).total());
 }
 
 TEST(ModelFile, RefusesWhatItCannotTrust) {

@@ -1,10 +1,17 @@
 #include "models/serve/trial.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 
+#include "engine/base/widest_vectors.h"
 #include "models/serve/features.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
 
 namespace firstpick::models {
 namespace {
@@ -38,6 +45,14 @@ constexpr auto kScales = std::to_array<Scale>({
     {"twos_in_gemm_sizes", 1.4F},
 });
 
+const auto kScaledFeatures = [] {
+  std::array<size_t, kScales.size()> places{};
+  std::ranges::transform(kScales, places.begin(), [](const Scale& scale) {
+    return static_cast<size_t>(std::ranges::find(FeatureNames(), scale.feature) - FeatureNames().begin());
+  });
+  return places;
+}();
+
 // A point's first bytes are its solver's own: logarithms of the predicted time, counted from the middle of a byte.
 enum Place : uint8_t { kOverRule, kOverRoofline, kTime, kFirstOfProblem };
 constexpr int kMiddle = 128;
@@ -51,19 +66,19 @@ constexpr float kSiding = 0.18F / (kStepsOverRule * kStepsOverRule);
 constexpr float kSharedError = 0.93F;
 constexpr float kOwnError = 0.28F;
 
-constexpr double kSideInDeviations = 1.28;  // of an 80% interval
+constexpr float kSideInDeviations = 1.28F;  // of an 80% interval
 
-// Nearness falls by a factor of e with every 128 steps of distance.
-constexpr auto kNearness = [] {
-  constexpr double kFallPerStep = 0.9922179382602435;
-  std::array<float, 1024> table{};
-  double nearness = 1;
-  for (float& entry : table) {
-    entry = static_cast<float>(nearness);
-    nearness *= kFallPerStep;
-  }
-  return table;
-}();
+// Falls by a factor of e with every 128 steps of distance, to within 1e-5. It takes a float or a vector of them, and
+// gives the same bits on every processor.
+template <typename Real>
+[[gnu::always_inline]] inline void ToNearness(Real& value) {
+  constexpr float kFarthest = 1023;
+  constexpr float kStep = -1.0F / 128 / 32;  // the 32nd root needs few terms
+  const Real x = value < kFarthest ? value : kFarthest;
+  value = 1 + x * (kStep + x * (kStep * kStep / 2 + x * (kStep * kStep * kStep / 6)));
+#pragma GCC unroll 5
+  for (int squarings = 0; squarings < 5; ++squarings) value *= value;
+}
 
 uint8_t RoundedByte(double steps) { return static_cast<uint8_t>(std::clamp(steps + 0.5, 0.0, 255.0)); }
 uint8_t StepsIf(bool condition, uint8_t steps) { return condition ? steps : 0; }
@@ -83,18 +98,46 @@ std::array<uint8_t, 6> FlagsOf(const Problem& problem) {
 
 float SolverCorrelation(uint32_t solver, uint32_t other) { return kSharedError + (solver == other ? kOwnError : 0); }
 
-float PointCorrelation(const Point& a, const Point& b) {
+float SidingOf(const Point& point) { return static_cast<float>(point[kOverRule] - kMiddle); }
+
+int Distance(const Point& a, const Point& b) {
   int distance = 0;
   for (size_t i = 0; i < a.size(); ++i) distance += std::abs(a[i] - b[i]);  // two vector instructions
-  return kNearness[std::min(static_cast<size_t>(distance), kNearness.size() - 1)] +
-         kSiding * static_cast<float>((a[kOverRule] - kMiddle) * (b[kOverRule] - kMiddle));
+  return distance;
 }
+
+using Words = std::array<uint64_t, 4>;
+using Lanes = Vector<float, 32>;
+
+template <typename Halves>
+void FindDistances(VectorBytes<16> /*width*/, const std::array<Halves, 4>& words, const Words& from, Lanes& distances) {
+  for (size_t lane = 0; lane < sizeof(Lanes) / sizeof(float); ++lane) {
+    Words other{};
+    for (size_t i = 0; i < other.size(); ++i) other[i] = words[i][lane % 2][lane / 2];
+    distances[lane] = static_cast<float>(Distance(std::bit_cast<Point>(other), std::bit_cast<Point>(from)));
+  }
+}
+
+#if defined(__x86_64__)
+template <size_t kBytes, typename Halves>
+  requires(kBytes > 16)
+[[gnu::target("avx2")]] void FindDistances(VectorBytes<kBytes> /*width*/, const std::array<Halves, 4>& words,
+                                           const Words& from, Lanes& distances) {
+  __m256i even = _mm256_setzero_si256(), odd = even;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < from.size(); ++i) {
+    const __m256i word = _mm256_set1_epi64x(static_cast<int64_t>(from[i]));
+    even += _mm256_sad_epu8(word, _mm256_load_si256(reinterpret_cast<const __m256i*>(words[i][0].data())));
+    odd += _mm256_sad_epu8(word, _mm256_load_si256(reinterpret_cast<const __m256i*>(words[i][1].data())));
+  }
+  distances = _mm256_cvtepi32_ps(even | odd << 32);
+}
+#endif
 
 }  // namespace
 
-Trials::Trials(const Problem& problem, const Device& device, const Rules& rules)
-    : problem_(problem), rules_(rules), roofline_ms_(RooflineMs(problem, device)) {
-  const Features features = Describe(problem, device).features;
+Trials::Trials(const Problem& problem, const Features& features, const Device& device, std::span<const Solver> solvers)
+    : solvers_(solvers), log_roofline_(std::log(static_cast<float>(RooflineMs(problem, device)))) {
   auto* next = std::ranges::copy(FlagsOf(problem), &point_[kFirstOfProblem]).out;
   if (const auto* const declared = std::get_if<Declared>(&problem)) {
     next = std::copy_n(features.begin(), declared->sizes.size(), next);
@@ -102,35 +145,64 @@ Trials::Trials(const Problem& problem, const Device& device, const Rules& rules)
     for (const uint8_t value : declared->attributes) *next++ = static_cast<uint8_t>(value * 85);
     return;
   }
-  // The scales are in the order of the features.
-  const auto* name = FeatureNames().begin();
-  for (const auto& [feature, steps] : kScales) {
-    name = std::find(name, FeatureNames().end(), feature);
-    *next++ = RoundedByte(steps * static_cast<float>(features.at(static_cast<size_t>(name - FeatureNames().begin()))));
+  for (size_t i = 0; i < kScales.size(); ++i) {
+    *next++ = RoundedByte(kScales[i].steps * static_cast<float>(features.at(kScaledFeatures[i])));
   }
 }
 
-Trial Trials::Of(uint32_t solver, const Prediction& prediction) const {
-  Trial trial{point_, solver, rules_.solvers()[solver].algorithm,
-              static_cast<float>(std::log(prediction.high_ms / prediction.low_ms) / (2 * kSideInDeviations))};
-  const auto steps = [&](double unit_ms, float per_e) {
-    return RoundedByte(kMiddle + per_e * std::log(prediction.time_ms / unit_ms));
-  };
-  trial.point[kOverRule] = steps(rules_.EstimateMs(problem_, solver), kStepsOverRule);
-  trial.point[kOverRoofline] = steps(roofline_ms_, kStepsOverRoofline);
-  trial.point[kTime] = steps(1, kStepsOfTime);
+Trial Trials::Of(const Estimate& estimate) const {
+  Trial trial{point_, estimate.solver, solvers_[estimate.solver].algorithm,
+              (estimate.below + estimate.above) / (2 * kSideInDeviations)};
+  trial.point[kOverRule] = RoundedByte(kMiddle + kStepsOverRule * (estimate.time - estimate.by_rule));
+  trial.point[kOverRoofline] = RoundedByte(kMiddle + kStepsOverRoofline * (estimate.time - log_roofline_));
+  trial.point[kTime] = RoundedByte(kMiddle + kStepsOfTime * estimate.time);
   return trial;
 }
 
 float Covariance(const Trial& a, const Trial& b) {
-  return a.amplitude * b.amplitude * SolverCorrelation(a.solver, b.solver) * PointCorrelation(a.point, b.point);
+  auto nearness = static_cast<float>(Distance(a.point, b.point));
+  ToNearness(nearness);
+  return a.amplitude * b.amplitude * SolverCorrelation(a.solver, b.solver) *
+         (nearness + kSiding * SidingOf(a.point) * SidingOf(b.point));
 }
 
-float WeighedCorrelation(const Trial& trial, uint32_t solver, std::span<const Point> points,
-                         std::span<const float> weights) {
-  float sum = 0;
-  for (size_t i = 0; i < points.size(); ++i) sum += weights[i] * PointCorrelation(points[i], trial.point);
-  return SolverCorrelation(trial.solver, solver) * sum;
+void WeighedPoints::Add(uint32_t solver, std::span<const Point> points, std::span<const float> weights) {
+  if (points.empty()) return;
+  float siding = 0;
+  for (size_t i = 0; i < points.size(); ++i) {
+    const size_t lane = i % kLanes;
+    Block& block = lane == 0 ? blocks_.emplace_back() : blocks_.back();
+    const auto words = std::bit_cast<Words>(points[i]);
+    for (size_t word = 0; word < words.size(); ++word) block.words[word][lane % 2][lane / 2] = words[word];
+    block.weights[lane] = weights[i];
+    siding += weights[i] * SidingOf(points[i]);
+  }
+  runs_.push_back({solver, blocks_.size(), siding});
+}
+
+float WeighedPoints::SumOfCorrelations(const Trial& trial) const {
+  return WithWidestVectors([&](auto width) {
+    const auto from = std::bit_cast<Words>(trial.point);
+    Lanes sums = {};
+    float siding = 0;
+    size_t next = 0;
+    for (const Run& run : runs_) {
+      Lanes of_run = {};
+      for (; next < run.end; ++next) {
+        Lanes nearness, weights;
+        FindDistances(width, blocks_[next].words, from, nearness);
+        ToNearness(nearness);
+        std::memcpy(&weights, blocks_[next].weights.data(), sizeof(weights));
+        of_run += weights * nearness;
+      }
+      const float shared = SolverCorrelation(trial.solver, run.solver);
+      sums += shared * of_run;
+      siding += shared * run.siding;
+    }
+    float sum = kSiding * SidingOf(trial.point) * siding;
+    for (size_t lane = 0; lane < kLanes; ++lane) sum += sums[lane];
+    return sum;
+  });
 }
 
 }  // namespace firstpick::models

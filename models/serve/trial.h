@@ -4,9 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "engine/device/device.h"
-#include "engine/rank/time_model.h"
+#include "models/serve/estimate.h"
+#include "models/serve/forest.h"
 
 namespace firstpick::models {
 
@@ -20,27 +22,53 @@ struct Trial {
   float amplitude = 0;  // the standard deviation of the error that can be learned
 };
 
+struct Observation {
+  Trial trial;
+  float log_error = 0;  // the logarithm of measured over predicted time
+};
+
 // What the trials of one problem have in common.
 class Trials {
  public:
-  // All three must outlive this.
-  Trials(const Problem& problem, const Device& device, const Rules& rules);
+  // `features` are the problem's on the device. `solvers` must outlive this.
+  Trials(const Problem& problem, const Features& features, const Device& device, std::span<const Solver> solvers);
 
-  // `prediction` is that of the model beneath the calibration.
-  Trial Of(uint32_t solver, const Prediction& prediction) const;
+  // `estimate` is known, and is that beneath the calibration.
+  Trial Of(const Estimate& estimate) const;
 
  private:
-  const Problem& problem_;
-  const Rules& rules_;
-  double roofline_ms_;
+  std::span<const Solver> solvers_;
+  float log_roofline_;
   Point point_{};
 };
 
 // The covariance of the errors of two trials of one algorithm.
 float Covariance(const Trial& a, const Trial& b);
 
-// For trials of `solver` at these points, the sum of each weight times the covariance with `trial` at amplitudes of 1.
-float WeighedCorrelation(const Trial& trial, uint32_t solver, std::span<const Point> points,
-                         std::span<const float> weights);
+// The points of one algorithm's trials, each with a weight, side by side so that a vector register takes eight.
+class WeighedPoints {
+ public:
+  void Add(uint32_t solver, std::span<const Point> points, std::span<const float> weights);
+  // The sum of each weight times the covariance with `trial` at amplitudes of 1.
+  float SumOfCorrelations(const Trial& trial) const;
+
+ private:
+  static constexpr size_t kLanes = 8;
+
+  struct alignas(32) Block {
+    // A point is four words. Those of the even lanes come first, so that two registers' sums interleave.
+    std::array<std::array<std::array<uint64_t, kLanes / 2>, 2>, 4> words;
+    std::array<float, kLanes> weights;
+  };
+  // One solver's blocks.
+  struct Run {
+    uint32_t solver;
+    size_t end;
+    float siding;  // the sum of each weight times how far the model and the rule disagreed
+  };
+
+  std::vector<Block> blocks_;
+  std::vector<Run> runs_;
+};
 
 }  // namespace firstpick::models

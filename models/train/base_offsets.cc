@@ -37,9 +37,7 @@ struct Group {
 using GroupName = std::string_view (*)(const Solver&);
 
 std::string_view WholeDevice(const Solver& /*solver*/) { return {}; }
-std::string_view FamilyOf(const Solver& solver) {
-  return std::string_view(solver.defined_at).substr(0, solver.defined_at.rfind(':'));
-}
+std::string_view RuleFile(const Solver& solver) { return solver.rule_file; }
 std::string_view Itself(const Solver& solver) { return solver.name; }
 
 void AddLevel(GroupName group_of, std::span<const Solver> solvers, std::span<const BaseError> errors,
@@ -64,10 +62,10 @@ void AddLevel(GroupName group_of, std::span<const Solver> solvers, std::span<con
 
 std::vector<BaseOffsets> FitBaseOffsets(std::span<const Solver> solvers, std::span<const BaseError> errors) {
   std::vector<BaseOffsets> offsets(solvers.size());
-  for (const GroupName level : {WholeDevice, FamilyOf, Itself}) AddLevel(level, solvers, errors, offsets);
+  for (const GroupName level : {WholeDevice, RuleFile, Itself}) AddLevel(level, solvers, errors, offsets);
   std::map<std::string_view, int64_t> counts;
-  for (const BaseError& error : errors) ++counts[FamilyOf(solvers[error.solver])];
-  for (size_t i = 0; i < solvers.size(); ++i) offsets[i].family_measurements = counts[FamilyOf(solvers[i])];
+  for (const BaseError& error : errors) ++counts[RuleFile(solvers[error.solver])];
+  for (size_t i = 0; i < solvers.size(); ++i) offsets[i].scaling_measurements = counts[RuleFile(solvers[i])];
   return offsets;
 }
 

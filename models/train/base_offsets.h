@@ -1,7 +1,7 @@
 // How far measured times lie from a base model's, also for the solvers and types that were not measured.
 //
-// Three levels add up: the device, the solver's family (the rule file that defines it), and the solver. Each takes the
-// median of what the levels above leave, as far as it has measurements. Within a family the forward pass says nearly
+// Three levels add up: the device, the rule file that defines the solver, and the solver. Each takes the
+// median of what the levels above leave, as far as it has measurements. Within a file the forward pass says nearly
 // all about the backward ones, but one type says only about half about another.
 #pragma once
 
@@ -24,7 +24,7 @@ struct BaseError {
 
 struct BaseOffsets {
   std::array<float, kTypeClasses> by_type{};
-  int64_t family_measurements = 0;
+  int64_t scaling_measurements = 0;
 };
 
 // One for each of `solvers`.

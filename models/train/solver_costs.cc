@@ -72,7 +72,7 @@ SolverModel FitCosts(std::span<const Measured> measured) {
   return model;
 }
 
-SolverModel AdaptCosts(std::span<const Measured> measured, const SolverModel& base, const BaseOffsets& offsets) {
+SolverModel RefitCosts(std::span<const Measured> measured, const SolverModel& base, const BaseOffsets& offsets) {
   SolverModel model = WithDomains(measured);
   model.base = std::make_shared<const SolverModel>(base);
   model.most_faded = kMostFaded;
@@ -84,7 +84,7 @@ SolverModel AdaptCosts(std::span<const Measured> measured, const SolverModel& ba
   for (size_t type = 0; type < kTypeClasses; ++type) {
     const float offset = model.types[type].base_offset = offsets.by_type[type];
     priors[type] = ScaledWeights(base.types[type].weights, offset);
-    // An adapted base may have given way to its own base on these problems, and its weights then say little.
+    // A base may have given way to its own base on these problems, and its weights then say little.
     if (base.base == nullptr) continue;
     priors[type] =
         FitWeights(SamplesOf(measured, type, [&](size_t i) { return inherited[i].cost + offset; }), priors[type]);
@@ -105,7 +105,7 @@ SolverModel Shifted(SolverModel base, const BaseOffsets& offsets) {
     base.types[type].weights = ScaledWeights(base.types[type].weights, offsets.by_type[type]);
     base.types[type].base_offset += offsets.by_type[type];
   }
-  base.family_measurements = offsets.family_measurements;
+  base.scaling_measurements = offsets.scaling_measurements;
   return base;
 }
 

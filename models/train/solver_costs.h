@@ -18,7 +18,7 @@ struct Measured {
 SolverModel FitCosts(std::span<const Measured> measured);
 
 // Starts from the base's costs, moved by the offsets, and keeps as much of its correction as the measurements bear out.
-SolverModel AdaptCosts(std::span<const Measured> measured, const SolverModel& base, const BaseOffsets& offsets);
+SolverModel RefitCosts(std::span<const Measured> measured, const SolverModel& base, const BaseOffsets& offsets);
 
 // For a solver with no measurements: the base, whose times are moved by the offsets.
 SolverModel Shifted(SolverModel base, const BaseOffsets& offsets);

@@ -10,11 +10,11 @@
 #include "engine/base/parallel.h"
 #include "engine/base/status.h"
 #include "engine/io/file.h"
-#include "models/serve/bound_model.h"
+#include "models/serve/bound_solver.h"
 #include "models/train/boosting.h"
 #include "models/train/cost_fit.h"
-#include "models/train/families.h"
 #include "models/train/intervals.h"
+#include "models/train/parameters.h"
 #include "models/train/solver_costs.h"
 
 namespace firstpick::models {
@@ -46,13 +46,13 @@ class Trainer {
       if (base != nullptr) configurations_[bases_.size() - 1] = base->configuration;
     }
     std::iota(forest_of_.begin(), forest_of_.end(), 0);
-    for (const std::vector<uint32_t>& family : FamiliesOf(solvers_)) {
-      if (std::ranges::none_of(family, [&](uint32_t member) { return bases_[member] != nullptr; })) {
-        const std::vector<Configuration> found = ConfigurationsOf(family, solvers_, examples);
-        for (size_t i = 0; i < family.size(); ++i) configurations_[family[i]] = found[i];
+    for (const std::vector<uint32_t>& members : ConfiguredSolvers(solvers_)) {
+      if (std::ranges::none_of(members, [&](uint32_t member) { return bases_[member] != nullptr; })) {
+        const std::vector<Configuration> found = ConfigurationsOf(members, solvers_, examples);
+        for (size_t i = 0; i < members.size(); ++i) configurations_[members[i]] = found[i];
       }
-      for (const uint32_t member : family) {
-        if (configurations_[member] && configurations_[family.front()]) forest_of_[member] = family.front();
+      for (const uint32_t member : members) {
+        if (configurations_[member] && configurations_[members.front()]) forest_of_[member] = members.front();
       }
     }
   }
@@ -151,7 +151,7 @@ class Trainer {
     ForEachInParallel(solvers_.size(), [&](size_t i) {
       if (measured[i].size() < kLeastMeasurements) return;
       fitted.models[i] =
-          bases_[i] != nullptr ? AdaptCosts(measured[i], *bases_[i], fitted.offsets[i]) : FitCosts(measured[i]);
+          bases_[i] != nullptr ? RefitCosts(measured[i], *bases_[i], fitted.offsets[i]) : FitCosts(measured[i]);
     });
     for (size_t i = 0; i < solvers_.size(); ++i) {
       std::optional<SolverModel>& model = fitted.models[i];

@@ -18,8 +18,8 @@ struct TrainingJob {
   Version version;
   std::vector<TrainingSource> sources;  // one or more, of one architecture, the oldest first
   std::optional<Holdout> holdout;
-  // Models to adapt, as NearestModels gives them. A solver without measurements keeps the first one's model, scaled
-  // as its family was.
+  // Models to start from, as NearestModels gives them. A solver without measurements keeps the first one's model,
+  // scaled as the others of its rule file were.
   std::vector<const DeviceModel*> bases;
   // How far to take a solver's absence from a record that is not full for a loss; 0 ignores every absence.
   float omission_weight = 1;

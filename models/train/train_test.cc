@@ -8,8 +8,8 @@
 #include "engine/eval/score.h"
 #include "engine/miopen/key.h"
 #include "engine/rank/fakes.h"
-#include "models/serve/bound_model.h"
 #include "models/serve/built_in.h"
+#include "models/serve/estimator.h"
 #include "models/train/base_offsets.h"
 #include "models/train/booster.h"
 
@@ -97,7 +97,8 @@ class Training : public ::testing::Test {
 
   Score ScoreOnUnseenLayers(const DeviceModel& model, const Database& data) const {
     Layers layers = FakeLayers(solvers_);
-    layers.model = BindModel(std::array{&model}, layers.device, {"MIOpen", model.version}, layers.rules->solvers());
+    layers.model =
+        std::make_unique<Estimator>(std::array{&model}, layers.device, Release{"MIOpen", model.version}, *layers.rules);
     return ScoreRanker(RankEngine(std::move(layers), 0), *data.records, holdout_);
   }
 
@@ -125,23 +126,23 @@ TEST_F(Training, RecordedTimesAloneFlatterASolver) {
   EXPECT_GT(ScoreOnUnseenLayers(Unwrap(TrainOn(data)), data).Unlisted(), 0.6);
 }
 
-TEST_F(Training, AdaptsToAFewRecords) {
+TEST_F(Training, StartsFromABaseWithAFewRecords) {
   const DeviceModel base = Unwrap(TrainOn(Measure(1200, 1, 1)));
-  const DeviceModel adapted = Unwrap(TrainOn(Measure(200, 3, 2), {&base}));
+  const DeviceModel trained = Unwrap(TrainOn(Measure(200, 3, 2), {&base}));
   const Database slower = Measure(1200, 3, 3);
   EXPECT_GT(ScoreOnUnseenLayers(base, slower).TimeError(), 0.6);
-  EXPECT_LT(ScoreOnUnseenLayers(adapted, slower).TimeError(), 0.15);
+  EXPECT_LT(ScoreOnUnseenLayers(trained, slower).TimeError(), 0.15);
 }
 
-TEST_F(Training, ASolverWithoutMeasurementsFollowsItsFamily) {
+TEST_F(Training, ASolverWithoutMeasurementsFollowsItsRuleFile) {
   const DeviceModel base = Unwrap(TrainOn(Measure(1200, 1, 1)));
   layers_ = FakeLayers({{"Plain"}, {"Tiled"}, {.name = "Lucky", .applies = false}});
-  const DeviceModel adapted = Unwrap(TrainOn(Measure(200, 3, 2), {&base}));
+  const DeviceModel trained = Unwrap(TrainOn(Measure(200, 3, 2), {&base}));
   const Description description = Describe(FakeProblem(), layers_.device);
   const auto log_time = [&](const DeviceModel& model) {
     return model.Find("Lucky")->Predict(description, EvaluatePortably).total();
   };
-  EXPECT_NEAR(std::exp(log_time(adapted) - log_time(base)), 3, 0.3);
+  EXPECT_NEAR(std::exp(log_time(trained) - log_time(base)), 3, 0.3);
 }
 
 TEST_F(Training, KeepsAsMuchOfTheBaseAsHolds) {
@@ -150,11 +151,11 @@ TEST_F(Training, KeepsAsMuchOfTheBaseAsHolds) {
   EXPECT_LT(Unwrap(TrainOn(Measure(200, 1, 2, 1), {&base})).Find("Tiled")->inherited_share, 0.3);
 }
 
-TEST(BaseOffsets, CarryToTheFamilyInFullAndToOtherTypesInHalf) {
+TEST(BaseOffsets, CarryToTheRuleFileInFullAndToOtherTypesInHalf) {
   std::vector<Solver> solvers(4);
-  for (size_t i = 0; const char* const place : {"gemm.yaml:1", "gemm.yaml:9", "direct.yaml:1", "fft.yaml:1"}) {
+  for (size_t i = 0; const char* const file : {"gemm.yaml", "gemm.yaml", "direct.yaml", "fft.yaml"}) {
     solvers[i].name = std::to_string(i);
-    solvers[i++].defined_at = place;
+    solvers[i++].rule_file = file;
   }
   std::vector<BaseError> errors(1000, {.solver = 0, .type_class = 2, .log_ratio = -1});
   errors.insert(errors.end(), 2000, {.solver = 2, .type_class = 2, .log_ratio = 0.2F});
@@ -162,9 +163,9 @@ TEST(BaseOffsets, CarryToTheFamilyInFullAndToOtherTypesInHalf) {
   EXPECT_NEAR(offsets[0].by_type[2], -1, 0.01);
   EXPECT_NEAR(offsets[1].by_type[2], -1, 0.01);
   EXPECT_NEAR(offsets[1].by_type[0], -0.5, 0.01);
-  EXPECT_NEAR(offsets[3].by_type[2], 0.2, 0.01);  // a family with no measurements follows the device
-  EXPECT_EQ(offsets[1].family_measurements, 1000);
-  EXPECT_EQ(offsets[3].family_measurements, 0);
+  EXPECT_NEAR(offsets[3].by_type[2], 0.2, 0.01);  // a file with no measurements follows the device
+  EXPECT_EQ(offsets[1].scaling_measurements, 1000);
+  EXPECT_EQ(offsets[3].scaling_measurements, 0);
 }
 
 TEST_F(Training, RefusesDataWithoutPossibleTimes) {

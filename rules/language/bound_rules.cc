@@ -98,8 +98,7 @@ class BoundRules final : public Rules {
                          !CheckSwitches(solver, catalogue_->info(), switches_));
     }
     if (const std::optional<Declaration>& declaration = catalogue_->declaration()) {
-      for (const NodeId formula : {declaration->flops, declaration->bytes})
-        costs_.emplace_back(catalogue_->graph(), formula);
+      costs_.emplace(catalogue_->graph(), std::array{declaration->flops, declaration->bytes});
     }
   }
 
@@ -111,11 +110,12 @@ class BoundRules final : public Rules {
 
   absl::StatusOr<Declared> Resolve(const Declared& stated) const override {
     const std::optional<Declaration>& declaration = catalogue_->declaration();
-    if (!declaration) return Rules::Resolve(stated);
+    if (!declaration || !costs_) return Rules::Resolve(stated);
     FP_ASSIGN_OR_RETURN(Declared problem, declaration->Match(stated));
-    const Value flops = costs_.front().Evaluate(problem, setting_);
+    const Program::Results costs(*costs_, problem, setting_);
+    const Value flops = costs[0];
     problem.flops = AsReal(flops);
-    problem.bytes = AsReal(costs_.back().Evaluate(problem, setting_));
+    problem.bytes = AsReal(costs[1]);
     if (flops != kUndefined && problem.flops >= 0 && problem.bytes >= 1 &&
         std::max(problem.flops, problem.bytes) < kMostCost)
       return problem;
@@ -132,13 +132,23 @@ class BoundRules final : public Rules {
       if (const absl::StatusOr<Declared> resolved = Resolve(*declared); resolved.ok()) Admit(*resolved, admitted);
       return;
     }
-    ProgramsFor(problem).admit.Admit(problem, setting_, admitted);
+    const Programs& programs = ProgramsFor(problem);
+    const Program::Results results(programs.admit, problem, setting_);
+    for (size_t first = 0; const uint32_t solver : programs.possible) {
+      // push_back would stall on a copy.
+      if (results[first] == 1) admitted.emplace_back() = {solver, results[first + 1] == 1, results[first + 2]};
+      first += 3;
+    }
   }
 
-  double EstimateMs(const Problem& problem, uint32_t solver) const override {
-    const std::optional<Program>& program = ProgramsFor(problem).estimates[solver];
-    const double estimate_ms = program ? AsReal(program->Evaluate(problem, setting_)) : 0;
-    return estimate_ms > 0 ? estimate_ms : RooflineMs(problem, setting_.device);
+  Times EstimatesMs(const Problem& problem, std::span<const Candidate> candidates) const override {
+    const Program::Results estimates(ProgramsFor(problem).estimates, problem, setting_);
+    Times times;
+    for (const Candidate& candidate : candidates) {
+      const double estimate_ms = AsReal(estimates[candidate.solver]);
+      times.push_back(estimate_ms > 0 ? estimate_ms : RooflineMs(problem, setting_.device));
+    }
+    return times;
   }
 
   std::vector<std::optional<Rejection>> Judge(const Problem& problem) const override {
@@ -166,8 +176,9 @@ class BoundRules final : public Rules {
  private:
   // For one kind of problem.
   struct Programs {
-    Program admit;
-    std::vector<std::optional<Program>> estimates;  // by solver
+    std::vector<uint32_t> possible;  // the solvers that may run one
+    Program admit;      // for each of those: whether it applies, whether it is deterministic, and its workspace
+    Program estimates;  // by solver
   };
 
   // Threads that race each build their own, and the first to finish wins. Waiting instead could hang a forked child.
@@ -225,20 +236,15 @@ class BoundRules final : public Rules {
     return CheckSwitches(solver, catalogue_->info(), switches_);
   }
 
-  // Nothing if the solver runs no problem of the specialiser's kind.
-  std::optional<SolverNodes> Specialise(uint32_t index, Specialiser& specialiser) const {
-    const SolverRule& rule = catalogue_->rules()[index];
-    SolverNodes nodes{.solver = index, .conditions = {}, .workspace = {}};
+  static NodeId ConditionOf(const SolverRule& rule, Specialiser& specialiser) {
+    Graph& graph = specialiser.graph();
+    NodeId all = kOne;
     for (const Clause& clause : rule.clauses) {
-      if (nodes.conditions.emplace_back(specialiser.Copy(clause.condition.node)) == kZero) return std::nullopt;
+      all = graph.Make(Op::kAnd, all, specialiser.Copy(clause.condition.node));
+      if (all == kZero) return kZero;
     }
-    if (rule.workspace) {
-      nodes.workspace = specialiser.Copy(rule.workspace->node);
-      nodes.conditions.push_back(specialiser.graph().Make(Op::kLessOrEqual, kZero, *nodes.workspace));
-    }
-    std::erase(nodes.conditions, kOne);
-    nodes.deterministic = specialiser.Copy(rule.deterministic);
-    return nodes;
+    if (!rule.workspace) return all;
+    return graph.Make(Op::kAnd, all, graph.Make(Op::kLessOrEqual, kZero, specialiser.Copy(rule.workspace->node)));
   }
 
   std::unique_ptr<const Programs> BuildPrograms(const Problem& example) const {
@@ -248,24 +254,30 @@ class BoundRules final : public Rules {
       return stage == Stage::kSetting || (stage == Stage::kKind && usual) || (stage == Stage::kDepth && flat);
     });
     Specialiser specialiser(catalogue_->graph(), known);
-    std::vector<SolverNodes> possible;
-    std::vector<std::optional<Program>> estimates(solvers_.size());
+    Graph& graph = specialiser.graph();
+    std::vector<uint32_t> possible;
+    std::vector<NodeId> admit, estimates(solvers_.size(), kZero);
     for (uint32_t index = 0; index < solvers_.size(); ++index) {
       if (!offered_[index] || solvers_[index].operation != OperationOf(example)) continue;
-      if (std::optional<SolverNodes> nodes = Specialise(index, specialiser)) {
-        possible.push_back(*std::move(nodes));
-        estimates[index].emplace(specialiser.graph(), specialiser.Copy(catalogue_->rules()[index].estimate));
-      }
+      const SolverRule& rule = catalogue_->rules()[index];
+      const NodeId condition = ConditionOf(rule, specialiser);
+      if (condition == kZero) continue;
+      possible.push_back(index);
+      const NodeId workspace =
+          rule.workspace ? specialiser.Copy(rule.workspace->node) : graph.Constant(kWorkspaceFromRecord);
+      admit.insert(admit.end(), {condition, specialiser.Copy(rule.deterministic), workspace});
+      estimates[index] = specialiser.Copy(rule.estimate);
     }
-    return std::make_unique<const Programs>(Programs{Program(specialiser.graph(), possible), std::move(estimates)});
+    return std::make_unique<const Programs>(
+        Programs{std::move(possible), Program(graph, admit), Program(graph, estimates)});
   }
 
   std::shared_ptr<const Catalogue> catalogue_;
   Setting setting_;
   Switches switches_;
   std::vector<Solver> solvers_;
-  std::vector<Program> costs_;  // the declared operation's flops and bytes
-  std::vector<bool> offered_;   // in this version, on this architecture, and not switched off
+  std::optional<Program> costs_;  // the declared operation's flops and bytes
+  std::vector<bool> offered_;     // in this version, on this architecture, and not switched off
   mutable std::array<std::atomic<const Programs*>, kUsualKinds + std::variant_size_v<Problem>> programs_{};  // owned
 };
 

@@ -39,15 +39,10 @@ void AddConditions(const Graph& graph, NodeId id, std::vector<NodeId>& condition
 }  // namespace
 
 ConfigFilter::Set ConfigFilter::Suiting(const Problem& problem, const Setting& setting) const {
-  Candidates holding;
-  holding.reserve(users.size());
-  program.Admit(problem, setting, holding);
+  const Program::Results conditions(program, problem, setting);
   Set suiting = all;
-  for (size_t condition = 0, next = 0; condition < users.size(); ++condition) {
-    if (next < holding.size() && holding[next].solver == condition) {
-      ++next;
-      continue;
-    }
+  for (size_t condition = 0; condition < users.size(); ++condition) {
+    if (conditions[condition] == 1) continue;
     for (size_t word = 0; word < suiting.size(); ++word) suiting[word] &= ~users[condition][word];
   }
   return suiting;
@@ -257,10 +252,10 @@ ConfigFilter ConfigRules::MakeFilter(std::span<const ParsedConfig> configs, cons
     all[i / 64] |= bit;
     for (const NodeId condition : conditions) users_of.try_emplace(condition, none).first->second[i / 64] |= bit;
   }
-  std::vector<SolverNodes> nodes;
+  std::vector<NodeId> nodes;
   std::vector<ConfigFilter::Set> users;
   for (auto& [condition, its_users] : users_of) {
-    nodes.push_back({static_cast<uint32_t>(users.size()), {condition}, kZero});
+    nodes.push_back(condition);
     users.push_back(std::move(its_users));
   }
   return {Program(shared, nodes), std::move(users), std::move(all)};

@@ -30,7 +30,7 @@ struct ConfigFilter {
 
   Set Suiting(const Problem& problem, const Setting& setting) const;
 
-  Program program;         // admits the conditions that hold
+  Program program;         // of the conditions
   std::vector<Set> users;  // of each condition
   Set all;
 };

@@ -25,8 +25,7 @@ inline double AsReal(Value value) { return std::bit_cast<double>(value); }
   X(kRealLess) X(kRealLessOrEqual)
 #define FP_ENUMERATOR(name) name,
 
-// kAdmit occurs only in programs.
-enum class Op : uint8_t { kConstant, kVariable, FP_OPERATIONS(FP_ENUMERATOR) kAdmit };
+enum class Op : uint8_t { kConstant, kVariable, FP_OPERATIONS(FP_ENUMERATOR)};
 // clang-format on
 
 // `op` on defined operands.
@@ -39,7 +38,7 @@ enum class Op : uint8_t { kConstant, kVariable, FP_OPERATIONS(FP_ENUMERATOR) kAd
     case Op::kMultiply: return __builtin_mul_overflow(a, b, &result) ? kUndefined : result;
     case Op::kDivide: return b == 0 ? kUndefined : a / b;
     case Op::kRemainder: return b == 0 ? kUndefined : a % b;
-    case Op::kCeilDivide: return b == 0 ? kUndefined : a / b + (a % b != 0 && (a < 0) == (b < 0) ? 1 : 0);
+    case Op::kCeilDivide: return b == 0 ? kUndefined : a / b + Value{a % b != 0} * Value{(a ^ b) >= 0};
     case Op::kMin: return std::min(a, b);
     case Op::kMax: return std::max(a, b);
     case Op::kLess: return a < b ? 1 : 0;
@@ -62,9 +61,11 @@ enum class Op : uint8_t { kConstant, kVariable, FP_OPERATIONS(FP_ENUMERATOR) kAd
 
 // An operation with fewer than three operands ignores the rest, which must be defined.
 [[gnu::always_inline]] inline Value Apply(Op op, Value a, Value b, Value c) {
-  if (op == Op::kSelect) return a == kUndefined ? kUndefined : (a != 0 ? b : c);
-  if (op == Op::kAnd) return a == 0 || b == 0 ? 0 : std::min(a, b);
-  if (op == Op::kOr) return a == 1 || b == 1 ? 1 : std::min(a, b);
+  // No processor foresees these conditions, so they must not become branches.
+  const auto choose = [](bool condition, Value yes, Value no) { return no ^ ((yes ^ no) & -Value{condition}); };
+  if (op == Op::kSelect) return a == kUndefined ? kUndefined : choose(a != 0, b, c);
+  if (op == Op::kAnd) return choose(a == 0, 0, choose(b == 0, 0, std::min(a, b)));
+  if (op == Op::kOr) return choose(((a | b) & 1) != 0, 1, a | b);
   return a == kUndefined || b == kUndefined ? kUndefined : ApplyToDefined(op, a, b);
 }
 

@@ -1,60 +1,51 @@
 // Expressions as a flat register program, for the ranker's hot path.
 //
-// What several solvers need is computed once, up front. The rest is computed solver by solver, and a failed condition
-// jumps to the next solver. A program is built for one kind of problem, so most solvers and clauses have folded away.
+// A program is built for one kind of problem, so most solvers and clauses have folded away. It computes all the rest,
+// with the steps of one operation side by side: choosing an operation takes a processor several times as long as doing
+// it.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "engine/rank/rules.h"
 #include "rules/language/graph.h"
 #include "rules/language/variables.h"
 
 namespace firstpick::rules {
 
-// A solver's expressions in a specialised graph.
-struct SolverNodes {
-  uint32_t solver = 0;
-  std::vector<NodeId> conditions;
-  std::optional<NodeId> workspace;
-  NodeId deterministic = kOne;
-};
-
 class Program {
  public:
-  // A program for Admit.
-  Program(const Graph& graph, std::span<const SolverNodes> solvers);
-  // A program for Evaluate.
-  Program(const Graph& graph, NodeId expression);
+  Program(const Graph& graph, std::span<const NodeId> expressions);
 
-  void Admit(const Problem& problem, const Setting& setting, Candidates& admitted) const;
-  Value Evaluate(const Problem& problem, const Setting& setting) const;
+  // The values of a program's expressions for one problem.
+  class Results {
+   public:
+    Results(const Program& program, const Problem& problem, const Setting& setting);
+    Results(const Results&) = delete;
+    Results& operator=(const Results&) = delete;
 
- private:
-  class Builder;
+    Value operator[](size_t expression) const { return registers_[program_.results_[expression]]; }
 
-  // Sets register `target` from three registers, or, as a guard, jumps to instruction `target` unless the result is
-  // true. kAdmit lists solver `target` with workspace `a` and determinism `b`.
-  struct Instruction {
-    Op op;
-    bool guard;
-    uint32_t target;
-    uint32_t a;
-    uint32_t b;
-    uint32_t c;
+   private:
+    const Program& program_;
+    std::array<Value, 2048> on_stack_;  // left unset: a register is written before it is read
+    std::vector<Value> on_heap_;
+    Value* registers_;
   };
 
-  // Returns the register `result_`.
-  Value Run(const Problem& problem, const Setting& setting, Candidates* admitted) const;
+ private:
+  struct Run {
+    Op op;
+    uint32_t steps;
+  };
 
-  // The registers are the variables, the constants, and then the results.
+  // The registers are the variables, the constants, and then one for each step.
   std::vector<Value> constants_;
-  size_t register_count_ = 0;
-  uint32_t result_ = 0;
-  std::vector<Instruction> instructions_;
+  std::vector<std::array<uint32_t, 3>> operands_;  // by step
+  std::vector<Run> runs_;
+  std::vector<uint32_t> results_;
 };
 
 }  // namespace firstpick::rules

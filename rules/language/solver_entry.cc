@@ -119,10 +119,10 @@ class SolverReader {
     FP_ASSIGN_OR_RETURN(solver.name, ReadName(*Find("name")));
     for (const Choice& choice : configuration_) {
       solver.config += (solver.config.empty() ? "" : ",") + choice.value->text;
-      rule.parameters.emplace_back(choice.parameter);
       solver.parameters.emplace_back(choice.parameter);
     }
     solver.aliases = {solver.Label()};
+    solver.rule_file = document_.path;
     solver.defined_at = absl::StrFormat("%s:%d", document_.path, Find("name")->position.line);
     if (const YamlNode* const id = Find("id")) {
       FP_ASSIGN_OR_RETURN(solver.id, document_.Integer(*id));

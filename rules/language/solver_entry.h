@@ -35,7 +35,6 @@ struct SolverRule {
   std::optional<Compiled> workspace;  // nothing when only a record can tell
   NodeId estimate = kZero;
   NodeId deterministic = kOne;
-  std::vector<std::string> parameters;  // their names, in the order of the solver's configuration
 };
 
 // Appends the entry's solver, or one for each of its variants, in each configuration. They point into `document`.

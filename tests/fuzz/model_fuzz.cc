@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/base/bytes.h"
-#include "models/serve/bound_model.h"
+#include "models/serve/estimator.h"
 #include "models/serve/model_file.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -24,21 +24,20 @@ void CheckPredictions(std::span<const models::DeviceModel> models, std::string a
   Device device = ranker.device();
   device.architecture = std::move(architecture);
   const Rules& rules = ranker.engine(Operation::kConvolution).rules();
-  const std::unique_ptr<const TimeModel> model =
-      models::BindModel(models::NearestModels(models, "miopen", device, ranker.miopen_version()), device,
-                        {"MIOpen", ranker.miopen_version()}, rules.solvers(), &rules);
+  const models::Estimator model(models::NearestModels(models, "miopen", device, ranker.miopen_version()), device,
+                                {"MIOpen", ranker.miopen_version()}, rules);
   for (const char* const text : {"convbfp16 -n 8 -c 64 -k 64 -F 1", "conv -_ 3 -n 4000000000 -F 1"}) {
     const Problem problem = Must(ParseProblems(text)).front();
     Candidates admitted;
     rules.Admit(problem, admitted);
     std::vector<Prediction> predictions(admitted.size());
-    model->Predict(problem, {admitted.data(), admitted.size()}, predictions);
+    model.Predict(problem, {admitted.data(), admitted.size()}, predictions);
     for (const Prediction& p : predictions) {
       Require(0 <= p.low_ms && p.low_ms <= p.time_ms && p.time_ms <= p.high_ms && std::isfinite(p.high_ms),
               "a prediction is finite and in its interval");
     }
     for (const Candidate& candidate : admitted) {
-      const Drivers drivers = model->DriversOf(problem, candidate.solver);
+      const Drivers drivers = model.DriversOf(problem, candidate.solver);
       for (const Drivers::Part& part : drivers.factors) Require(std::isfinite(part.value), "a factor is finite");
       for (const Drivers::Part& part : drivers.costs_ms) Require(std::isfinite(part.value), "a cost is finite");
     }

@@ -13,7 +13,6 @@
 #include "engine/miopen/db_files.h"
 #include "firstpick/calibration.h"
 #include "firstpick/catalogues.h"
-#include "models/serve/bound_model.h"
 #include "models/serve/built_in.h"
 #include "workflows/learning/lessons.h"
 #include "workflows/learning/machine_databases.h"
@@ -63,7 +62,7 @@ absl::StatusOr<Choices> WithOneVersion(Choices choices, std::span<const std::str
 }
 
 // Empty if the model is better than the built-in one.
-std::string WhyNotBetter(const std::optional<AdaptationCheck>& check) {
+std::string WhyNotBetter(const std::optional<GainCheck>& check) {
   if (!check) return "there are too few layers to check it on";
   const auto figures = [](const Score& score) {
     return std::pair(score.Regret().value_or(1), score.TimeError().value_or(0));
@@ -89,7 +88,7 @@ absl::StatusOr<std::string> LearnCorrection(const TrainingGroup& group, const Mo
 
 absl::StatusOr<std::string> LearnTrees(TrainingGroup& group, const Models& bases, TrainedModel& summary,
                                        const Notify& notify, const Progress& progress) {
-  group.job.credit = models::kCalibrationCredit;
+  group.job.credit = "a calibration of the built-in models";
   Models learned;
   FP_ASSIGN_OR_RETURN(summary, TrainGroup(group, bases, learned, notify, progress));
   return models::SerializeModels(learned);

@@ -1,4 +1,4 @@
-// Adapts the built-in models to this machine's measurements, and keeps the result for every later ranker.
+// Learns this machine's measurements, and keeps the result for every later ranker.
 #pragma once
 
 #include <optional>

@@ -192,9 +192,9 @@ TEST(Learning, TheCurveFallsAsRecordsAreLearned) {
   EXPECT_GT(curve.groups[1].score.Regret(), curve.groups[2].score.Regret());
 }
 
-TEST(Learning, AnAdaptedModelMayNotLoseMuchOrGainNothing) {
+TEST(Learning, ANewModelMayNotLoseMuchOrGainNothing) {
   const auto objects = [](double regret, float time_error) {
-    AdaptationCheck check;
+    GainCheck check;
     check.before.contested = check.after.contested = 1;
     check.before.log_regret = std::log(1.05);
     check.after.log_regret = std::log(regret);

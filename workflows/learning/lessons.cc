@@ -39,8 +39,8 @@ std::vector<Lesson> LessonsOf(std::span<const TrainingInput* const> inputs) {
   return lessons;
 }
 
-absl::StatusOr<std::optional<AdaptationCheck>> CheckCalibration(std::span<const TrainingInput* const> inputs,
-                                                                std::span<const Lesson> lessons, const Models& bases) {
+absl::StatusOr<std::optional<GainCheck>> CheckCalibration(std::span<const TrainingInput* const> inputs,
+                                                          std::span<const Lesson> lessons, const Models& bases) {
   std::map<uint64_t, size_t> fold_of_layer;
   std::set<uint64_t> problems;
   for (const Lesson& lesson : lessons) {
@@ -52,7 +52,7 @@ absl::StatusOr<std::optional<AdaptationCheck>> CheckCalibration(std::span<const 
 
   const Options& options = inputs.back()->file.options;
   FP_ASSIGN_OR_RETURN(const Ranker uncalibrated, Ranker::CreateWithModels(options, bases));
-  AdaptationCheck check;
+  GainCheck check;
   for (size_t fold = 0; fold < kFolds; ++fold) {
     const ProblemFilter unseen = [&](const Problem& problem) {
       return problems.contains(Hash(problem)) && fold_of_layer[LayerHash(problem)] == fold;

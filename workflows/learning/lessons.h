@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "firstpick/learner.h"
-#include "workflows/learning/adaptation_check.h"
+#include "workflows/learning/gain_check.h"
 
 namespace firstpick::workflows {
 
@@ -18,8 +18,8 @@ bool AreFew(std::span<const TrainingInput* const> inputs);
 // For the last input's device. Of too many, those of the later inputs come first, and of each input a fixed sample.
 std::vector<Lesson> LessonsOf(std::span<const TrainingInput* const> inputs);
 
-// As CheckAdaptation, on the problems of the lessons.
-absl::StatusOr<std::optional<AdaptationCheck>> CheckCalibration(std::span<const TrainingInput* const> inputs,
-                                                                std::span<const Lesson> lessons, const Models& bases);
+// As CheckTraining, on the problems of the lessons.
+absl::StatusOr<std::optional<GainCheck>> CheckCalibration(std::span<const TrainingInput* const> inputs,
+                                                          std::span<const Lesson> lessons, const Models& bases);
 
 }  // namespace firstpick::workflows

@@ -29,13 +29,13 @@ absl::StatusOr<TrainedModel> TrainGroup(TrainingGroup& group, const Models& base
   job.bases = models::NearestModels(bases, job.catalog, job.sources.front().device, job.version);
   job.report_progress = std::bind_front(progress, "training " + device);
   absl::StatusOr<models::DeviceModel> trained;
-  absl::StatusOr<std::optional<AdaptationCheck>> checked = std::nullopt;
+  absl::StatusOr<std::optional<GainCheck>> checked = std::nullopt;
   ForEachInParallel(job.bases.empty() ? 1 : 2, [&](size_t task) {
     if (task == 0) trained = models::Train(job);
-    if (task == 1) checked = CheckAdaptation(group, bases);
+    if (task == 1) checked = CheckTraining(group, bases);
   });
-  FP_ASSIGN_OR_RETURN(std::optional<AdaptationCheck> check, std::move(checked));
-  if (!job.bases.empty() && !check) notify(device + ": too few layers to check the adapted model on");
+  FP_ASSIGN_OR_RETURN(std::optional<GainCheck> check, std::move(checked));
+  if (!job.bases.empty() && !check) notify(device + ": too few layers to check the new model on");
   FP_ASSIGN_OR_RETURN(const DeviceModel model, std::move(trained));
   PutModel(output, model);
   TrainedModel summary = Summarise(model);
@@ -44,7 +44,7 @@ absl::StatusOr<TrainedModel> TrainGroup(TrainingGroup& group, const Models& base
 }
 
 absl::StatusOr<TrainResult> TrainModels(const TrainRequest& request, const Notify& notify, const Progress& progress) {
-  // A model may be adapted in place, so the base is not among the inputs.
+  // A model may replace its base, so the base is not among the inputs.
   const OutputFile file{request.out, FileKind::kModel, InputsOf(request.files, request.choices.options)};
   FP_RETURN_IF_ERROR(CheckOutput(file));
   FP_ASSIGN_OR_RETURN(const Models bases, request.base.empty() ? Models() : ReadModels(request.base));
@@ -64,7 +64,7 @@ absl::StatusOr<TrainResult> TrainModels(const TrainRequest& request, const Notif
     FP_ASSIGN_OR_RETURN(TrainedModel model, TrainGroup(group, bases, output, notify, progress));
     if (const auto objection = model.check ? model.check->Objection() : std::nullopt) {
       result.objections.push_back(
-          absl::StrFormat("%s: the adapted model is worse than its base: %s", model.device, *objection));
+          absl::StrFormat("%s: the new model is worse than its base: %s", model.device, *objection));
     }
     result.models.push_back(std::move(model));
   }

@@ -1,11 +1,11 @@
-// Fits time models to files of measurements, or adapts existing ones to them, and writes a model file.
+// Fits time models to files of measurements, afresh or from a base, and writes a model file.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "workflows/learning/adaptation_check.h"
+#include "workflows/learning/gain_check.h"
 
 namespace firstpick::workflows {
 
@@ -28,7 +28,7 @@ struct TrainedModel {
   int64_t records = 0;
   int64_t solvers = 0;
   int64_t trees = 0;
-  std::optional<AdaptationCheck> check = {};
+  std::optional<GainCheck> check = {};
 };
 
 struct TrainResult {
@@ -38,7 +38,8 @@ struct TrainResult {
   std::vector<std::string> objections = {};  // one for each model that is worse than its base
 };
 
-// Trains the group's model into `output`. If any of `bases` serves its device, it adapts that, and checks the gain.
+// Trains the group's model into `output`. If any of `bases` serves its device, it starts from that, and checks the
+// gain.
 absl::StatusOr<TrainedModel> TrainGroup(TrainingGroup& group, const Models& bases, Models& output, const Notify& notify,
                                         const Progress& progress);
 

@@ -1,4 +1,4 @@
-#include "workflows/learning/adaptation_check.h"
+#include "workflows/learning/gain_check.h"
 
 #include "absl/strings/str_format.h"
 #include "engine/base/status.h"
@@ -18,7 +18,7 @@ uint64_t PartOf(uint64_t layer) { return (layer >> 48) % kParts; }
 
 }  // namespace
 
-std::optional<std::string> AdaptationCheck::Objection() const {
+std::optional<std::string> GainCheck::Objection() const {
   const double old_regret = before.Regret().value_or(1);
   const double new_regret = after.Regret().value_or(1);
   const double old_error = before.TimeError().value_or(0);
@@ -32,12 +32,12 @@ std::optional<std::string> AdaptationCheck::Objection() const {
                          100 * old_error, 100 * new_error);
 }
 
-absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGroup& group, const Models& bases) {
+absl::StatusOr<std::optional<GainCheck>> CheckTraining(const TrainingGroup& group, const Models& bases) {
   size_t records = 0;
   for (const TrainingInput* const input : group.inputs) records += input->file.records.size();
   const uint64_t turns = records < kRecordsForOnePart ? kParts : 1;
 
-  AdaptationCheck check;
+  GainCheck check;
   for (uint64_t part = 0; part < turns; ++part) {
     models::TrainingJob job = group.job;
     job.leaves_out = [part](uint64_t layer) { return PartOf(layer) == part; };
@@ -46,15 +46,15 @@ absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGro
     const absl::StatusOr<models::DeviceModel> trained = models::Train(job);
     if (absl::IsInvalidArgument(trained.status())) continue;  // the other parts hold too little
     FP_RETURN_IF_ERROR(trained.status());
-    Models adapted = bases;
-    PutModel(adapted, *trained);
+    Models with_trained = bases;
+    PutModel(with_trained, *trained);
 
     const ProblemFilter unseen = [&](const Problem& problem) {
       return job.leaves_out(LayerHash(problem)) && !(job.holdout && job.holdout->Contains(problem));
     };
     for (const TrainingInput* const input : group.inputs) {
       FP_ASSIGN_OR_RETURN(const Score before, ScoreModels(bases, input->file, unseen));
-      FP_ASSIGN_OR_RETURN(const Score after, ScoreModels(adapted, input->file, unseen));
+      FP_ASSIGN_OR_RETURN(const Score after, ScoreModels(with_trained, input->file, unseen));
       check.before.Add(before);
       check.after.Add(after);
     }

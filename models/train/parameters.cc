@@ -1,4 +1,4 @@
-#include "models/train/families.h"
+#include "models/train/parameters.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,13 +19,13 @@ using ParameterValue = std::pair<int64_t, std::string_view>;
 // One parameter's value in each member.
 using Column = std::vector<ParameterValue>;
 
-std::vector<Column> ColumnsOf(std::span<const uint32_t> family, std::span<const Solver> solvers) {
+std::vector<Column> ColumnsOf(std::span<const uint32_t> members, std::span<const Solver> solvers) {
   std::vector<Column> columns;
-  for (size_t member = 0; member < family.size(); ++member) {
-    std::string_view rest = solvers[family[member]].config;
+  for (size_t member = 0; member < members.size(); ++member) {
+    std::string_view rest = solvers[members[member]].config;
     for (size_t parameter = 0; !rest.empty(); ++parameter) {
       const std::string_view text = TakeUntil(rest, ',');
-      if (parameter == columns.size()) columns.emplace_back(family.size());
+      if (parameter == columns.size()) columns.emplace_back(members.size());
       columns[parameter][member] = {ParseNumber<int64_t>(text).value_or(INT64_MAX), text};
     }
   }
@@ -40,12 +40,12 @@ struct MemberTime {
   float log_ms;
 };
 
-std::vector<MemberTime> SamplesOf(std::span<const uint32_t> family, std::span<const Example* const> examples) {
+std::vector<MemberTime> SamplesOf(std::span<const uint32_t> members, std::span<const Example* const> examples) {
   std::vector<MemberTime> all;
   for (const Example* const example : examples) {
     for (const auto& [solver, log_ms] : example->timings) {
-      const auto member = static_cast<size_t>(std::ranges::find(family, solver) - family.begin());
-      if (member < family.size()) all.push_back({&example->description, member, log_ms});
+      const auto member = static_cast<size_t>(std::ranges::find(members, solver) - members.begin());
+      if (member < members.size()) all.push_back({&example->description, member, log_ms});
     }
   }
   std::vector<MemberTime> kept(std::min(all.size(), kMostSamplesForMeaning));
@@ -71,30 +71,30 @@ double ErrorOfCosts(std::span<const MemberTime> samples, std::span<const Configu
 
 }  // namespace
 
-std::vector<std::vector<uint32_t>> FamiliesOf(std::span<const Solver> solvers) {
+std::vector<std::vector<uint32_t>> ConfiguredSolvers(std::span<const Solver> solvers) {
   std::map<std::string_view, std::vector<uint32_t>> by_name;
   for (uint32_t i = 0; i < solvers.size(); ++i) {
     if (!solvers[i].config.empty()) by_name[solvers[i].name].push_back(i);
   }
-  std::vector<std::vector<uint32_t>> families;
+  std::vector<std::vector<uint32_t>> configured;
   for (auto& [name, members] : by_name) {
-    if (members.size() > 1) families.push_back(std::move(members));
+    if (members.size() > 1) configured.push_back(std::move(members));
   }
-  return families;
+  return configured;
 }
 
-std::vector<Configuration> ConfigurationsOf(std::span<const uint32_t> family, std::span<const Solver> solvers,
+std::vector<Configuration> ConfigurationsOf(std::span<const uint32_t> members, std::span<const Solver> solvers,
                                             std::span<const Example* const> examples) {
-  std::vector<Column> columns = ColumnsOf(family, solvers);
-  std::vector<Configuration> best(family.size());
+  std::vector<Column> columns = ColumnsOf(members, solvers);
+  std::vector<Configuration> best(members.size());
   for (size_t parameter = 0; parameter < columns.size(); ++parameter) {
     const std::set<ParameterValue> values(columns[parameter].begin(), columns[parameter].end());
-    for (size_t member = 0; member < family.size(); ++member) {
+    for (size_t member = 0; member < members.size(); ++member) {
       const auto place = std::distance(values.begin(), values.find(columns[parameter][member]));
       best[member].places[parameter] = static_cast<uint8_t>(place * UINT8_MAX / std::ssize(values));
     }
   }
-  const std::vector<MemberTime> samples = SamplesOf(family, examples);
+  const std::vector<MemberTime> samples = SamplesOf(members, examples);
   if (samples.empty()) return best;
   std::erase_if(columns, [](const Column& c) {
     return std::ranges::min(c).first < 1 || std::ranges::max(c).first > static_cast<int64_t>(kLargestConfiguredSize);
@@ -105,7 +105,7 @@ std::vector<Configuration> ConfigurationsOf(std::span<const uint32_t> family, st
     for (const auto meaning : {&Tiling::split, &Tiling::m, &Tiling::n}) {
       for (size_t parameter = 0; parameter <= columns.size(); ++parameter) {
         std::vector<Configuration> tried = best;
-        for (size_t member = 0; member < family.size(); ++member) {
+        for (size_t member = 0; member < members.size(); ++member) {
           tried[member].tiling.*meaning = parameter < columns.size()
                                               ? static_cast<int32_t>(columns[parameter][member].first)
                                               : Configuration().tiling.*meaning;

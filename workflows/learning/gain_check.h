@@ -1,4 +1,4 @@
-// Whether adapting a model to some measurements helps, judged on layers that the adapted model did not see.
+// Whether learning some measurements helps, judged on layers that were not learned.
 #pragma once
 
 #include <functional>
@@ -9,8 +9,8 @@
 
 namespace firstpick::workflows {
 
-struct AdaptationCheck {
-  // Why the adapted model is worse than its base; nothing if it is not.
+struct GainCheck {
+  // Why the new model is worse than its base; nothing if it is not.
   std::optional<std::string> Objection() const;
 
   Score before;
@@ -19,6 +19,6 @@ struct AdaptationCheck {
 
 // `group.job` must have its bases, which point into `bases`. Each fifth of the layers takes its turn, or only one if
 // there are many records. Nothing if the layers are too few to split.
-absl::StatusOr<std::optional<AdaptationCheck>> CheckAdaptation(const TrainingGroup& group, const Models& bases);
+absl::StatusOr<std::optional<GainCheck>> CheckTraining(const TrainingGroup& group, const Models& bases);
 
 }  // namespace firstpick::workflows
