@@ -50,7 +50,7 @@ Command ReportCommand() {
   const auto flags = std::make_shared<ReportFlags>();
   Command command{
       .name = "report",
-      .summary = "Show where a workload's convolutions and GEMMs spend their time, and what to do about it.",
+      .summary = "Show where a workload's convolutions, GEMMs and attention spend their time, and what to do about it.",
       .details =
           "With MIOPEN_LOG_LEVEL=5 the log names the device, MIOpen's version and its choices too.\n"
           "HIPBLASLT_LOG_MASK=32 and ROCBLAS_LAYER=2 log GEMMs.\n\n"

@@ -2,6 +2,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/device/device_file.h"
 
 namespace firstpick::cli {
 namespace {
@@ -39,8 +40,9 @@ void SharedFlags::AddCatalogueFlags(Command& command) {
   Add(command,
       {{"--json", "", "Print JSON.", &json},
        {"--device", "NAME",
-        "mi300x, gfx942, gfx942:304 or gfx942130. Default: from the file's name, or the GPU present.", &device},
-       {"--catalog", "NAME", "miopen or native. Default: miopen for a convolution on an AMD device.", &catalog},
+        "mi300x, gfx942, gfx942:304, gfx942130 or card.yaml. Default: from the file's name, or the GPU present.",
+        &device},
+       {"--catalog", "NAME", "miopen, native or vendor. Default: miopen for a convolution on an AMD device.", &catalog},
        {"--miopen-version", "X.Y", "2.20, or 3.0 to 3.6, best with its patch, as in 3.5.1. Default: the newest.",
         &miopen_version},
        {"--rocm", "X.Y", "The MIOpen of this ROCm release, such as 7.2.", &rocm},
@@ -77,7 +79,8 @@ void SharedFlags::AddAll(Command& command) {
 }
 
 absl::StatusOr<Options> SharedFlags::ToOptions() const {
-  Options options{.device = device,
+  FP_ASSIGN_OR_RETURN(std::string device_name, ExpandDeviceFile(device));
+  Options options{.device = std::move(device_name),
                   .catalog = catalog,
                   .rule_folders = rules,
                   .databases = databases,

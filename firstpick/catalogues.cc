@@ -7,16 +7,19 @@
 #include "engine/base/text.h"
 #include "engine/io/file.h"
 #include "engine/io/yaml.h"
+#include "models/vendor/fits.h"
+#include "rules/attention_yaml.h"
 #include "rules/descriptions_yaml.h"
 #include "rules/language/description.h"
 #include "rules/miopen_yaml.h"
 #include "rules/native_yaml.h"
+#include "rules/vendor_yaml.h"
 
 namespace firstpick {
 namespace {
 
 // In the order of the descriptions.
-constexpr std::array kPackedRules = {PackedMiopenRules, PackedNativeRules};
+constexpr std::array kPackedRules = {PackedMiopenRules, PackedNativeRules, PackedVendorRules, PackedAttentionRules};
 constexpr std::string_view kGeneralDefinitions = "rules/miopen/common.yaml";
 
 bool IsYaml(std::string_view path) { return ToLower(path).ends_with(".yaml") || ToLower(path).ends_with(".yml"); }
@@ -73,7 +76,7 @@ absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadOwnCatalogue(const s
     for (const CatalogueInfo& info : BuiltInCatalogues()) known.push_back(info.name);
     return BadInput("%s (there are %s, and yours as subfolders of --rules)",
                     UnknownName("catalogue", name, std::vector<std::string_view>(known.begin(), known.end())),
-                    Join(known, " and "));
+                    Join(known, ", "));
   }
   return CompileOwn(name, std::move(own), devices);
 }
@@ -101,12 +104,14 @@ CatalogueInfo DefaultCatalogue(Operation operation, Vendor vendor) {
 
 absl::StatusOr<std::shared_ptr<const rules::Catalogue>> LoadCatalogue(std::string_view name,
                                                                       std::span<const std::string> rule_folders,
-                                                                      const DeviceTable& devices, LooseFiles loose) {
+                                                                      const DeviceTable& devices, LooseFiles loose,
+                                                                      const Device& device) {
   const std::vector<CatalogueInfo> catalogues = BuiltInCatalogues();
   const auto info = std::ranges::find(catalogues, name, &CatalogueInfo::name);
   if (info == catalogues.end()) return LoadOwnCatalogue(std::string(name), rule_folders, devices);
   FP_ASSIGN_OR_RETURN(std::vector<Document> built_in,
                       UnpackDocuments(kPackedRules.at(static_cast<size_t>(info - catalogues.begin()))()));
+  if (models::IsFitted(info->model)) FP_RETURN_IF_ERROR(models::AddFittedConstants(device, built_in));
   std::vector<Document> additions;
   for (const std::string& folder : rule_folders) {
     const auto has_subfolder = [&](const CatalogueInfo& some) { return IsFolder(Subfolder(folder, some.name)); };

@@ -10,6 +10,7 @@
 #include "firstpick/discovery.h"
 #include "models/serve/built_in.h"
 #include "models/serve/estimator.h"
+#include "models/vendor/fits.h"
 #include "rules/language/bound_rules.h"
 
 namespace firstpick {
@@ -32,7 +33,7 @@ class Ranker::Assembler {
 
   absl::StatusOr<Ranker> Assemble(const std::vector<models::DeviceModel>* given_models) && {
     FP_ASSIGN_OR_RETURN(const auto catalogues, LoadCatalogues());
-    const auto& [for_convolutions, for_gemms] = catalogues;
+    const auto& [for_convolutions, for_gemms, for_declared] = catalogues;
     FP_RETURN_IF_ERROR(ChooseVersion(for_convolutions->info()));
     if (std::ranges::count(devices_.architectures(), device_.architecture) == 0) {
       notes().push_back(absl::StrFormat("%s is not known; it borrows the rules and rates of %s", device_.architecture,
@@ -42,9 +43,10 @@ class Ranker::Assembler {
     const std::array infos = {&for_convolutions->info(), &for_gemms->info()};
     FP_ASSIGN_OR_RETURN(databases_, OpenDatabases(options_, devices_, device_, infos, notes()));
 
-    auto& [convolutions, gemms] = ranker_.parts_;
+    auto& [convolutions, gemms, declared] = ranker_.parts_;
     FP_ASSIGN_OR_RETURN(convolutions, MakePart(for_convolutions));
     FP_ASSIGN_OR_RETURN(gemms, for_gemms == for_convolutions ? convolutions : MakePart(for_gemms));
+    FP_ASSIGN_OR_RETURN(declared, for_declared == for_convolutions ? convolutions : MakePart(for_declared));
 
     for (const auto& [database, catalogues_served] : databases_) {
       std::optional<std::string> damage =
@@ -60,11 +62,22 @@ class Ranker::Assembler {
   std::vector<std::string>& notes() { return ranker_.notes_; }
   bool IsAtFirstPart() const { return ranker_.parts_.front().engine == nullptr; }
 
+  std::string DefaultFor(Operation operation) const {
+    const CatalogueInfo usual = DefaultCatalogue(operation, device_.vendor);
+    // The vendors have no library for the host's processor.
+    const bool replaced = options_.as_frameworks_run && usual.library.empty() && device_.vendor != Vendor::kAny;
+    return replaced ? "vendor" : usual.name;
+  }
+
+  absl::StatusOr<SharedCatalogue> Load(std::string_view name, LooseFiles loose) const {
+    return LoadCatalogue(name, options_.rule_folders, devices_, loose, device_);
+  }
+
   // By operation. The catalogue for convolutions takes the GEMMs too if it was named, or has solvers for them.
-  absl::StatusOr<std::array<SharedCatalogue, 2>> LoadCatalogues() const {
+  absl::StatusOr<std::array<SharedCatalogue, 3>> LoadCatalogues() const {
     const bool named = !options_.catalog.empty();
-    const std::string name = named ? options_.catalog : DefaultCatalogue(Operation::kConvolution, device_.vendor).name;
-    FP_ASSIGN_OR_RETURN(const SharedCatalogue first, LoadCatalogue(name, options_.rule_folders, devices_));
+    const std::string name = named ? options_.catalog : DefaultFor(Operation::kConvolution);
+    FP_ASSIGN_OR_RETURN(const SharedCatalogue first, Load(name, LooseFiles::kRead));
     if (const CatalogueInfo& info = first->info(); !info.RunsOn(device_.vendor)) {
       std::vector<std::string> vendors;
       for (const Vendor vendor : info.vendors) vendors.emplace_back(kVendorNames[static_cast<size_t>(vendor)]);
@@ -72,11 +85,15 @@ class Ranker::Assembler {
                       info.library.empty() ? name : info.library, Join(vendors, " and "), device_.Name());
     }
     const auto is_gemm = [](const rules::SolverRule& rule) { return rule.solver.operation == Operation::kGemm; };
-    if (named || first->declaration() || std::ranges::any_of(first->rules(), is_gemm)) return std::array{first, first};
-    FP_ASSIGN_OR_RETURN(const SharedCatalogue second,
-                        LoadCatalogue(DefaultCatalogue(Operation::kGemm, device_.vendor).name, options_.rule_folders,
-                                      devices_, LooseFiles::kSkip));
-    return std::array{first, second};
+    std::array catalogues = {first, first, first};
+    if (first->declaration()) return catalogues;
+    if (!named && std::ranges::none_of(first->rules(), is_gemm)) {
+      FP_ASSIGN_OR_RETURN(catalogues[1], Load(DefaultFor(Operation::kGemm), LooseFiles::kSkip));
+    }
+    if (!named || options_.as_frameworks_run || models::IsFitted(name)) {
+      FP_ASSIGN_OR_RETURN(catalogues[2], Load(DefaultFor(Operation::kDeclared), LooseFiles::kSkip));
+    }
+    return catalogues;
   }
 
   absl::Status ChooseVersion(const CatalogueInfo& catalogue) {
@@ -136,7 +153,9 @@ class Ranker::Assembler {
       if (std::ranges::count(catalogues_served, info.name) > 0) layers.databases.push_back(database);
     }
     std::unique_ptr<models::Estimator> estimator;
-    if (options_.use_model && model != false) estimator = BindNearestModel(info, *layers.rules);
+    if (options_.use_model && model != false) {
+      FP_ASSIGN_OR_RETURN(estimator, BindNearestModel(info, *layers.rules));
+    }
     if (learning_ != nullptr && IsAtFirstPart()) {
       if (estimator == nullptr) estimator.reset(new models::Estimator({}, device_, {}, *layers.rules));
       *learning_ = estimator.get();
@@ -156,24 +175,29 @@ class Ranker::Assembler {
     const bool has_own_model = std::ranges::any_of(models_, [&](const models::DeviceModel& model) {
       return model.catalog == catalogue.model && model.architecture == device_.architecture;
     });
-    if (has_own_model) return std::nullopt;
+    if (has_own_model || models::IsFitted(catalogue.model)) return std::nullopt;
     return calibration;
   }
 
   // Null if the catalogue has no model.
-  std::unique_ptr<models::Estimator> BindNearestModel(const CatalogueInfo& catalogue, const Rules& rules) {
+  absl::StatusOr<std::unique_ptr<models::Estimator>> BindNearestModel(const CatalogueInfo& catalogue,
+                                                                      const Rules& rules) {
     std::optional<KeptCalibration> calibration = CalibrationFor(catalogue, rules);
     const bool calibrated = calibration && !calibration->model;
     // A calibration is to the times and intervals of the version that it was learned under.
     const Version version = calibrated ? calibration->version : ranker_.version_;
     std::vector<const models::DeviceModel*> nearest = models::NearestModels(models_, catalogue.model, device_, version);
     if (calibration && calibration->model) nearest.insert(nearest.begin(), &*calibration->model);
-    // The second part serves only GEMMs, whose solutions say for themselves what they borrow.
+    // The solutions of the later parts say for themselves what they borrow.
     if (IsAtFirstPart() && !calibrated) NoteModel(catalogue.name, nearest);
     const models::Release release{catalogue.IsVersioned() ? catalogue.library : "", version};
-    if (nearest.empty() && !calibrated) return nullptr;
+    std::vector<models::FittedRule> fitted;
+    if (models::IsFitted(catalogue.model)) {
+      FP_ASSIGN_OR_RETURN(fitted, models::DescribeFits(device_, rules.solvers()));
+    }
+    if (nearest.empty() && !calibrated && fitted.empty()) return nullptr;
     return std::make_unique<models::Estimator>(nearest, device_, release, rules,
-                                               calibrated ? &calibration->correction : nullptr);
+                                               calibrated ? &calibration->correction : nullptr, std::move(fitted));
   }
 
   void NoteModel(std::string_view catalog, std::span<const models::DeviceModel* const> nearest) {

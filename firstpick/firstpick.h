@@ -77,9 +77,9 @@ class Ranker {
   // Both pointers may be null. `learning` is given the estimator for convolutions, which the ranker owns.
   static absl::StatusOr<Ranker> Assemble(const Options& options, const std::vector<models::DeviceModel>* models,
                                          models::Estimator** learning);
-  const Part& part(Operation operation) const { return parts_[operation == Operation::kGemm ? 1 : 0]; }
+  const Part& part(Operation operation) const { return parts_[static_cast<size_t>(operation)]; }
 
-  std::array<Part, 2> parts_;  // for convolutions or a declared operation, and for GEMMs
+  std::array<Part, 3> parts_;  // by Operation; one catalogue may serve several
   Version version_;
   MiopenBuild build_;
   std::vector<std::string> notes_;

@@ -17,7 +17,7 @@ struct Options {
   // MIOPEN_DEVICE_ARCH and MIOPEN_DEVICE_CU, else the first GPU of this machine.
   std::string device = {};
 
-  // "miopen" or "native". If empty: miopen for a convolution on an AMD device, and native for all else.
+  // "miopen", "native" or "vendor". If empty: miopen for a convolution on an AMD device, and native for all else.
   std::string catalog = {};
   Version miopen_version = kMiopenVersions.back();
   // YAML files, and folders of them, that extend the catalogue or declare an operation.
@@ -39,6 +39,9 @@ struct Options {
 
   // The patch level of `miopen_version`, and what the library was built without.
   MiopenBuild miopen_build = {};
+
+  // Makes vendor the default in the place of native, for the times that a framework would get.
+  bool as_frameworks_run = false;
 };
 
 }  // namespace firstpick

@@ -16,7 +16,8 @@ AnswerWriter::AnswerWriter(const workflows::Answerer& answerer, bool json)
       json_(json),
       device_(answerer.ranker().device().Name()),
       settings_{DescribeSetting(answerer.ranker(), Operation::kConvolution),
-                DescribeSetting(answerer.ranker(), Operation::kGemm)} {}
+                DescribeSetting(answerer.ranker(), Operation::kGemm),
+                DescribeSetting(answerer.ranker(), Operation::kDeclared)} {}
 
 void AnswerWriter::Append(std::string& out, const Problem& problem, const workflows::Answer& answer) {
   if (json_) {
@@ -31,7 +32,7 @@ void AnswerWriter::Append(std::string& out, const Problem& problem, const workfl
   }
   if (std::exchange(wrote_any_, true)) out += '\n';
   AppendKey(out, problem);
-  out.append(" on ").append(settings_[OperationOf(problem) == Operation::kGemm ? 1 : 0]) += '\n';
+  out.append(" on ").append(settings_[static_cast<size_t>(OperationOf(problem))]) += '\n';
   if (answer.ranking.empty()) {
     absl::StrAppendFormat(&out, "No solution: %s. `firstpick explain` has the details.\n", answerer_.WhyEmpty(problem));
   } else {

@@ -20,7 +20,7 @@ class AnswerWriter {
   const workflows::Answerer& answerer_;
   bool json_;
   std::string device_;
-  std::array<std::string, 2> settings_;  // by Operation
+  std::array<std::string, 3> settings_;  // by Operation
   bool wrote_any_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "output/comparison_words.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "absl/strings/str_format.h"
@@ -35,9 +36,13 @@ std::string WhichIsFastest(const Comparison& comparison) {
   const DeviceTotal& first = devices.front();
   const bool is_clear =
       std::ranges::all_of(devices.subspan(1), [&](const DeviceTotal& other) { return CanTellApart(first, other); });
-  std::string text = absl::StrFormat(
-      "%s%s %s, at %s.", comparison.compared < std::ssize(first.placements) ? "On what fits every device, " : "",
-      NameOf(first), is_clear ? "is the fastest" : "has the lowest estimate", FormatDuration(first.total_ms));
+  const bool is_partial = comparison.compared < std::ssize(first.placements);
+  std::string text =
+      is_clear ? absl::StrFormat("%s%s is the fastest, at %s.", is_partial ? "On what fits every device, " : "",
+                                 NameOf(first), FormatDuration(first.total_ms))
+               : absl::StrFormat("There is no clear winner%s. The estimate for %s is %s.",
+                                 is_partial ? " on what fits every device" : "", NameOf(first),
+                                 FormatDuration(first.total_ms));
   for (size_t i = 1; i < devices.size(); ++i) {
     text += ' ' + DescribeGap(first, devices[i]);
     if (i > 1 && CanTellApart(first, devices[i]) && !CanTellApart(devices[i - 1], devices[i])) {
@@ -45,32 +50,35 @@ std::string WhichIsFastest(const Comparison& comparison) {
     }
     text += '.';
   }
-  const auto catalogue = [](const DeviceTotal& total) { return total.work->ranker.catalog(Operation::kConvolution); };
-  if (std::ranges::count(devices, catalogue(first), catalogue) < std::ssize(devices) &&
-      std::ranges::any_of(devices, [](const DeviceTotal& total) { return total.own_kernels_ms < total.total_ms; })) {
-    text += " The devices run different kernels, so this compares the kernels as well.";
+  if (std::ranges::any_of(devices,
+                          [&](const DeviceTotal& total) { return total.device().vendor != first.device().vendor; })) {
+    text += " Each vendor has its own libraries, so this compares those as well.";
   }
   return text;
 }
 
 std::string WhatIsCovered(const Comparison& comparison) {
-  int64_t gemms = 0;
+  std::array<int64_t, 3> counts{};  // by Operation
   for (size_t i = 0; i < comparison.log().problems.size(); ++i) {
-    gemms += comparison.FitsAll(i) && OperationOf(comparison.log().problems[i].problem) == Operation::kGemm ? 1 : 0;
+    if (comparison.FitsAll(i)) ++counts.at(static_cast<size_t>(OperationOf(comparison.log().problems[i].problem)));
   }
+  const auto [convolutions, gemms, attentions] = counts;
   std::string text = absl::StrFormat(
-      "The totals cover %s and %s, and nothing else that a program does, such as attention, normalisation and "
-      "transfers.",
-      Counted(comparison.compared - gemms, "distinct convolution", "distinct convolutions"),
-      Counted(gemms, "GEMM", "GEMMs"));
+      "This is an estimate, not a benchmark. It covers %s, %s and %s, and nothing else that a program does, such as "
+      "normalisation, activations, transfers and the host's own time.",
+      Counted(convolutions, "distinct convolution", "distinct convolutions"), Counted(gemms, "GEMM", "GEMMs"),
+      Counted(attentions, "shape of attention", "shapes of attention"));
+  std::vector<std::string> cards;
   for (const DeviceTotal& total : comparison.devices) {
-    if (total.device().product.starts_with("mi250") || total.device().product.starts_with("max1550")) {
-      absl::StrAppendFormat(&text,
-                            " The figure for %s is for one of its two dies, each of which a program sees as a GPU.",
-                            NameOf(total));
+    if (total.dies > 1) {
+      absl::StrAppendFormat(&text, " %s means one of the card's %d dies, each of which a program sees as a GPU.",
+                            NameOf(total), total.dies);
+    } else if (!total.device().product.empty()) {
+      cards.push_back(NameOf(total));
     }
   }
-  return text;
+  if (cards.size() == comparison.devices.size()) return text + " Each name means one whole card.";
+  return cards.empty() ? text : absl::StrFormat("%s It is the whole card for %s.", text, Join(cards, " and "));
 }
 
 }  // namespace
@@ -80,13 +88,14 @@ std::vector<std::string> Summarise(const Comparison& comparison) {
   for (const DeviceTotal& total : comparison.devices) {
     if (total.misfits > 0) misfits.push_back(NameOf(total) + " cannot run " + CountProblems(total.misfits));
   }
-  std::vector<std::string> paragraphs = {WhichIsFastest(comparison)};
+  std::vector<std::string> paragraphs;
+  if (comparison.compared > 0) paragraphs.push_back(WhatIsCovered(comparison));
+  paragraphs.push_back(WhichIsFastest(comparison));
   if (!misfits.empty()) {
     paragraphs.push_back(absl::StrFormat("%s. The totals are of the %s of %s that every device can run.",
                                          Join(misfits, "; "), GroupDigits(comparison.compared),
                                          CountProblems(std::ssize(comparison.log().problems))));
   }
-  if (comparison.compared > 0) paragraphs.push_back(WhatIsCovered(comparison));
   return paragraphs;
 }
 

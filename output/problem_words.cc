@@ -42,7 +42,19 @@ std::string Describe(const Gemm& p) {
   return Join(parts, ", ");
 }
 
-std::string Describe(const Declared& p) { return std::string(p.key()); }
+std::string Describe(const Declared& p) {
+  if (p.operation() != "attention") return std::string(p.key());
+  const auto [batch, heads, key_heads, queries, keys, head_size, value_size, unused] = p.sizes;
+  std::vector<std::string> parts = {"attention", absl::StrFormat("%d by %d tokens", queries, keys),
+                                    absl::StrFormat("%s of %d", Counted(heads, "head", "heads"), head_size)};
+  if (key_heads != heads) parts.back() += " in " + Counted(key_heads, "group", "groups");
+  if (batch > 1) parts.push_back(absl::StrFormat("batch %d", batch));
+  parts.push_back(TypeName(p.type));
+  for (const std::string_view word : {"causal", "masked", "backward"}) {
+    if (p.key().find(word) != std::string_view::npos) parts.emplace_back(word);
+  }
+  return Join(parts, ", ");
+}
 
 }  // namespace
 

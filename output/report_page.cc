@@ -58,7 +58,7 @@ Html PicksChart(const Diagnosis& diagnosis) {
 Html Details(const Workload& work, const ProblemDiagnosis& problem) {
   Html details = Html::Element("p", Html::Text("Key: ").Add("code", FormatKey(problem.logged->problem)));
   if (!problem.logged->layers.empty()) details.Add("p", "Layers: " + Join(problem.logged->layers, ", "));
-  if (problem.logged->tuned) details.Add("p", "The time above is the vendor's. firstpick's own kernels would take:");
+  if (problem.logged->tuned) details.Add("p", "The time above is the one that TunableOp measured. The estimate is:");
   details += SolverList(problem.solutions);
   for (const std::string& miss : ListNearMisses(work, problem)) details.Add("p", miss, {{"class", "muted"}});
   return details;

@@ -99,9 +99,10 @@ std::string DescribeWhoseTimes(const Workload& work) {
   }
   std::vector<std::string> sentences;
   if (!lenders.empty()) {
-    sentences.push_back(absl::StrFormat(
-        "%s of the time is borrowed: it was learned on %s and scaled by peak rates, so it may be far off on this GPU.",
-        FormatPercent(borrowed_ms / work.diagnosis.total_ms, 0), absl::StrJoin(lenders, " and ")));
+    sentences.push_back(
+        absl::StrFormat("%s of the time is borrowed: it was learned from %s and scaled by peak rates, so it may be far "
+                        "off on this GPU.",
+                        FormatPercent(borrowed_ms / work.diagnosis.total_ms, 0), absl::StrJoin(lenders, " and ")));
   }
   if (rule_ms > work.diagnosis.total_ms / 10) {
     sentences.push_back(FormatPercent(rule_ms / work.diagnosis.total_ms, 0) +
@@ -270,7 +271,9 @@ std::vector<Statement> SummariseMessages(const Log& log) {
 std::vector<ShapeTotal> TotalsByShape(const Diagnosis& diagnosis) {
   std::vector<ShapeTotal> totals;
   for (const ProblemDiagnosis& problem : diagnosis.problems) {
-    const std::string_view shape = workflows::ShapeOf(problem.logged->problem);
+    // It is the only declared operation that a workload has.
+    const bool is_attention = OperationOf(problem.logged->problem) == Operation::kDeclared;
+    const std::string_view shape = is_attention ? "attention" : workflows::ShapeOf(problem.logged->problem);
     auto total = std::ranges::find(totals, shape, &ShapeTotal::shape);
     if (total == totals.end()) total = totals.insert(total, {shape});
     ++total->problems;

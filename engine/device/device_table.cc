@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <tuple>
+#include <utility>
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -68,7 +69,8 @@ void ScaleRates(Device& device, double factor) {
 }
 
 absl::StatusOr<DeviceTable::Product> ReadProduct(const Document& document, const YamlNode& node, Device device) {
-  constexpr auto kFields = std::to_array<std::string_view>({"name", "units", "mhz", "gb_per_s", "gib", "pci"});
+  constexpr auto kFields =
+      std::to_array<std::string_view>({"name", "units", "mhz", "gb_per_s", "gib", "pci", "matrix", "also", "dies"});
   FP_RETURN_IF_ERROR(document.CheckFields(node, kFields));
   FP_ASSIGN_OR_RETURN(const YamlNode* const name, document.Require(node, "name"));
   FP_ASSIGN_OR_RETURN(const double units, ReadPositive(document, node, "units"));
@@ -79,9 +81,14 @@ absl::StatusOr<DeviceTable::Product> ReadProduct(const Document& document, const
   device.units = static_cast<int64_t>(units);
   device.bandwidth = gb_per_s * 1e9;
   device.memory_bytes = static_cast<int64_t>(gib * 0x1p30);
+  FP_RETURN_IF_ERROR(ReadRates(document, node.Find("matrix"), device.matrix_flops, device.tf32_flops));
   ScaleRates(device, units * mhz * 1e6);
+  FP_ASSIGN_OR_RETURN(std::vector<std::string> other_names, document.TextList(node.Find("also")));
+  const YamlNode* const dies = node.Find("dies");
+  FP_ASSIGN_OR_RETURN(const int64_t die_count, dies != nullptr ? document.Integer(*dies) : 1);
   const YamlNode* const pci = node.Find("pci");
-  return DeviceTable::Product{std::move(device), pci != nullptr ? pci->text : ""};
+  return DeviceTable::Product{std::move(device), pci != nullptr ? pci->text : "", std::move(other_names), mhz,
+                              die_count};
 }
 
 // What follows the architecture in a device's name.
@@ -118,10 +125,12 @@ constexpr auto kCodeNames = std::to_array<std::pair<std::string_view, std::strin
     {{"phoenix", "gfx1103"}, {"strixpoint", "gfx1150"}, {"strixhalo", "gfx1151"}, {"krackanpoint", "gfx1152"}});
 
 // `text` has only letters and digits.
-bool IsCalled(const Device& device, std::string_view text) {
+bool IsCalled(const DeviceTable::Product& product, std::string_view text) {
+  const Device& device = product.device;
   std::string_view model = device.product;
-  if (!ConsumePrefix(model, "radeon")) ConsumePrefix(model, "rx");
+  if (!ConsumePrefix(model, "radeon") && !ConsumePrefix(model, "rx")) ConsumePrefix(model, "rtx");
   return text == device.product || text == device.architecture || (text == model && !ParseNumber<int>(text)) ||
+         std::ranges::count(product.other_names, text) > 0 ||
          std::ranges::count(kCodeNames, std::pair(text, std::string_view(device.architecture))) > 0;
 }
 
@@ -139,14 +148,20 @@ std::vector<std::string> WordsOf(std::string_view lower) {
 
 // What may be the product in a name such as "AMD Radeon RX 7900 XTX 24GB": each run of words, the longest first.
 std::vector<std::string> PhrasesOf(std::string_view lower) {
-  constexpr auto kBrands = std::to_array<std::string_view>({"amd", "radeon", "instinct", "intel", "arc", "nvidia"});
-  constexpr auto kVariants = std::to_array<std::string_view>({"xt", "xtx", "gre"});
+  constexpr auto kBrands = std::to_array<std::string_view>(
+      {"amd", "radeon", "instinct", "intel", "arc", "nvidia", "geforce", "tesla", "rtx", "rx"});
+  constexpr auto kVariants = std::to_array<std::string_view>({"xt", "xtx", "gre", "ti", "super", "d"});
+  // These are far slower than the card whose number they bear.
+  constexpr auto kLesserParts = std::to_array<std::string_view>({"laptop", "mobile", "mig"});
   std::string whole(lower);
   std::erase_if(whole, [](char c) { return c == ' ' || c == '-' || c == '_'; });
   std::vector<std::string> phrases = {whole};
   const std::vector<std::string> words = WordsOf(lower);
-  if (lower.find(' ') == lower.npos || std::ranges::find_first_of(words, kBrands) == words.end()) return phrases;
-  for (size_t count = 3; count > 0; --count) {
+  // A shop's page may have spaces that do not break.
+  const bool has_words = lower.find(' ') != lower.npos || lower.find("\xc2\xa0") != lower.npos;
+  if (!has_words || std::ranges::find_first_of(words, kBrands) == words.end()) return phrases;
+  if (std::ranges::find_first_of(words, kLesserParts) != words.end()) return phrases;
+  for (size_t count = 4; count > 0; --count) {
     for (size_t end = count; end <= words.size(); ++end) {
       if (end < words.size() && std::ranges::count(kVariants, words[end]) > 0) continue;
       phrases.push_back(Join(std::span(words).subspan(end - count, count), ""));
@@ -179,8 +194,9 @@ const Device* NearestRelative(std::span<const DeviceTable::Product> products, in
   return nearest == products.end() || std::get<0>(distance(*nearest)) ? nullptr : &nearest->device;
 }
 
-// "tflops=400", "fp16_tflops=400" or "gb_per_s=3000". Vector units keep their share of the peak.
-absl::Status SetRate(std::string_view setting, Device& device) {
+// "tflops=400", "fp16_tflops=400" or "gb_per_s=3000". Vector units keep their share of the peak, and the rates follow
+// the units and the clock.
+absl::Status SetRate(std::string_view setting, Device& device, double& mhz) {
   std::string_view number = setting;
   std::string_view name = TakeUntil(number, '=');
   const double value = ParseNumber<double>(number).value_or(0);
@@ -189,9 +205,25 @@ absl::Status SetRate(std::string_view setting, Device& device) {
     device.bandwidth = value * 1e9;
     return absl::OkStatus();
   }
+  if (name == "gib") {
+    device.memory_bytes = static_cast<int64_t>(value * 0x1p30);
+    return absl::OkStatus();
+  }
+  if (name == "mhz") {
+    if (mhz == 0) return BadInput("%s: only a product has a clock to change", Quoted(setting));
+    ScaleRates(device, value / std::exchange(mhz, value));
+    return absl::OkStatus();
+  }
+  if (name == "units") {
+    const int64_t units = ParseNumber<int64_t>(number).value_or(0);
+    if (units < 1 || units > kMostUnits) return BadInput("%s: the units must be 1 to 4096", Quoted(setting));
+    ScaleRates(device, value / static_cast<double>(std::exchange(device.units, units)));
+    return absl::OkStatus();
+  }
   const bool all = name == "tflops";
   if (!all && !(ConsumeSuffix(name, "_tflops") && ParseEnum<size_t>(kDataTypeNames, name))) {
-    return BadInput("%s: the rates are tflops, gb_per_s, and those of one type such as fp16_tflops", Quoted(setting));
+    return BadInput("%s: the rates are tflops, gb_per_s, units, mhz, gib, and those of one type such as fp16_tflops",
+                    Quoted(setting));
   }
   for (size_t type = 0; type < kDataTypeNames.size(); ++type) {
     if (!all && name != kDataTypeNames[type]) continue;
@@ -240,9 +272,11 @@ absl::StatusOr<Device> DeviceTable::Find(std::string_view name) const {
   std::string lower = ToLower(Trim(name));
   if (const std::vector<std::string> rates = TakeRates(lower); !rates.empty()) {
     FP_ASSIGN_OR_RETURN(Device device, Find(lower));
-    for (const std::string& rate : rates) FP_RETURN_IF_ERROR(SetRate(rate, device));
+    const Product* const product = ProductOf(device);
+    double mhz = product != nullptr ? product->mhz : 0;
     // So that ExactName finds these rates again.
     if (device.product.empty()) device.product = absl::StrFormat("%s:%d", device.architecture, device.units);
+    for (const std::string& rate : rates) FP_RETURN_IF_ERROR(SetRate(rate, device, mhz));
     device.product += ':' + Join(rates, ":");
     return device;
   }
@@ -252,7 +286,7 @@ absl::StatusOr<Device> DeviceTable::Find(std::string_view name) const {
   const bool xnack = ConsumeSuffix(unqualified, ":xnack+");
   for (const std::string& phrase : PhrasesOf(unqualified)) {
     for (const Product& product : products_) {
-      if (!IsCalled(product.device, phrase)) continue;
+      if (!IsCalled(product, phrase)) continue;
       Device device = product.device;
       device.xnack = xnack;
       return device;
@@ -289,6 +323,12 @@ absl::StatusOr<Device> DeviceTable::Find(std::string_view name) const {
     device.product.clear();
   }
   return device;
+}
+
+const DeviceTable::Product* DeviceTable::ProductOf(const Device& device) const {
+  const std::string_view name = std::string_view(device.product).substr(0, device.product.find(':'));
+  const auto found = std::ranges::find_if(products_, [&](const Product& each) { return each.device.product == name; });
+  return found == products_.end() ? nullptr : &*found;
 }
 
 Device DeviceTable::WithUnits(std::string_view architecture, int64_t units) const {

@@ -18,6 +18,9 @@ class DeviceTable {
   struct Product {
     Device device;
     std::string pci_id;  // "10de:2330"; empty for AMD
+    std::vector<std::string> other_names = {};
+    double mhz = 0;
+    int64_t dies = 1;  // the devices that the card appears as
   };
 
   static absl::StatusOr<DeviceTable> BuiltIn();
@@ -25,7 +28,11 @@ class DeviceTable {
 
   // Takes "gfx942:304", "gfx942", "gfx90a:sramecc+:xnack-", a product such as "mi300x", or a database's base name such
   // as "gfx942130", in any case. A count of units that no product has scales the nearest product's rates.
+  // Figures of the user's own may follow, as in "a100:units=56:mhz=1440".
   absl::StatusOr<Device> Find(std::string_view name) const;
+
+  // The product that a device is, or was made from. Null if there is none.
+  const Product* ProductOf(const Device& device) const;
 
   std::span<const Product> products() const { return products_; }
   std::span<const std::string> architectures() const { return architectures_; }

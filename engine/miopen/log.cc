@@ -62,6 +62,7 @@ bool StartsAsSubCommand(std::string_view text) {
 
 bool StartsAsKey(std::string_view text) {
   if (text.starts_with("gemm-")) return true;
+  if (ConsumePrefix(text, "attention:")) return !text.empty() && IsDigit(text.front());
   constexpr int kFewestDashes = 14;
   return !text.empty() && IsDigit(text.front()) && std::ranges::count(LeadingName(text, "-"), '-') >= kFewestDashes;
 }

@@ -253,11 +253,25 @@ TEST_F(Devices, AreFoundAsToolsAndShopsNameThem) {
       {"AMD Instinct MI308X VF", "mi308x"},
       {"amdgcn-amd-amdhsa--gfx90c:xnack-", "vega8"},
       {"Intel(R) Data Center GPU Max 1550", "max1550"},
+      {"AMD Radeon RX 6650 XT", "rx6650xt"},
+      {"AMD Radeon RX 7600M XT", "rx7600mxt"},
+      {"NVIDIA A100-SXM4-80GB", "a100"},
+      {"NVIDIA A100-SXM4-40GB", "a10040gb"},
+      {"NVIDIA A100 80GB PCIe", "a100pcie"},
+      {"NVIDIA A100-PCIE-40GB", "a100pcie40gb"},
+      {"NVIDIA L4", "l4"},
+      {"NVIDIA L40S", "l40s"},
+      {"NVIDIA GeForce RTX 3090", "rtx3090"},
+      {"MSI GeForce RTX 4070 Ti SUPER 16G", "rtx4070tisuper"},
+      {"RTX 5090", "rtx5090"},
+      {"NVIDIA RTX PRO 6000 Blackwell Server Edition", "rtxpro6000server"},
+      {"NVIDIA B200", "b200"},
+      {"Tesla T4", "t4"},
       {"NVIDIA H100 PCIe", "h100pcie"},
       {"NVIDIA H100 80GB HBM3", "h100"}};
   for (const auto& [name, product] : cases) EXPECT_EQ(Unwrap(table_.Find(name)).product, product) << name;
-  for (const char* const name :
-       {"AMD Radeon Graphics", "AMD Radeon RX 9070 GRE", "7600", "my mi300x runs", "gfx9422", "gfx"}) {
+  for (const char* const name : {"AMD Radeon Graphics", "AMD Radeon RX 7800 GRE", "NVIDIA GeForce RTX 4090 Laptop GPU",
+                                 "NVIDIA A100-SXM4-40GB MIG 1g.5gb", "7600", "my mi300x runs", "gfx9422", "gfx"}) {
     EXPECT_THAT(NameOf(name), HasSubstr("unknown device")) << name;
   }
 }
@@ -281,7 +295,9 @@ TEST_F(Devices, RdnaIsNamedByEitherCount) {
 }
 
 TEST_F(Devices, EachIsFoundByItsOwnNames) {
-  for (const auto& [device, pci_id] : table_.products()) {
+  for (const DeviceTable::Product& product : table_.products()) {
+    const Device& device = product.device;
+    EXPECT_EQ(Unwrap(table_.Find(device.product)).product, device.product);
     EXPECT_EQ(NameOf(device.Name()), device.Name());
     EXPECT_EQ(NameOf(DatabaseBaseName(device)), device.Name());
     for (const std::string& lender : device.borrows_from) EXPECT_THAT(NameOf(lender), ::testing::StartsWith(lender));
@@ -296,6 +312,11 @@ TEST_F(Devices, RatesMatchTheDataSheets) {
   EXPECT_NEAR(tflops("mi300x", "conv"), 163.4, 0.1);
   EXPECT_NEAR(tflops("mi300x", "conv -M 0"), 653.7, 0.1);
   EXPECT_NEAR(tflops("mi100", "convbfp16"), 92.3, 0.1);
+  EXPECT_NEAR(tflops("a100", "convbfp16"), 312, 0.5);
+  EXPECT_NEAR(tflops("l4", "convbfp16"), 121, 0.5);
+  EXPECT_NEAR(tflops("rtx4090", "convbfp16"), 165.2, 0.1);
+  EXPECT_NEAR(tflops("rtx5090", "convbfp16"), 209.5, 0.1);
+  EXPECT_NEAR(tflops("a100:units=56:mhz=1440", "convbfp16"), 165, 0.5);  // an A30
   EXPECT_NEAR(tflops("gfx942:76", "convfp16"), 1307.4 / 4, 0.1);
 }
 

@@ -97,6 +97,63 @@ END
 has err "left out 1 node \(first: sum\): the products within Einsum are not read"
 has err "left out 1 node \(first: lost\): shapes are unknown from the Mystery node"
 
+model pattern.onnx 17 <<'END'
+pattern (float16[2, 4, 10, 16] q, float16[2, 4, 16, 12] k, float16[2, 4, 12, 8] v, float16[2, 1, 1, 12] padding,
+         float16[5, 16] x, float16[16, 7] w1, float16[7, 3] w2) => (float16[2, 4, 10, 8] y) {
+  scores = MatMul(q, k)
+  weights = Softmax <axis = -1> (scores)
+  y = MatMul(weights, v)
+  again = MatMul(q, k)
+  padded = Add(padding, again)
+  wide = Cast <to = 1> (padded)
+  wide_weights = Softmax <axis = 3> (wide)
+  narrow = Cast <to = 10> (wide_weights)
+  masked = MatMul(narrow, v)
+  size = Constant <value = int64[2] {10, 12}> ()
+  low = ConstantOfShape <value = float[1] {-1e4}> (size)
+  future = Trilu(low)
+  triangle = Cast <to = 10> (future)
+  third = MatMul(q, k)
+  hidden = Add(third, triangle)
+  earlier = Softmax(hidden)
+  causal = MatMul(earlier, v)
+  logits = MatMul(x, w1)
+  classes = Softmax(logits)
+  not_attention = MatMul(classes, w2)
+}
+END
+keys_are pattern.onnx <<'END'
+attention:2x4x4x10x12x16x8-FP16-none-forward
+attention:2x4x4x10x12x16x8-FP16-masked-forward
+attention:2x4x4x10x12x16x8-FP16-causal-forward
+gemm-5x7x16-1-NN-FP16
+gemm-5x3x7-1-NN-FP16
+END
+
+# The last product shows that shapes are known behind these operators.
+model operators.onnx '23, "com.microsoft": 1' <<'END'
+operators (float16[2, 8, 10, 16] q, float16[2, 2, 30, 16] k, float16[2, 10, 128] x, float16[2, 10, 32] few,
+           float16[2, 2, 90, 16] past, float16[128, 384] w, float16[384] b) => (float16[2, 10, 384] y) {
+  standard = Attention <is_causal = 1> (q, k, k)
+  flat = Attention <q_num_heads = 8, kv_num_heads = 2> (x, few, few)
+  grouped = com.microsoft.GroupQueryAttention <num_heads = 8, kv_num_heads = 2> (flat, few, few, past, past)
+  many = com.microsoft.MultiHeadAttention <num_heads = 4> (grouped, x, x)
+  whole = com.microsoft.Attention <num_heads = 2> (many, w, b)
+  y = MatMul(whole, w)
+  headless = com.microsoft.MultiHeadAttention(x, x, x)
+}
+END
+keys_are operators.onnx <<'END'
+attention:2x8x2x10x30x16x16-FP16-causal-forward
+attention:2x8x2x10x10x16x16-FP16-none-forward
+attention:2x8x2x10x100x16x16-FP16-causal-forward
+attention:2x4x4x10x10x32x32-FP16-none-forward
+gemm-20x384x128-1-NN-FP16_biasFP16
+attention:2x2x2x10x10x64x64-FP16-none-forward
+gemm-20x384x128-1-NN-FP16
+END
+has err "left out 1 node \(first: headless\): the shapes of its inputs are unknown, or do not fit attention"
+
 # PyTorch's (left, right, top, bottom) become ONNX's pads by way of a matrix.
 model padded.onnx 17 <<'END'
 padded (float[1, 2, 8, 8] x, float[2, 2, 1, 1] w) => (float[1, 2, 15, 11] y) {

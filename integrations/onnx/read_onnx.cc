@@ -1,8 +1,8 @@
 // Usage: firstpick-read-onnx [NAME=SIZE...] <MODEL
 //
-// Prints "KEY<tab>LAYER" for each convolution and GEMM, and "<tab>NOTE" for what it leaves out; or else an error, with
-// status 2. Status 4 is a lack of memory. It is a program of its own so that firstpick does not load libonnx, which a
-// damaged file can also crash.
+// Prints "KEY<tab>LAYER" for each convolution, GEMM and attention, and "<tab>NOTE" for what it leaves out; or else an
+// error, with status 2. Status 4 is a lack of memory. It is a program of its own so that firstpick does not load
+// libonnx, which a damaged file can also crash.
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +15,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/miopen/key.h"
+#include "integrations/onnx/attention.h"
 #include "integrations/onnx/tensors.h"
 #include "integrations/onnx/without_weights.h"
 
@@ -24,9 +25,9 @@ namespace {
 using onnx::NodeProto;
 
 // These hide products that are not read.
-constexpr auto kLeftOut = std::to_array<std::string_view>(
-    {"Attention", "DeformConv", "Einsum", "FusedConv", "FusedGemm", "FusedMatMul", "GRU", "GroupQueryAttention", "If",
-     "LSTM", "Loop", "MatMulNBits", "MultiHeadAttention", "QGemm", "RNN", "Scan"});
+constexpr auto kLeftOut =
+    std::to_array<std::string_view>({"DeformConv", "Einsum", "FusedConv", "FusedGemm", "FusedMatMul", "GRU", "If",
+                                     "LSTM", "Loop", "MatMulNBits", "QGemm", "RNN", "Scan"});
 
 // By their numbers in onnx.proto, some of which are newer than libonnx may be. UINT8 runs as INT8 does.
 absl::StatusOr<DataType> TypeOfNumber(int number) {
@@ -76,6 +77,20 @@ class Layers {
     return node.op_type().find("Conv") != std::string::npos ? ReadConvolution(node, x, w, y) : ReadGemm(node, x, w, y);
   }
 
+  // Nothing stands for an operator whose shapes could not be read.
+  absl::StatusOr<Problem> ReadAttention(const NodeProto& node, const std::optional<Attention>& attention) const {
+    FP_ASSIGN_OR_RETURN(const Operand queries, OperandOf(InputOf(node, 0), ""));
+    if (!attention) return BadInput("the shapes of its inputs are unknown, or do not fit attention");
+    return attention->AsProblem(queries.type);
+  }
+
+  absl::StatusOr<Problem> ReadProjection(const NodeProto& node) const {
+    FP_ASSIGN_OR_RETURN(const Operand x, OperandOf(InputOf(node, 0), ""));
+    FP_ASSIGN_OR_RETURN(const Operand w, OperandOf(InputOf(node, 1), ""));
+    if (x.shape.size() != 3 || w.shape.size() != 2) return BadInput("its weights do not fit its input");
+    return ReadGemm(node, x, w, {{x.shape[0], x.shape[1], w.shape[1]}, x.type});
+  }
+
  private:
   absl::StatusOr<Operand> OperandOf(const std::string& name, std::string scale) const {
     const std::optional<Integers> shape = tensors_.ShapeOf(name);
@@ -113,8 +128,8 @@ class Layers {
     p.m = shares_b ? rows : a.shape.size() == 1 ? 1 : a.shape[a.shape.size() - 2];
     p.batch = rows / std::max<int64_t>(p.m, 1);
     // A linear layer of more than two dimensions is exported as MatMul and Add, which runtimes join again.
-    std::string bias = node.op_type() == "Gemm" ? InputOf(node, 2) : "";
-    if (bias.empty() && addends_.contains(node.output(0))) bias = addends_.at(node.output(0));
+    std::string bias = node.op_type() == "Gemm" || ProjectsItsInput(node) ? InputOf(node, 2) : "";
+    if (bias.empty() && node.output_size() > 0 && addends_.contains(node.output(0))) bias = addends_.at(node.output(0));
     const Integers biases = tensors_.ShapeOf(bias).value_or(Integers());
     if (!biases.empty() && biases.back() == p.n && ProductOf(biases) == p.n && (rows > 1 || biases.size() == 1)) {
       p.bias = c.type;
@@ -185,14 +200,22 @@ absl::StatusOr<std::string> ListLayers(std::span<const std::string> sizes) {
 
   std::string out;
   std::map<std::string, std::vector<std::string>> left_out;  // by cause
+  const auto patterns = FindAttentionPatterns(model.graph(), tensors);
   for (const NodeProto& node : model.graph().node()) {
     const std::string name = NameOf(node);
-    if (unread.contains(node.op_type())) {
-      left_out["the products within " + PlainOrQuoted(node.op_type()) + " are not read"].push_back(name);
-    } else if (read.contains(node.op_type())) {
-      const absl::StatusOr<Problem> problem = layers.Read(node);
+    const auto add = [&](const absl::StatusOr<Problem>& problem) {
       if (problem.ok()) absl::StrAppendFormat(&out, "%s\t%s\n", FormatKey(*problem), name);
       if (!problem.ok()) left_out[std::string(problem.status().message())].push_back(name);
+    };
+    if (unread.contains(node.op_type())) {
+      left_out["the products within " + PlainOrQuoted(node.op_type()) + " are not read"].push_back(name);
+    } else if (const auto pattern = patterns.find(&node); pattern != patterns.end()) {
+      if (pattern->second) add(layers.ReadAttention(node, pattern->second));
+    } else if (IsAttentionOperator(node)) {
+      if (ProjectsItsInput(node)) add(layers.ReadProjection(node));
+      add(layers.ReadAttention(node, ReadAttentionOperator(node, tensors)));
+    } else if (read.contains(node.op_type())) {
+      add(layers.Read(node));
     }
   }
   for (const auto& [cause, names] : left_out) {

@@ -9,6 +9,7 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "integrations/onnx/attention.h"
 
 namespace firstpick::network {
 namespace {
@@ -18,9 +19,10 @@ using onnx::TensorProto;
 constexpr int64_t kMostValues = 64;  // along one axis
 
 // Newer than libonnx may be, or ONNX Runtime's own. The result is like the first input.
-constexpr auto kKeepShape = std::to_array<std::string_view>(
-    {"BiasGelu", "BitwiseNot", "FastGelu", "Gelu", "GroupNormalization", "Mish", "QuickGelu", "RMSNormalization",
-     "RotaryEmbedding", "SimplifiedLayerNormalization", "SkipLayerNormalization", "Swish"});
+constexpr auto kKeepShape =
+    std::to_array<std::string_view>({"BiasGelu", "BitwiseNot", "FastGelu", "Gelu", "GroupNormalization", "Mish",
+                                     "QuickGelu", "RMSNormalization", "RotaryEmbedding", "SimplifiedLayerNormalization",
+                                     "SkipLayerNormalization", "SkipSimplifiedLayerNormalization", "Swish"});
 
 std::optional<int64_t> Apply(std::string_view op, int64_t a, int64_t b) {
   if (op == "Equal") return a == b;
@@ -216,9 +218,21 @@ void Tensors::InferOutputs(onnx::NodeProto node, int opset) {
   for (const std::string& input : node.input()) {
     if (!input.empty() && !types_.contains(input)) return;
   }
+  if (IsAttentionOperator(node) && node.output_size() > 0) {
+    const std::optional<Attention> attention = ReadAttentionOperator(node, *this);
+    if (!attention) return;
+    onnx::TypeProto type = *types_.at(node.input(0));
+    onnx::TensorShapeProto& shape = *type.mutable_tensor_type()->mutable_shape();
+    shape.clear_dim();
+    for (const int64_t size : attention->output) shape.add_dim()->set_dim_value(size);
+    return Set(node.output(0), type);
+  }
   if (schema == nullptr) {
     if (std::ranges::count(kKeepShape, op) > 0 && node.output_size() > 0)
       Set(node.output(0), *types_.at(InputOf(node, 0)));
+    // The last output of these is the sum that the next layer takes.
+    if (op.starts_with("Skip") && op.ends_with("Normalization") && node.output_size() == 4)
+      Set(node.output(3), *types_.at(InputOf(node, 0)));
     return;
   }
   // Operator set 18 made the axes an input, and gave some operators axes that an older libonnx would overlook.

@@ -80,8 +80,9 @@ void SetInterval(const BoundSolver& bound, const Description& description, float
 }  // namespace
 
 Estimator::Estimator(std::span<const DeviceModel* const> nearest, Device device, const Release& release,
-                     const Rules& rules, const Calibration* kept)
-    : device_(std::move(device)), rules_(rules) {
+                     const Rules& rules, const Calibration* kept, std::vector<FittedRule> fitted)
+    : device_(std::move(device)), rules_(rules), fitted_(std::move(fitted)) {
+  fitted_.resize(rules.solvers().size());
   solvers_.reserve(rules.solvers().size());
   for (const Solver& solver : rules.solvers()) solvers_.push_back(BindSolver(nearest, solver, device_, release));
   FindGroups();
@@ -111,7 +112,7 @@ Estimator::Estimates Estimator::ByModels(const Problem& problem, const Descripti
   const std::span<Estimate> estimates(all.data(), all.size());
   const auto heeds_rule = [&](const Candidate& candidate) {
     const std::optional<BoundSolver>& bound = solvers_[candidate.solver];
-    return bound && bound->heeds_rule;
+    return bound ? bound->heeds_rule : fitted_[candidate.solver].side > 0;
   };
   if (kept_ || learned_ || std::ranges::any_of(candidates, heeds_rule)) {
     const Times by_rule = rules_.EstimatesMs(problem, candidates);
@@ -125,7 +126,17 @@ Estimator::Estimates Estimator::ByModels(const Problem& problem, const Descripti
     Estimate& estimate = estimates[i];
     estimate.solver = candidates[i].solver;
     const std::optional<BoundSolver>& bound = solvers_[estimate.solver];
-    if (!bound) continue;
+    if (!bound) {
+      estimate.below = estimate.above = fitted_[estimate.solver].side;
+      estimate.is_known = estimate.above > 0;
+      estimate.time = estimate.by_rule;
+      if (estimate.is_known && IsMixedGemm(problem)) {
+        // The merge adds what it takes beyond its plain form.
+        const double plain_ms = rules_.EstimateMs(PlainForm(std::get<Gemm>(problem)), estimate.solver);
+        estimate.time = std::min(estimate.time, std::log(static_cast<float>(plain_ms)));
+      }
+      continue;
+    }
     if (const auto blocks = bound->model.spread.blocks; blocks.empty() || blocks.data() != spread) {
       spread = blocks.empty() ? nullptr : blocks.data();
       scale = blocks.empty() ? 1 : std::exp(Bounded(evaluate_(blocks, description.features)));
@@ -176,10 +187,10 @@ void Estimator::Predict(const Problem& problem, std::span<const Candidate> candi
     prediction = {};
     if (!e.is_known) continue;
     prediction = {std::exp(e.time), std::exp(e.time - e.below), std::exp(e.time + e.above), {}};
-    if (const std::optional<BoundSolver>& bound = solvers_[e.solver]; bound && !e.is_of_this_machine) {
-      prediction.borrowed_from = bound->borrowed_from;
-      prediction.borrowing = bound->borrowing;
-    }
+    if (e.is_of_this_machine) continue;
+    const std::optional<BoundSolver>& bound = solvers_[e.solver];
+    prediction.borrowed_from = bound ? bound->borrowed_from : fitted_[e.solver].borrowed_from;
+    prediction.borrowing = bound ? bound->borrowing : fitted_[e.solver].borrowing;
   }
 }
 
@@ -197,8 +208,9 @@ std::string Estimator::Provenance(uint32_t solver) const {
   const std::optional<BoundSolver>& bound = solvers_[solver];
   const int64_t measurements =
       (kept_ ? kept_->MeasurementsOf(solver) : 0) + (learned_ ? learned_->MeasurementsOf(solver) : 0);
-  if (!bound && measurements == 0) return "";
-  std::string before = bound ? bound->provenance : "its rule's estimate";
+  std::string before = bound ? bound->provenance : fitted_[solver].provenance;
+  if (!bound && before.empty() && measurements == 0) return "";
+  if (before.empty()) before = "its rule's estimate";
   if (!kept_ && !learned_) return before;
   return absl::StrFormat("calibrated on this machine with %s of this solver; before that, %s",
                          Counted(measurements, "measurement", "measurements"), before);

@@ -15,11 +15,19 @@
 
 namespace firstpick::models {
 
+// What is known of a rule whose estimate was fitted to timings.
+struct FittedRule {
+  float side = 0;  // of its interval, in logarithms; 0 if it was not fitted
+  Borrowing borrowing = Borrowing::kNone;
+  std::string borrowed_from = {};
+  std::string provenance = {};
+};
+
 class Estimator final : public TimeModel {
  public:
   // `nearest` is as for BindSolver, and may be empty. `rules` must outlive this. `kept` is an earlier run's.
   Estimator(std::span<const DeviceModel* const> nearest, Device device, const Release& release, const Rules& rules,
-            const Calibration* kept = nullptr);
+            const Calibration* kept = nullptr, std::vector<FittedRule> fitted = {});
 
   void Predict(const Problem& problem, std::span<const Candidate> candidates,
                std::span<Prediction> predictions) const override;
@@ -49,6 +57,7 @@ class Estimator final : public TimeModel {
   Device device_;
   const Rules& rules_;
   std::vector<std::optional<BoundSolver>> solvers_;
+  std::vector<FittedRule> fitted_;  // they serve where there is no model
   std::vector<Group> groups_;
   std::optional<Correction> kept_;
   std::optional<Correction> learned_;

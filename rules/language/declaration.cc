@@ -115,7 +115,9 @@ absl::Status Declaration::CompileCosts(Compiler& compiler) {
 }
 
 absl::StatusOr<Declared> Declaration::Match(Declared problem) const {
-  if (problem.operation() != name) return BadInput("the rules declare '%s', not '%s'", name, problem.operation());
+  if (problem.operation() != name) {
+    return BadInput("the rules declare '%s', not '%s'; name a file that does with --rules", name, problem.operation());
+  }
   std::string_view rest = problem.key().substr(name.size() + 1);
   std::string_view pattern = key_;
   bool matches = true;

@@ -15,6 +15,8 @@ measure gfx90a68 0.030 0.015
 measured=(work.txt --db db --device mi210 --device mi300x)
 
 capture 0 compare "${measured[@]}"
+[[ $(sed -n 3p out) == "This is an estimate, not a benchmark. It covers 2 distinct convolutions, 0 GEMMs and"* ]] ||
+  fail "it does not start by saying what it is"
 has out '^mi300x is the fastest, at 50.0 us. mi210 takes 2.10 times as long.$'
 has out '^mi210 +105 us +- +2.10 +100% measured'
 lacks out 'rest on|not fit|as well'
@@ -27,26 +29,41 @@ has out "^$wide,\"[^\"]*\",3,1,\"mi210\",0.09,\"ConvBinWinogradRxSf2x3g1\",0.03,
 # Ties: measurements within the noise, and estimates whose intervals overlap.
 measure gfx90a68 0.0103 0.0205
 capture 0 compare "${measured[@]}" --json
-has out 'mi300x has the lowest estimate.*within the noise.*"tied_with":\["mi210"\]'
+has out 'Each name means one whole card.*There is no clear winner.*within the noise.*"tied_with":\["mi210"\]'
 capture 0 compare work.txt --no-db --device mi300x --device mi325x --json
 has out 'the intervals overlap.*are both gfx942:304'
 
 # Whose figures they are.
 capture 0 compare work.txt --no-db --device mi300x --device rx7900xtx --device h100 --json
 has out "% of rx7900xtx's total is (borrowed from gfx|a guess)"
-has out "100% of h100's total is the time of firstpick's own kernels"
-has out "compares the kernels as well"
+has out "100% of h100's total is borrowed from firstpick's own kernels on h100"
+has out "compares those as well"
 lacks out "of mi300x's total"
+expect 0 "100% of h100's total is the time of firstpick's own kernels" \
+  compare work.txt --catalog native --device mi300x --device h100
+expect 0 "mi250x means one of the card's 2 dies" compare work.txt --device mi250x --device mi300x --json
 capture 0 compare work.txt --db db --device mi300x --device mi300a
 has out "100% of mi300a's total is borrowed from gfx942:304"
 expect 0 "does not tell how often" compare - --device mi210 --device mi300x <<<GemmTunableOp_Half_TN,tn_4096_64_1024
+
+# A transformer, and a card of the user's own: half of an A100.
+printf '%s\n' gemm-8192x14336x4096-1-NT-BF16 attention:1x32x8x8192x8192x128x128-BF16-causal-forward >llama.txt
+printf '%s\n' 'like: NVIDIA A100-SXM4-80GB' 'gib: 40' 'units: 54' >half.yaml
+capture 0 compare llama.txt --device h200 --device half.yaml --json
+has out '1 GEMM and 1 shape of attention.*h200 is the fastest.* a100:units=54:gib=40 takes [3-6]\.'
+has out '"description":"attention, 8192 by 8192 tokens, 32 heads of 128 in 8 groups, BF16, causal"'
+expect 0 "There is no clear winner" compare llama.txt --device h100 --device h200
+echo 'mhz: fast' >>half.yaml
+expect 2 "half.yaml:4:" compare llama.txt --device h200 --device half.yaml
+echo attention:1x32x8x8192x8192x128x128-BF16-casual-forward >>llama.txt
+expect 2 "llama.txt:3: mask is one of" compare llama.txt --device h100 --device h200
 
 # A problem that one device cannot hold is left out of every total.
 huge=gemm-131072x131072x131072-1-NN-FP16
 cp work.txt more.txt
 echo $huge >>more.txt
 capture 1 compare more.txt "${measured[@]:1}" --html page.html
-has out '^On what fits every device, mi300x has the lowest estimate, at 50.0 us'
+has out '^There is no clear winner on what fits every device. The estimate for mi300x is 50.0 us'
 has out 'On mi210: GEMM.*it needs 96.0 GiB'
 lacks out 'On mi300x'
 has page.html 'mi210 cannot run 1 problem'

@@ -52,10 +52,12 @@ has out '^gemm-32x8x8-'
 has out '^gemm-48x8x8-'
 for device in h100 mi300x; do
   capture 0 "$firstpick" report run.log --device $device --html page.html
-  has out "times of GEMMs are those of firstpick's own kernels"
+  has out "vendor catalogue"
+  lacks out "own kernels"
   lacks out "MIOpen|MIOPEN"
   lacks page.html "MIOpen|MIOPEN"
 done
+expect 0 "times of GEMMs are those of firstpick's own kernels" "$firstpick" report run.log --device h100 --catalog native
 echo "gemm-4096x768x50257-1-NN-BF16" >gradient.txt
 expect 0 "padded GEMM sizes (50257 to 50304): " "$firstpick" report gradient.txt --device h100
 echo "convfp16 -n 8 -c 64 -H 56 -W 56 -k 64 -F 1" >layers.txt

@@ -34,7 +34,7 @@ expect 0 "fits_registers" "$firstpick" explain "${mine[@]}" --json softmax:n8-w8
 expect 0 "unmasked" "$firstpick" explain "${mine[@]}" --json softmax:n8-w64-causal_window-BF16
 expect 0 "Block" "$firstpick" explain "${mine[@]}" $small
 
-expect 2 "no rule file declares the operation 'softmax'" "$firstpick" rank --device h100 $small
+expect 2 "not 'softmax'; name a file that does with --rules" "$firstpick" rank --device h100 $small
 expect 2 "the rules declare 'softmax', not 'sofmax'" "$firstpick" rank "${mine[@]}" sofmax:n1-w1-none-FP16
 expect 2 "as in softmax:n1-w1-none-FP16" "$firstpick" rank "${mine[@]}" softmax:8x8-FP16
 expect 2 "mask is one of none, causal, causal_window" "$firstpick" rank "${mine[@]}" softmax:n8-w8-full-FP16

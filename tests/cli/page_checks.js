@@ -34,8 +34,8 @@ const checksByPage = {
   },
   compare(page, check) {
     const answer = page.querySelector(".answer").innerText;
-    check("one die", answer.includes("mi250x is for one of its two dies"));
-    check("what it covers", answer.includes("3 distinct convolutions and 0 GEMMs"));
+    check("one die", answer.includes("mi250x means one of the card's 2 dies"));
+    check("what it covers", answer.includes("3 distinct convolutions, 0 GEMMs and 0 shapes of attention"));
   },
   diff(page, check) {
     const row = page.querySelector(".opens").innerText;

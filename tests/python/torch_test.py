@@ -6,6 +6,7 @@ import tempfile
 import unittest
 import warnings
 from typing import Any
+from unittest import mock
 
 import diffusers
 import pandas
@@ -18,14 +19,18 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import firstpick
 from firstpick import Layer
-from firstpick.torch import trace
+from firstpick._torch_calls import call_for
+from firstpick.torch import measure, trace
 
 
 def flops(layer: Layer) -> int:
-    """From the key alone, for a GEMM or a 2D convolution without groups."""
+    """From the key alone, for a GEMM, attention as if it had no mask, or a 2D convolution without groups."""
     numbers = [int(each) for each in re.findall(r"\d+", layer.problem)]
     if layer.problem.startswith("gemm"):
         return 2 * layer.calls * math.prod(numbers[:4])
+    if layer.problem.startswith("attention"):
+        batch, heads, _, queries, keys, head_size, value_size = numbers[:7]
+        return (4 if layer.backward else 2) * layer.calls * batch * heads * queries * keys * (head_size + value_size)
     c, h, w, y, x, k, out_h, out_w, n = numbers[:9]
     return 2 * layer.calls * n * c * k * y * x * (out_h * out_w if layer.problem.endswith("-F") else h * w)
 
@@ -62,7 +67,9 @@ class TraceTest(unittest.TestCase):
         table = pandas.DataFrame(comparison.problems)
         self.assertAlmostEqual(table.groupby("device").total_ms.sum()["mi300x"], comparison.devices[0].total_ms, 3)
         picks = pandas.DataFrame(layers).join(pandas.DataFrame(firstpick.Ranker("mi300x").rank(layers, max=1)).time_ms)
-        self.assertAlmostEqual((picks.calls * picks.time_ms).sum(), comparison.devices[0].total_ms, 3)
+        # A ranker takes firstpick's own kernels for the GEMMs of `fc`.
+        convolutions = table[(table.device == "mi300x") & ~table.problem.str.startswith("gemm")]
+        self.assertAlmostEqual((picks.calls * picks.time_ms)[picks.name != "fc"].sum(), convolutions.total_ms.sum(), 3)
 
     def test_diffusion_vae(self) -> None:
         with torch.device("meta"):
@@ -75,7 +82,7 @@ class TraceTest(unittest.TestCase):
         latents = meta(1, 4, 128, 128, dtype=torch.bfloat16)
         layers = trace(vae.decoder, latents)
         self.assertEqual(layers[-1], Layer("conv_out", "128-1024-1024-3x3-3-1024-1024-1-1x1-1x1-1x1-0-NCHW-BF16-F"))
-        self.assertIn(Layer("mid_block.attentions.0", "gemm-16384x16384x512-1-NT-BF16"), layers)
+        self.assertIn(Layer("mid_block.attentions.0", "attention:1x1x1x16384x16384x512x512-BF16-none-forward"), layers)
         with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH):
             vae.decoder(latents)
         self.assertEqual(sum(map(flops, layers)), counter.get_total_flops())
@@ -92,6 +99,11 @@ class TraceTest(unittest.TestCase):
             layers = trace(model, input_ids=tokens, labels=tokens, use_cache=False, backward=True)
         self.assertIn(Layer("model.layers.1.mlp.up_proj", "gemm-96x176x64-1-NT-BF16", 2), layers)
         self.assertIn(Layer("model.layers.1.mlp.up_proj", "gemm-176x64x96-1-TN-BF16", 1, True), layers)
+        attention = "attention:2x4x4x48x48x16x16-BF16-causal-"
+        self.assertIn(Layer("model.layers.1.self_attn", attention + "forward", 2), layers)
+        self.assertIn(Layer("model.layers.1.self_attn", attention + "backward", 1, True), layers)
+        padded = keys(model, input_ids=tokens, attention_mask=torch.arange(96).view(2, 48).clamp(max=1))
+        self.assertIn("attention:2x4x4x48x48x16x16-FP32-masked-forward", padded)
         self.assertTrue(all(each.grad is None and type(each) is nn.Parameter for each in model.parameters()))
         with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH):
             model(input_ids=tokens, labels=tokens, use_cache=False).loss.backward()
@@ -100,9 +112,61 @@ class TraceTest(unittest.TestCase):
     def test_fused_modules_show_their_products(self) -> None:
         encoder = nn.TransformerEncoderLayer(32, 2, 64, batch_first=True).eval()
         with torch.inference_mode():
-            self.assertEqual(len(keys(encoder, meta(2, 10, 32))), 6)
+            self.assertEqual(len(keys(encoder, meta(2, 10, 32))), 5)
         self.assertIn(Layer("", "gemm-2x64x16-1-NT-FP32_biasFP32", 5), trace(nn.LSTM(8, 16), meta(5, 2, 8)))
         self.assertTrue(torch.backends.mha.get_fastpath_enabled() and torch.backends.mkldnn.enabled)
+
+    def test_attention_with_groups_and_dropout(self) -> None:
+        attend = nn.functional.scaled_dot_product_attention
+        model = nn.Identity()
+        model.register_forward_hook(lambda *given: attend(*given[2], dropout_p=0.1, is_causal=True, enable_gqa=True))
+        inputs = [meta(2, *sizes, requires_grad=True) for sizes in ((8, 10, 16), (2, 30, 16), (2, 30, 4))]
+        self.assertEqual(
+            keys(model, inputs, backward=True, autocast=torch.float16),
+            [f"attention:2x8x2x10x10x16x4-FP16-causal-{each}" for each in ("forward", "backward")],
+        )
+        # PyTorch's own kernel is back.
+        self.assertEqual(attend(*torch.ones(3, 1, 1, 2, 2)).tolist(), [[[[1, 1], [1, 1]]]])
+
+    def test_layers_keep_their_names_where_a_device_takes_tf32(self) -> None:
+        (problem,) = firstpick.report(trace(nn.Sequential(nn.Conv2d(8, 8, 3)), meta(1, 8, 9, 9)), "h100").problems
+        self.assertEqual((problem.layers, problem.problem[-7:]), (("0",), "_cxTF32"))
+
+    def test_each_key_runs_as_the_call_that_it_came_from(self) -> None:
+        for key in (
+            "gemm-8x16x32-1-NT-BF16_biasBF16",
+            "gemm-8x16x32-3-TN-FP32",
+            "gemm-32x16x64-1-NT-INT8_cINT32",
+            "4-1-21-1x5-8-1-10-2-0x1-1x2-1x1-0-NCHW-FP32-F",
+            "4-5-6-7-1x2x3-8-5-4-5-2-0x0x0-1x1x1-1x2x1-0-NCDHW-FP32-F_g2",
+            "8-5-5-3x3-4-10-10-2-1x1-2x2-1x1-0-NCHW-FP32-B_g2",
+            "8-9-9-3x3-4-9-9-2-1x1-1x1-1x1-0-NHWC-NHWC-NHWC-FP16-W",
+            "attention:2x8x2x10x30x16x4-FP16-masked-forward",
+            "attention:2x8x2x10x10x16x16-FP32-causal-forward",
+        ):
+            model = nn.Identity()
+            model.register_forward_hook(lambda *_, key=key: call_for(key, torch.device("cpu"))())
+            self.assertEqual(keys(model, meta(1)), [key])
+
+    def test_measuring_and_calibrating(self) -> None:
+        self.addCleanup(firstpick.reset_calibration, "cpu")
+        encoder = nn.TransformerEncoderLayer(64, 2, 128, batch_first=True)
+        layers = trace(nn.Sequential(nn.Conv1d(32, 32, 3, padding=1), encoder), meta(2, 32, 64), backward=True)
+        measured = measure(layers, "cpu")
+        self.assertEqual(sum(each.calls for each in measured.problems), sum(each.calls for each in layers))
+        self.assertGreater(min(each.measured_ms for each in measured.problems), 0)
+
+        # A device that takes half as long again as every estimate.
+        def slower(key: str, _: torch.device) -> float | None:
+            return 1.5 * (firstpick.report([key], "cpu", firstpick.Options(catalog="vendor")).total_ms or 0)
+
+        with mock.patch("firstpick._measure.time_ms", slower):
+            before = measure(layers, "cpu", calibrate=True)
+        self.assertIn(
+            "or 0.67 times that.\nThe vendor catalogue is now calibrated.\nThe attention catalogue is now", str(before)
+        )
+        self.assertAlmostEqual(measure(layers, "cpu").total_ms / before.measured_ms, 1, delta=0.1)
+        self.assertRaises(firstpick.Unavailable, measure, layers)
 
     def test_tensors_that_are_plain_attributes(self) -> None:
         with torch.device("meta"):
@@ -146,6 +210,14 @@ class TraceTest(unittest.TestCase):
         self.assertEqual(*({each.problem: each.calls for each in report.problems} for report in (read, traced)))
         self.assertEqual(compared.devices[0].total_ms, traced.total_ms)
         self.assertIn(("/conv1/Conv",), [each.layers for each in compared.problems])
+
+    def test_exported_attention_is_recognised(self) -> None:
+        model = nn.Sequential(nn.TransformerEncoderLayer(32, 2, 64, batch_first=True))
+        with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+            torch.onnx.export(model, torch.ones(3, 10, 32), file.name, dynamo=False)
+            read = [each.problem for each in firstpick.report(file.name, "h100").problems]
+        self.assertIn("attention:3x2x2x10x10x16x16-FP32-none-forward", read)
+        self.assertEqual(len(read), 5)
 
     def test_kinds_of_convolution(self) -> None:
         self.assertEqual(

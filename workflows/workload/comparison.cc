@@ -124,7 +124,8 @@ absl::StatusOr<Comparison> Compare(Log log, std::span<const std::string> devices
     for (const DeviceTotal& other : comparison.devices) {
       FP_RETURN_IF_ERROR(CheckDistinct(other.work->ranker, work->ranker));
     }
-    comparison.devices.push_back(PlaceAll(std::move(work)));
+    DeviceTotal& total = comparison.devices.emplace_back(PlaceAll(std::move(work)));
+    if (const DeviceTable::Product* const product = table.ProductOf(total.device())) total.dies = product->dies;
   }
   for (size_t i = 0; i < log.problems.size(); ++i) {
     if (!comparison.FitsAll(i)) continue;

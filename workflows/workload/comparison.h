@@ -27,6 +27,7 @@ struct DeviceTotal {
   std::unique_ptr<const Workload> work;
   std::vector<Placement> placements = {};  // in the order of the log's problems
   int64_t misfits = 0;
+  int64_t dies = 1;  // of the card, each of which is such a device
 
   // Over the problems that fit every device. A model's errors tend to go the same way, so the bounds are summed.
   double total_ms = 0;

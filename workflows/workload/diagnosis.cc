@@ -185,7 +185,7 @@ void AddChangesOfLayer(std::span<ProblemDiagnosis* const> layer, const Ranker& r
 void AddChanges(const Ranker& ranker, const Limits& limits, Diagnosis& diagnosis) {
   std::map<std::string, std::vector<ProblemDiagnosis*>> layers;
   for (ProblemDiagnosis& problem : diagnosis.problems) {
-    // Estimates for firstpick's own kernels say nothing of a time that the vendor's took.
+    // An estimate says nothing of what would change a time that was measured.
     if (!problem.solutions.empty() && !problem.logged->tuned)
       layers[LayerOf(problem.logged->problem)].push_back(&problem);
   }

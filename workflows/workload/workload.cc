@@ -140,17 +140,41 @@ void DescribeLibrary(const Log& log, const std::optional<Build>& build, Options&
   if (log.hip_version >= oldest && log.hip_version <= newest) library.rocm = log.hip_version;
 }
 
-void SettleFp8(const Device& device, Log& log) {
+// A program that is moved to another device takes that device's format of FP8.
+void SettleFp8(const Ranker& ranker, Log& log) {
+  const Device& device = ranker.device();
   const auto rate = [&](DataType type) { return device.matrix_flops[static_cast<size_t>(type)]; };
   const bool fnuz = rate(DataType::kFp8Fnuz) > rate(DataType::kFp8);
   for (LoggedProblem& logged : log.problems) {
-    if (!logged.has_devices_fp8) continue;
+    if (OperationOf(logged.problem) != Operation::kGemm) continue;
+    if (!logged.has_devices_fp8 && ranker.catalog(Operation::kGemm) != "vendor") continue;
     Gemm& p = std::get<Gemm>(logged.problem);
     const GemmTypes types = p.types();
     p.type = InFp8Format(types.a, fnuz);
     p.b_type = InFp8Format(types.b, fnuz);
     p.c_type = InFp8Format(types.c, fnuz);
   }
+}
+
+// Frameworks let cuDNN round FP32 to TF32, unless they are told not to.
+void SettleTf32(const Ranker& ranker, Log& log) {
+  const Device& device = ranker.device();
+  if (device.vendor != Vendor::kNvidia || !device.Has(Feature::kTf32Math)) return;
+  if (ranker.catalog(Operation::kConvolution) != "vendor") return;
+  for (LoggedProblem& logged : log.problems) {
+    if (auto* const p = std::get_if<Convolution>(&logged.problem)) p->tf32 = p->x.type == DataType::kFp32;
+  }
+}
+
+// Attention has no flops or bytes until its declaration gives them.
+absl::Status ResolveDeclared(const Ranker& ranker, Log& log) {
+  for (LoggedProblem& logged : log.problems) {
+    if (OperationOf(logged.problem) != Operation::kDeclared) continue;
+    const absl::StatusOr<Problem> resolved = Completed(logged.problem, ranker.engine(Operation::kDeclared).rules());
+    if (!resolved.ok()) return WithContext(absl::StrFormat("%s:%d", log.path, logged.first_line), resolved.status());
+    logged.problem = *resolved;
+  }
+  return absl::OkStatus();
 }
 
 // What was measured on one architecture says nothing of another.
@@ -215,7 +239,7 @@ absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const Work
       FindWitnesses({{request.export_folder}, options.databases, environment.UserDbFolders()}, devices);
   FP_ASSIGN_OR_RETURN(const Device device, ChooseDevice(log, options, devices, witnesses, notify));
   options.device = device.ExactName();
-  SettleFp8(device, log);
+  options.as_frameworks_run = true;
   DropForeignTimes(device, devices, notify, log);
 
   std::optional<Version> version;
@@ -242,6 +266,9 @@ absl::StatusOr<std::unique_ptr<const Workload>> OpenWorkload(Log log, const Work
 
   FP_ASSIGN_OR_RETURN(Ranker ranker, workflows::OpenRanker(options, notify));
   FP_RETURN_IF_ERROR(workflows::CheckLimits(choices.limits, ranker));
+  SettleFp8(ranker, log);
+  SettleTf32(ranker, log);
+  FP_RETURN_IF_ERROR(ResolveDeclared(ranker, log));
   // The newest rules stand in for a version that is unknown, and so do its habits.
   const SearchHabits habits =
       SearchHabits::Of(log.find_mode.empty() ? environment.Text("MIOPEN_FIND_MODE") : log.find_mode,

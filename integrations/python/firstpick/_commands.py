@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from firstpick._errors import BadInput
@@ -38,6 +39,11 @@ def _ask(command: str, files: Sequence[str], options: Options | None, lines: str
     return found
 
 
+def on_any_device(key: str) -> str:
+    """The key without what a workload changes to suit the device: the format of FP8, and TF32 in a convolution."""
+    return re.sub("FNUZ" if key.startswith("gemm") else "_cxTF32", "", key)
+
+
 class _Input:
     """A workload as the program takes it: a file, or a line for each call on standard input."""
 
@@ -52,10 +58,10 @@ class _Input:
         self._names: dict[str, dict[str, None]] = {}
         for item in items:
             if isinstance(item, Layer):
-                self._names.setdefault(Problem(item.problem).key(), {})[item.name] = None
+                self._names.setdefault(on_any_device(Problem(item.problem).key()), {})[item.name] = None
 
     def layers_of(self, problem: Json) -> tuple[str, ...]:
-        return (*problem.get("layers", ()), *self._names.get(problem["problem"], ()))
+        return (*problem.get("layers", ()), *self._names.get(on_any_device(problem["problem"]), ()))
 
 
 def report(

@@ -9,7 +9,7 @@ Path = str | os.PathLike[str]
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class Layer:
-    """A convolution or GEMM that a part of a network runs."""
+    """A convolution, GEMM or attention that a part of a network runs."""
 
     name: str
     problem: str

@@ -1,15 +1,16 @@
-"""The convolutions and GEMMs of a PyTorch module, found without a GPU and without computing anything."""
+"""The convolutions, GEMMs and attention of a PyTorch module, found without a GPU and without computing anything."""
 
 import collections
 import contextlib
 import copy
 import itertools
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
-from torch._subclasses.fake_tensor import FakeTensorMode
+from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils import _pytree as pytree
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -17,23 +18,15 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from firstpick._errors import BadInput, Note
 from firstpick._inputs import Layer
 from firstpick._library import Problem
+from firstpick._measure import MeasuredProblem, Measurement, measure
+from firstpick._torch_calls import TYPES
 
-__all__ = ["trace"]
+__all__ = ["MeasuredProblem", "Measurement", "measure", "trace"]
 
 _CONVOLUTION_COMMANDS = {torch.float32: "conv", torch.float16: "convfp16", torch.bfloat16: "convbfp16"}
-_GEMM_TYPES = {
-    torch.float64: "FP64",
-    torch.float32: "FP32",
-    torch.float16: "FP16",
-    torch.bfloat16: "BF16",
-    torch.int8: "INT8",
-    torch.int32: "INT32",
-    torch.float8_e4m3fn: "FP8",
-    torch.float8_e5m2: "BF8",
-    torch.float8_e4m3fnuz: "FP8FNUZ",
-    torch.float8_e5m2fnuz: "BF8FNUZ",
-}
 _FORWARD, _BACKWARD_DATA, _BACKWARD_WEIGHTS = 1, 2, 4
+_ATTENTION = torch.ops.aten.scaled_dot_product_attention.default
+_TRACING = threading.RLock()  # a trace changes PyTorch's settings for the whole process
 
 
 def trace(
@@ -53,6 +46,8 @@ def trace(
     for device in ("cuda", "cpu"):
         if autocast is None and torch.is_autocast_enabled(device):
             autocast = torch.get_autocast_dtype(device)
+    padding = keywords.get("attention_mask")
+    is_padded = isinstance(padding, torch.Tensor) and not padding.is_meta and not padding.all()
     fake = FakeTensorMode(allow_non_fake_inputs=True)
 
     # Autocast passes over meta tensors. A fake tensor is a meta tensor that claims to be elsewhere.
@@ -63,12 +58,12 @@ def trace(
                 return torch.nn.Parameter(made, tensor.requires_grad)
             return made.requires_grad_(tensor.requires_grad)
 
-    with torch.inference_mode(False), torch.set_grad_enabled(backward), _unfused():
+    with _TRACING, torch.inference_mode(False), torch.set_grad_enabled(backward), _unfused():
         # A copy without the weights, since a module may keep what it computes.
         model = copy.deepcopy(model, {id(each): stand_in(each) for each in _tensors_of(model)})
         inputs, keywords = pytree.tree_map_only(torch.Tensor, stand_in, (inputs, keywords))
-        recorder = _Recorder(model)
-        with torch.device("cpu"), torch.autocast("cpu", enabled=False), fake, recorder:
+        recorder = _Recorder(model, is_padded)
+        with torch.device("cpu"), torch.autocast("cpu", enabled=False), fake, recorder, _fused_attention(recorder):
             with torch.autocast("cpu", autocast, enabled=autocast is not None):
                 result = model(*inputs, **keywords)
             if backward:
@@ -107,9 +102,37 @@ def _unfused() -> Iterator[None]:
             yield
 
 
+@contextlib.contextmanager
+def _fused_attention(recorder: "_Recorder") -> Iterator[None]:
+    """Keeps attention whole, as a GPU does. The CPU would split it into products if it has dropout, for one."""
+    with torch.library._scoped_library("aten", "IMPL") as library:
+        library.impl(_ATTENTION, recorder.attend, "AutogradCPU")
+        yield
+
+
+class _Attention(torch.autograd.Function):  # type: ignore[misc]
+    """Gives results of the right shapes, and tells of its backward pass."""
+
+    @staticmethod
+    def forward(
+        context: Any, on_backward: Callable[[], None], q: torch.Tensor, k: torch.Tensor, v: torch.Tensor
+    ) -> Any:
+        context.on_backward = on_backward
+        context.save_for_backward(q, k, v)
+        return torch.empty_like(q) if q.shape[-1] == v.shape[-1] else q.new_empty((*q.shape[:-1], v.shape[-1]))
+
+    @staticmethod
+    def backward(context: Any, *_: torch.Tensor) -> Any:
+        gradients = [torch.empty_like(each) for each in context.saved_tensors]
+        context.on_backward()
+        return None, *gradients
+
+
 class _Recorder(TorchDispatchMode):  # type: ignore[misc]
-    def __init__(self, model: torch.nn.Module) -> None:
+    def __init__(self, model: torch.nn.Module, is_padded: bool) -> None:
         super().__init__()
+        self._model = model
+        self._is_padded = is_padded
         self.calls: collections.Counter[tuple[str, str, bool]] = collections.Counter()
         self.left_out: dict[str, None] = {}
         self._running = [""]
@@ -129,6 +152,9 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
     def __torch_dispatch__(
         self, func: Callable[..., Any], types: object, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
+        if func is _ATTENTION:  # under inference mode, which passes over autograd's kernels
+            with self:
+                return self.attend(*args, **(kwargs or {}))
         result = func(*args, **(kwargs or {}))
         operator = func.__name__.partition(".")[0]
         if operator == "convolution":
@@ -143,6 +169,26 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
             self._add(_gemm, result, *args[1:3], args[0] if args[0].dim() == 1 else None)
         elif operator == "_scaled_mm":
             self._add(_gemm, result, *args[:2], args[4] if len(args) > 4 else None, args[2:4])
+        return result
+
+    def attend(
+        self,
+        q: torch.Tensor,
+        k: torch.Tensor,
+        v: torch.Tensor,
+        attn_mask: torch.Tensor | None = None,
+        dropout_p: float = 0.0,
+        is_causal: bool = False,
+        **others: Any,
+    ) -> Any:
+        # No fused kernel takes these, and tensors with data are another thread's.
+        if not isinstance(q, FakeTensor) or q.dim() != 4 or q.dtype == torch.float64:
+            return _ATTENTION.decompose(q, k, v, attn_mask, dropout_p, is_causal, **others)
+        mask = "masked" if attn_mask is not None else "causal" if is_causal else "none"
+        if attn_mask is not None and attn_mask.dtype == torch.bool and not self._is_padded:
+            mask = _mask_outside_a_trace(self._model.get_submodule(self._running[-1]), q.shape[-2], k.shape[-2])
+        result = _Attention.apply(lambda: self._add(_attention, q, k, v, mask, "backward"), q, k, v)
+        self._add(_attention, q, k, v, mask, "forward")
         return result
 
     def _add(self, describe: Callable[..., str], *arguments: Any) -> None:
@@ -199,6 +245,30 @@ def _convolution(
     return " ".join([_CONVOLUTION_COMMANDS[x.dtype], *(f"--{name} {value}" for name, value in flags.items())])
 
 
+def _type_of(tensor: torch.Tensor) -> str:
+    for name, dtype in TYPES.items():
+        if dtype == tensor.dtype:
+            return name
+    raise BadInput(f"a product in {tensor.dtype}")
+
+
+def _mask_outside_a_trace(module: torch.nn.Module, queries: int, keys: int) -> str:
+    """Transformers leaves out a mask that hides no padding, but only if it can see the values."""
+    if not type(module).__module__.startswith("transformers.") or (getattr(module, "sliding_window", 0) or keys) < keys:
+        return "masked"
+    if queries == 1 or not getattr(module, "is_causal", False):
+        return "none"
+    return "causal" if queries == keys else "masked"
+
+
+def _attention(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, mask: str, direction: str) -> str:
+    """As a key. PyTorch's causal mask starts at the first key, so none beyond the number of queries is read."""
+    batch, heads, queries, head_size = q.shape
+    keys = min(k.shape[-2], queries) if mask == "causal" else k.shape[-2]
+    sizes = f"{batch}x{heads}x{k.shape[-3]}x{queries}x{keys}x{head_size}x{v.shape[-1]}"
+    return f"attention:{sizes}-{_type_of(q)}-{mask}-{direction}"
+
+
 def _gemm(
     c: torch.Tensor,
     a: torch.Tensor,
@@ -207,17 +277,11 @@ def _gemm(
     scales: Sequence[torch.Tensor] = (),
 ) -> str:
     """As a key."""
-
-    def type_of(tensor: torch.Tensor) -> str:
-        if tensor.dtype not in _GEMM_TYPES:
-            raise BadInput(f"a GEMM in {tensor.dtype}")
-        return _GEMM_TYPES[tensor.dtype]
-
     (m, k), n, batch = a.shape[-2:], b.shape[-1], a.shape[0] if a.dim() == 3 else 1
     order = "".join("T" if each.stride(-2) == 1 and each.stride(-1) > 1 else "N" for each in (a, b))
-    key = f"gemm-{m}x{n}x{k}-{batch}-{order}-{type_of(a)}_b{type_of(b)}_c{type_of(c)}"
+    key = f"gemm-{m}x{n}x{k}-{batch}-{order}-{_type_of(a)}_b{_type_of(b)}_c{_type_of(c)}"
     if bias is not None:
-        key += f"_bias{type_of(bias)}"
+        key += f"_bias{_type_of(bias)}"
     for name, lines, scale in zip("ab", (m, n), scales, strict=False):
         key += f"_s{name}" + {lines: "Vector", 1: "Tensor"}.get(scale.numel(), "Block")
-    return key
+    return key + ("_cxTF32" if a.dtype == torch.float32 and torch.backends.cuda.matmul.fp32_precision == "tf32" else "")

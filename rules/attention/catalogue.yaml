@@ -1,0 +1,5 @@
+# The fused attention that a framework gets. Every ranker takes it for keys that start with "attention:".
+format: 1
+catalogue:
+  library: the vendor
+  model: attention
