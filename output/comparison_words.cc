@@ -111,8 +111,10 @@ std::vector<std::string> ListCaveats(const Comparison& comparison) {
           absl::StrFormat("%s of %s's total is %s.", FormatPercent(ms / total.total_ms, 0), NameOf(total), what));
     };
     std::vector<std::string> lenders;
-    for (const auto& [lender, ms] : total.lenders) lenders.push_back(lender);
-    note(total.borrowed_ms, "borrowed from " + Join(lenders, " and ") + ", and scaled by peak rates");
+    for (const auto& [lender, ms] : total.lenders) {
+      if (ms > kLeastShare * total.borrowed_ms) lenders.push_back(lender);
+    }
+    note(total.borrowed_ms, "borrowed from " + Join(lenders, " and from ") + ", and scaled by peak rates");
     note(total.rule_ms, "a guess from peak rates, with no measurement behind it");
     note(total.own_kernels_ms, "the time of firstpick's own kernels; the vendor's library may be faster");
     for (const DeviceTotal& other : std::span(comparison.devices.data(), &total)) {

@@ -102,7 +102,7 @@ std::string DescribeWhoseTimes(const Workload& work) {
     sentences.push_back(
         absl::StrFormat("%s of the time is borrowed: it was learned from %s and scaled by peak rates, so it may be far "
                         "off on this GPU.",
-                        FormatPercent(borrowed_ms / work.diagnosis.total_ms, 0), absl::StrJoin(lenders, " and ")));
+                        FormatPercent(borrowed_ms / work.diagnosis.total_ms, 0), absl::StrJoin(lenders, " and from ")));
   }
   if (rule_ms > work.diagnosis.total_ms / 10) {
     sentences.push_back(FormatPercent(rule_ms / work.diagnosis.total_ms, 0) +

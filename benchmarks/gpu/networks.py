@@ -203,8 +203,8 @@ def gather(folder: Path, device: torch.device) -> None:
             try:
                 if layer_of(key) not in left_out:
                     table.writerow([key, f"{time_ms(key, device):.6g}"])
-            except torch.OutOfMemoryError:
-                print(f"{key} does not fit")
+            except RuntimeError as error:  # such as a lack of memory
+                print(f"passed over {key}: {error}")
 
 
 def check(folder: Path) -> bool:

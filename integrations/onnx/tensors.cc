@@ -213,7 +213,8 @@ std::optional<Integers> Tensors::ValuesOf(const std::string& name) const {
 }
 
 void Tensors::InferOutputs(onnx::NodeProto node, int opset) {
-  const std::string op = node.op_type();
+  // libonnx infers nothing for GreaterOrEqual and LessOrEqual, of which masks are made.
+  const std::string op = node.op_type().substr(0, node.op_type().find("OrEqual"));
   const onnx::OpSchema* const schema = onnx::OpSchemaRegistry::Schema(op, opset, node.domain());
   for (const std::string& input : node.input()) {
     if (!input.empty() && !types_.contains(input)) return;

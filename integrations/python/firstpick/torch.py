@@ -284,4 +284,7 @@ def _gemm(
         key += f"_bias{_type_of(bias)}"
     for name, lines, scale in zip("ab", (m, n), scales, strict=False):
         key += f"_s{name}" + {lines: "Vector", 1: "Tensor"}.get(scale.numel(), "Block")
-    return key + ("_cxTF32" if a.dtype == torch.float32 and torch.backends.cuda.matmul.fp32_precision == "tf32" else "")
+    matmul = torch.backends.cuda.matmul
+    # PyTorch 2.9 brought the first setting, and refuses to read the second once the first has been used.
+    takes_tf32 = matmul.fp32_precision == "tf32" if hasattr(matmul, "fp32_precision") else matmul.allow_tf32
+    return key + ("_cxTF32" if a.dtype == torch.float32 and takes_tf32 else "")
