@@ -1,9 +1,11 @@
 #include "backends/hip/runtime.h"
 
-#include "backends/hip/rocm_folders.h"
+#include <dlfcn.h>
 
 #include <array>
 #include <string_view>
+
+#include "backends/hip/rocm_folders.h"
 
 namespace firstpick::hip {
 namespace {
@@ -154,6 +156,13 @@ Calls::Calls(const SharedLibrary& library, Platform platform) {
 }
 
 SharedLibrary LoadAmdRuntime() {
+  // A distribution's HIP 5 must not hide a ROCm that lies outside the loader's path, unless it is already in use.
+  try {
+    if (dlopen("libamdhip64.so.5", RTLD_LAZY | RTLD_NOLOAD) == nullptr) {
+      return {{"libamdhip64.so.7", "libamdhip64.so.6"}, plugin::RocmFolders()};
+    }
+  } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the next attempt names every version
+  }
   return {{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"}, plugin::RocmFolders()};
 }
 

@@ -56,6 +56,12 @@ LD_LIBRARY_PATH=$hip:$stand_ins MIOPEN_STAND_IN_REFUSES=$first_id prints 0 "drop
 test "$(first_field solver)" != "$first"
 LD_LIBRARY_PATH=$hip:$stand_ins prints 0 'installed library, which is 3.5.1, not 3.2' run "${amd[@]}" --rocm 6.2 "$forward"
 LD_LIBRARY_PATH=$hip:$stand_ins prints 1 'ConvHipDirectFwd is not a solution' run "${amd[@]}" --solver ConvHipDirectFwd "$forward"
+# pip puts ROCm into the Python environment, where the loader does not look.
+packages=venv/lib/python3.12/site-packages
+mkdir -p $packages/_rocm_sdk_{core,libraries_gfx94X_dcgpu}/lib
+cp "$hip/libamdhip64.so.7" $packages/_rocm_sdk_core/lib
+cp "$stand_ins/libMIOpen.so.1" $packages/_rocm_sdk_libraries_gfx94X_dcgpu/lib
+PATH=$PWD/venv/bin:$PATH prints 0 "\"solver\": ?\"$first\"" run "${amd[@]}" --json "$forward"
 if [[ ! -e /opt/rocm/lib/libMIOpen.so.1 ]]; then
   touch broken/libMIOpen.so.1
   LD_LIBRARY_PATH=$hip:broken prints 3 'cannot load .*libMIOpen' run "${amd[@]}" "$forward"

@@ -37,7 +37,6 @@ Api::Api(const std::function<void*(const char*)>& find) {
   need(create_tensor, "miopenCreateTensorDescriptor");
   need(set_tensor, "miopenSetTensorDescriptor");
   need(set_tensor_in_layout, "miopenSetNdTensorDescriptorWithLayout");
-  need(get_tensor_rank, "miopenGetTensorDescriptorSize");
   need(get_tensor, "miopenGetTensorDescriptor");
   need(get_tensor_bytes, "miopenGetTensorNumBytes");
   need(destroy_tensor, "miopenDestroyTensorDescriptor");

@@ -83,7 +83,6 @@ struct Api {
   int (*create_tensor)(Object*);
   int (*set_tensor)(Object, int, int, const int*, const int*);
   int (*set_tensor_in_layout)(Object, int, int, const int*, int);
-  int (*get_tensor_rank)(Object, int*);
   int (*get_tensor)(Object, int*, int*, int*);
   int (*get_tensor_bytes)(Object, size_t*);
   int (*destroy_tensor)(Object);
