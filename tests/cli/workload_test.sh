@@ -208,6 +208,14 @@ rm system/*
 # A Find that did not search had one too, though its database is not at hand.
 run 1 export <(echo "$key" && chosen GemmFwdRest | tail -n 1) --out found --device mi300x --build 3.5.1.abc --all --json
 has out '"outcome":"has-record"'
+# A sure pick is written only if that database is known to lack the problem.
+sure=(export - --device mi300x --build 3.5.1.abc --out sure-or-not --max-workspace 0
+  --exclude 'ConvWinoRageRxS<2-3>' --exclude ConvBinWinogradRxSf3x2)
+run 1 "${sure[@]}" <<<"$key"
+has err 'no system find-db was read'
+echo "$strided=$(naive 1)" >system/gfx942130.HIP.fdb.txt
+run 0 "${sure[@]}" <<<"$key"
+rm system/*
 # MIOpen will not read another user database, so its winner goes into this one.
 echo "$key=$(naive 0.004)" >elsewhere.txt
 run 0 export - --db elsewhere.txt --out carried --device mi300x --build 3.5.1.abc <<<"$key"

@@ -86,6 +86,11 @@ bool FoundRecord(const LoggedProblem& logged, const SearchHabits& habits) {
   return logged.chosen && !logged.searched && logged.timed.empty() && !habits.guesses;
 }
 
+// Only a search, or a guess in its place, shows that the system's database has no record.
+bool MayHideRecord(const LoggedProblem& logged, const Workload& work) {
+  return !work.HasDatabase(Source::kSystemDb) && !logged.searched && !(logged.chosen && work.habits.guesses);
+}
+
 // MIOpen reads one user database, so a record in another is no reason to leave a problem out.
 Outcome Decide(const ProblemDiagnosis& problem, const Workload& work, bool all, InFile in_file) {
   if (problem.record == Record::kNotNeeded) return Outcome::kNotConvolution;
@@ -98,7 +103,8 @@ Outcome Decide(const ProblemDiagnosis& problem, const Workload& work, bool all, 
   const Solution& pick = problem.solutions.front();
   if (IsGuessedNaive(pick, *problem.logged) || LibraryKnowsBetter(*problem.logged, work.ranker))
     return Outcome::kToMeasure;
-  return all || problem.confident || IsMeasured(pick, *problem.logged) ? Outcome::kExported : Outcome::kToTune;
+  const bool is_sure = problem.confident && !MayHideRecord(*problem.logged, work);
+  return all || is_sure || IsMeasured(pick, *problem.logged) ? Outcome::kExported : Outcome::kToTune;
 }
 
 absl::Status CheckOriginOf(const std::string& db_path, const Ranker& ranker) {
@@ -179,8 +185,16 @@ absl::Status MergeTuneList(const Exported& exported) {
 
 void NoteRisks(const Exported& exported, const workflows::Notify& notify) {
   const Workload& work = *exported.work;
-  if (!work.HasDatabase(Source::kSystemDb) && exported.Count(Outcome::kExported) > 0) {
-    notify("no system find-db was read, so a prediction may hide one of its records; name its folder with --db");
+  for (size_t i = 0; i < exported.outcomes.size(); ++i) {
+    const ProblemDiagnosis& problem = work.diagnosis.problems[i];
+    const Outcome outcome = exported.outcomes[i];
+    if (MayHideRecord(*problem.logged, work) &&
+        (outcome == Outcome::kExported || (outcome == Outcome::kToTune && problem.confident))) {
+      notify(
+          "no system find-db was read, and a prediction would hide its record, so only --all writes one for a problem "
+          "that the log shows no search for; name its folder with --db");
+      break;
+    }
   }
   for (const Database& database : work.ranker.engine(Operation::kConvolution).databases()) {
     const std::string& path = database.records->path();
