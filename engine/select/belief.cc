@@ -26,6 +26,11 @@ double Position(double parameter) { return std::copysign(std::log2(std::max(std:
 
 }  // namespace
 
+double ExpectedGain(double ratio, double deviation) {
+  const double scale = kScalePerDeviation * deviation, lead = std::log(ratio) / scale;
+  return scale * (std::max(lead, 0.0) + std::log1p(std::exp(-std::abs(lead))));
+}
+
 Belief::Belief(std::span<const Candidate> candidates) {
   std::map<std::string, size_t> kinds, axes;
   double least_ms = HUGE_VAL;
@@ -81,9 +86,7 @@ void Belief::MoveBy(double distance) {
 double Belief::TimeMs(size_t candidate) const { return std::exp(means_[candidate]); }
 
 double Belief::Gain(size_t candidate, double best_ms) const {
-  const double scale = kScalePerDeviation * std::sqrt(std::max(variances_[candidate], kNoiseVariance));
-  const double lead = (std::log(best_ms) - means_[candidate]) / scale;
-  return scale * (std::max(lead, 0.0) + std::log1p(std::exp(-std::abs(lead))));
+  return ExpectedGain(best_ms / TimeMs(candidate), std::sqrt(std::max(variances_[candidate], kNoiseVariance)));
 }
 
 }  // namespace firstpick::select

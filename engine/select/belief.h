@@ -10,6 +10,10 @@
 
 namespace firstpick::select {
 
+// By what share a time is expected to shorten another that is thought `ratio` times as long. `deviation` is the doubt
+// about the logarithm of that.
+double ExpectedGain(double ratio, double deviation);
+
 class Belief {
  public:
   explicit Belief(std::span<const Candidate> candidates);

@@ -5,8 +5,7 @@
 namespace firstpick::select {
 namespace {
 
-// For each time that a candidate is slower than the pick. Two runs of it then cost about 1% of the calls so far.
-constexpr double kCallsPerExcess = 200;
+constexpr double kTimesRepaid = 5;
 constexpr double kNearlyAsFast = 1.2;
 constexpr int64_t kCallsBeforeSecondLook = 256;
 constexpr double kNever = 1e15;
@@ -20,6 +19,17 @@ double Slowness(const Selector& selector, size_t candidate, size_t pick) {
   if (rival.samples > 0 && leader.samples > 0) return rival.time_ms / leader.time_ms;
   const auto &its = selector.candidates()[candidate].estimate, &picks = selector.candidates()[pick].estimate;
   return its && picks ? its->time_ms / std::max(picks->time_ms, leader.samples > 0 ? leader.time_ms : 0) : 1;
+}
+
+double CallsToWait(const Selector& selector, size_t candidate) {
+  const size_t pick = *selector.Pick();
+  const double slowness = Slowness(selector, candidate, pick);
+  const std::optional<Estimate>& estimate = selector.candidates()[candidate].estimate;
+  if (candidate == pick || !estimate || selector.standings()[candidate].samples > 0) {
+    return kCallsPerRunOfTrial * (slowness - kNearlyAsFast);
+  }
+  const double repaid = kTimesRepaid / ExpectedGain(1 / slowness, estimate->spread);
+  return 2 * slowness * std::min<double>(repaid, kCallsPerRunOfTrial) - kCallsBeforeTrials;
 }
 
 }  // namespace
@@ -38,7 +48,7 @@ std::vector<Candidate> InOrderAndAllTimed(std::vector<Candidate> ranked) {
 std::vector<DueTrial> Schedule(const Selector& selector) {
   std::vector<DueTrial> schedule;
   const auto add = [&](size_t candidate, int64_t least_calls) {
-    const double wait = kCallsPerExcess * (Slowness(selector, candidate, *selector.Pick()) - kNearlyAsFast);
+    const double wait = CallsToWait(selector, candidate);
     schedule.push_back({candidate, least_calls + static_cast<int64_t>(wait > 0 ? std::min(wait, kNever) : 0)});
   };
   for (const size_t candidate : selector.Trials()) add(candidate, kCallsBeforeTrials);

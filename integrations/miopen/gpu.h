@@ -8,12 +8,16 @@
 #include <set>
 #include <string>
 
+#include "engine/dispatch/memory.h"
+#include "engine/dispatch/offer.h"
 #include "firstpick/configs.h"
 #include "firstpick/learner.h"
-#include "integrations/miopen/memory.h"
-#include "integrations/miopen/offer.h"
 
 namespace firstpick::exec {
+
+using dispatch::Memory;
+using dispatch::Offer;
+using dispatch::Offers;
 
 // How the program has used one problem.
 struct Usage {

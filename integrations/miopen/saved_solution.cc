@@ -8,7 +8,7 @@ namespace firstpick::exec {
 
 using Json = nlohmann::json;
 
-Object MakeSolution(const Api& api, const Shape& shape, const Offer& offer) {
+Object MakeSolution(const Api& api, const Shape& shape, const dispatch::Offer& offer) {
   const auto first = [](const auto& values, int count) { return std::vector(values.begin(), values.begin() + count); };
   Json tensors = Json::array();
   for (const Role role : {kX, kW, kY}) {

@@ -5,14 +5,14 @@
 #include <optional>
 #include <string_view>
 
-#include "integrations/miopen/offer.h"
+#include "engine/dispatch/offer.h"
 #include "integrations/miopen/shape.h"
 
 namespace firstpick::exec {
 
 // The caller destroys it. Null if the library refuses it, as it would if its format had changed. The offer's
 // configuration counts ahead of the perf-dbs.
-Object MakeSolution(const Api& api, const Shape& shape, const Offer& offer);
+Object MakeSolution(const Api& api, const Shape& shape, const dispatch::Offer& offer);
 
 // Nothing unless the bytes are a saved solution of one convolution.
 std::optional<Shape> ShapeOfSaved(std::string_view saved);

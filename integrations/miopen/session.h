@@ -10,13 +10,16 @@
 #include <string>
 #include <unordered_map>
 
+#include "engine/dispatch/plan.h"
 #include "integrations/miopen/farewell.h"
 #include "integrations/miopen/gpu.h"
 #include "integrations/miopen/inquiry.h"
-#include "integrations/miopen/plan.h"
 #include "integrations/miopen/shape.h"
 
 namespace firstpick::exec {
+
+using dispatch::Plan;
+using dispatch::Terms;
 
 enum class Policy : uint8_t { kPredict, kVerify, kWait };  // as kPolicies names them
 
@@ -45,7 +48,6 @@ struct Entry {
   std::set<int64_t> picked_ids;
   std::set<int> picked_algorithms;
   std::set<int64_t> listed_ids;
-  std::set<std::string> loaded;                   // the offers that a trial has run, by label
   std::map<std::string, OwnedObject> configured;  // solutions with predicted configurations, by label
   bool passed_on = false;                         // its Find went to MIOpen, so its runs do too
   std::optional<FoundAlgorithm> last_resort;

@@ -54,21 +54,6 @@ Extent ExtentOf(const int* values, int dims, int depth_in_2d) {
   return dims == 3 ? Extent{values[0], values[1], values[2]} : Extent{depth_in_2d, values[0], values[1]};
 }
 
-// Every run call reads its descriptors, and each question to MIOpen costs 30 ns. No length is 0, so they show the rank.
-bool ReadWithoutRank(const Api& api, Object tensor, TensorShape& shape) {
-  std::array<int, 64> lengths, strides;  // room for any tensor that a program could mistake for a convolution's
-  std::fill_n(lengths.begin(), shape.lengths.size() + 1, 0);
-  if (tensor == nullptr || api.get_tensor(tensor, &shape.type, lengths.data(), strides.data()) != kSuccess)
-    return false;
-  size_t rank = 0;
-  for (; rank < shape.lengths.size() && lengths[rank] != 0; ++rank) {
-    shape.lengths[rank] = lengths[rank];
-    shape.strides[rank] = strides[rank];
-  }
-  shape.rank = static_cast<int>(rank);
-  return lengths[rank] == 0;
-}
-
 bool ReadInDims(const Api& api, Object convolution, Geometry& g) {
   return g.dims >= 0 && g.dims <= 3 &&
          api.get_convolution(convolution, g.dims, &g.dims, g.pads.data(), g.strides.data(), g.dilations.data(),
@@ -97,9 +82,19 @@ void DetectMathType(Api& api) {
   api.destroy_convolution(convolution);
 }
 
+// Every run call reads its descriptors, and each question to MIOpen costs 30 ns. No length is 0, so they show the rank.
 bool Read(const Api& api, Object tensor, TensorShape& shape) {
-  return tensor != nullptr && api.get_tensor_rank(tensor, &shape.rank) == kSuccess && shape.rank <= 5 &&
-         api.get_tensor(tensor, &shape.type, shape.lengths.data(), shape.strides.data()) == kSuccess;
+  std::array<int, 64> lengths, strides;  // room for any tensor that a program could mistake for a convolution's
+  std::fill_n(lengths.begin(), shape.lengths.size() + 1, 0);
+  if (tensor == nullptr || api.get_tensor(tensor, &shape.type, lengths.data(), strides.data()) != kSuccess)
+    return false;
+  size_t rank = 0;
+  for (; rank < shape.lengths.size() && lengths[rank] != 0; ++rank) {
+    shape.lengths[rank] = lengths[rank];
+    shape.strides[rank] = strides[rank];
+  }
+  shape.rank = static_cast<int>(rank);
+  return lengths[rank] == 0;
 }
 
 bool Read(const Api& api, Object convolution, Geometry& g) {
@@ -110,9 +105,8 @@ bool Read(const Api& api, Object convolution, Geometry& g) {
 bool Read(const Api& api, const Call& call, Shape& shape) {
   const auto [first, second, result] = RolesOf(call.pass);
   shape.pass = call.pass;
-  if (!ReadWithoutRank(api, call.first, shape.tensors[first]) ||
-      !ReadWithoutRank(api, call.second, shape.tensors[second]) ||
-      !ReadWithoutRank(api, call.result, shape.tensors[result])) {
+  if (!Read(api, call.first, shape.tensors[first]) || !Read(api, call.second, shape.tensors[second]) ||
+      !Read(api, call.result, shape.tensors[result])) {
     return false;
   }
   shape.geometry.dims = shape.tensors[kW].rank - 2;

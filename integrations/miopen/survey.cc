@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "engine/rank/selection.h"
 #include "integrations/miopen/quiet.h"
 
 namespace firstpick::exec {
@@ -84,15 +83,9 @@ class Surveyor {
     const bool confirmed =
         *bytes > 0 || std::ranges::count(applicable_, id) > 0 || session_.QueryChecks(call_.handle, shape_, id);
     if (!confirmed && thorough) return;
-    offers.push_back({.solver = solver.name,
-                      .id = solver.id,
-                      .algorithm = solver.algorithm,
-                      .workspace_bytes = static_cast<int64_t>(*bytes),
-                      .time_ms = solution.time_ms,
-                      .recorded = IsMeasured(solution.source) && solution.borrowed_from.empty(),
-                      .spread = EstimateOf(solution).value_or(select::Estimate{0, 1}).spread,
-                      .needs_compile = solver.needs_compile,
-                      .confirmed = confirmed});
+    Offer& offer = offers.emplace_back(dispatch::OfferOf(solution));
+    offer.workspace_bytes = static_cast<int64_t>(*bytes);
+    offer.confirmed = confirmed;
   }
 
   const Solver* SolverOf(int64_t id) const {

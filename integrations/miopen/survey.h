@@ -2,7 +2,7 @@
 // solver that it offers is a candidate even if the rules have never heard of it.
 #pragma once
 
-#include "integrations/miopen/offer.h"
+#include "engine/dispatch/offer.h"
 #include "integrations/miopen/session.h"
 
 namespace firstpick::exec {

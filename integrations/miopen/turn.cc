@@ -1,6 +1,7 @@
 #include "integrations/miopen/turn.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "integrations/miopen/device_memory.h"
 #include "integrations/miopen/quiet.h"
@@ -11,7 +12,7 @@ namespace firstpick::exec {
 namespace {
 
 // Where a choice is made for good at the first call, the rivals that are up to twice as slow are timed then.
-constexpr int64_t kCreditForOneChoice = 170;
+constexpr int64_t kCreditForOneChoice = select::CallsUntilTimed(2);
 
 int64_t Clamped(size_t bytes) { return static_cast<int64_t>(std::min<size_t>(bytes, Plan::kAnyWorkspace)); }
 
@@ -90,7 +91,7 @@ Terms Turn::TermsFor(Way way, int find_mode) const {
   return {.wide = find_mode == kNormalFind || find_mode == kHybridFind,
           .defers = defers,
           .starts_cheap = defers && way == Way::kFind && policy == Policy::kVerify,
-          .credit = policy == Policy::kWait ? kCallsOfLongRun
+          .credit = policy == Policy::kWait ? dispatch::kCallsOfLongRun
                     : is_for_good           ? kCreditForOneChoice
                                             : 0};
 }
@@ -101,6 +102,10 @@ bool Turn::MayWait() {
   int capturing = 0;
   return api_.is_capturing == nullptr || (api_.get_stream(call_.handle, &stream) == kSuccess &&
                                           Check(api_.is_capturing(stream, &capturing)) && capturing == 0);
+}
+
+double Turn::NowMs() {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 Offers Turn::Find(Way way, size_t workspace_bytes, int find_mode) {
@@ -213,8 +218,9 @@ bool Turn::RunOn(const Offer& offer, const Buffers& buffers) {
   return true;
 }
 
-// On MIOpen's own clock, which its records use too. The first run loads the kernels.
-std::optional<double> Turn::TimeHere(const Offer& offer) {
+// On MIOpen's own clock, which its records use too.
+std::optional<double> Turn::Time(const Offer& offer, bool is_loaded) {
+  if (!MayWait()) return TimeElsewhere(offer);
   const ApartFromCaptures apart(api_);
   Buffers enough = buffers_;
   const auto bytes = static_cast<size_t>(offer.workspace_bytes);
@@ -224,7 +230,7 @@ std::optional<double> Turn::TimeHere(const Offer& offer) {
     Check(kAllocationFailed);
     return 0;
   }
-  if (entry_->loaded.insert(offer.Label()).second && !RunOn(offer, enough)) return std::nullopt;
+  if (!is_loaded && !RunOn(offer, enough)) return std::nullopt;
   api_.enable_profiling(call_.handle, true);
   float ms = 0;
   const bool timed = RunOn(offer, enough) && api_.get_kernel_time(call_.handle, &ms) == kSuccess;
@@ -239,10 +245,8 @@ double Turn::TimeElsewhere(const Offer& offer) {
   return ms;
 }
 
-std::optional<double> Turn::Time(const Offer& offer, bool is_first) {
-  const std::optional<double> ms = MayWait() ? TimeHere(offer) : TimeElsewhere(offer);
-  if (is_first && ms > 0) (*state_->gpu)->Learn(*entry_->problem, {{offer.Label(), *ms}});
-  return ms;
+void Turn::Learn(const Offer& offer, double time_ms) {
+  (*state_->gpu)->Learn(*entry_->problem, {{offer.Label(), time_ms}});
 }
 
 }  // namespace firstpick::exec

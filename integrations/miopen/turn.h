@@ -24,7 +24,7 @@ int MiopenRun(const Api& api, const Call& call, const Buffers& buffers, int algo
 // How the program asks for a solver.
 enum class Way : uint8_t { kFind, kImmediate, kFind2 };
 
-class Turn final : public Library {
+class Turn final : public dispatch::Library {
  public:
   Turn(Session& session, const Call& call, const Buffers& buffers);
   ~Turn() override;
@@ -52,11 +52,12 @@ class Turn final : public Library {
   Offers Survey(bool thorough) override;
   bool Compile(const Offer& offer) override;
   bool Run(const Offer& offer) override { return RunOn(offer, buffers_); }
-  std::optional<double> Time(const Offer& offer, bool is_first) override;
+  std::optional<double> Time(const Offer& offer, bool is_loaded) override;
+  void Learn(const Offer& offer, double time_ms) override;
   bool MayWait() override;
+  double NowMs() override;
 
  private:
-  std::optional<double> TimeHere(const Offer& offer);
   double TimeElsewhere(const Offer& offer);
   bool RunOn(const Offer& offer, const Buffers& buffers);
   bool RunSolution(Object handle, Object solution, const Buffers& buffers) const;

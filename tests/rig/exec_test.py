@@ -189,6 +189,24 @@ class LiveLibrary(Case):
             run = RIG.call("benchmark", problem, "gfx1030", "wait", RIG_HIP=hip, **fast)
             self.assertEqual("v4r1" in str(self.ran(run)), runs)
 
+    def test_a_veto_that_leaves_only_the_naive_solver_is_explained_once(self) -> None:
+        problems = [Problem(n, 64, 64, 128, 3, type="BF16", dilation=2) for n in (2050, 2051)]
+        run = RIG.call("find", problems, "gfx1100", "verify", RIG_VERSION="3.1.0")
+        self.assertEqual(["naive" in kernel for [kernel] in self.ran(run)], [True, True])
+        self.assert_says(run, "^GemmFwdRest is vetoed .* offset overflows.* It would run where", "^2 problems seen")
+
+    def test_each_question_to_the_second_process_has_a_new_time_stamp(self) -> None:
+        """A MIOpen later than the rig's reads a database again only then."""
+        stamps = []
+        for problems in ([LAYER], [LAYER, replace(LAYER, n=3)]):
+            home, text = RIG.new_home(), "".join(f"{problem.line()}\n" for problem in problems)
+            # The second process ends with the program, so that is stopped after its last answer.
+            program = f"TMPDIR={home} sh -c 'echo $$; exec call find signal={signal.SIGSTOP:d}'"
+            look = f"read id; head -n {len(problems)} >&2; cat {home}/firstpick-*/*.ufdb.txt.time; kill -9 $id"
+            stamps.append(int(RIG.run(["sh", "-c", f"{program} | ({look})"], "gfx1100", "wait", text=text).output))
+        self.assertNotEqual(*stamps)
+        self.assertGreater(min(stamps), time.time_ns())
+
     def test_miopens_own_tuning_is_left_to_it(self) -> None:
         # In this mode MIOpen 3.5.1 times every solver in some runs, and only its first guess in others.
         run = RIG.call("find", [LAYER], "gfx1201", "verify", MIOPEN_FIND_MODE="7")

@@ -7,7 +7,6 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "workflows/learning/lessons.h"
-#include "workflows/learning/replay.h"
 
 namespace firstpick::workflows {
 namespace {
@@ -17,7 +16,6 @@ constexpr auto kManyRecords = std::to_array<size_t>({5000, 50'000});
 // One draw of a few records says little, so there are as many draws as make up this number.
 constexpr size_t kRecordsOfAllDraws = 1000;
 constexpr size_t kMostDraws = 8;
-constexpr size_t kReplayed = 1000;
 
 class Curve {
  public:
@@ -39,7 +37,7 @@ class Curve {
     Score score;
     const size_t draws = std::min({kRecordsOfAllDraws / count, learnable() / count, kMostDraws});
     for (size_t draw = 0; draw < draws; ++draw) {
-      FP_ASSIGN_OR_RETURN(Learner learner, NewLearner());
+      FP_ASSIGN_OR_RETURN(Learner learner, Learner::Create(input_.file.options, &bases_, kMostLessons));
       std::vector<Lesson> lessons;
       for (const size_t index : std::span(learnable_).subspan(draw * count, count)) {
         AppendLessons(records_, index, input_.file.device, input_.file.device, lessons);
@@ -71,14 +69,7 @@ class Curve {
     return ScoreModels(adapted, input_.file, [&](const Problem& problem) { return holdout_.Contains(problem); });
   }
 
-  absl::StatusOr<Replayed> Verified(size_t count) const {
-    FP_ASSIGN_OR_RETURN(Learner learner, NewLearner());
-    return Replay(learner, records_, std::span(learnable_).first(count));
-  }
-
  private:
-  absl::StatusOr<Learner> NewLearner() const { return Learner::Create(input_.file.options, &bases_, kMostLessons); }
-
   const TrainingInput& input_;
   const FindDb& records_;
   const Models& bases_;
@@ -105,9 +96,6 @@ absl::StatusOr<std::vector<FileScore::Group>> LearningCurve(const TrainingInput&
     if (count > curve.learnable()) continue;
     FP_RETURN_IF_ERROR(add(count, curve.Retrained(count, std::bind_front(progress, "training"))));
   }
-  FP_ASSIGN_OR_RETURN(Replayed verified, curve.Verified(std::min(kReplayed, curve.learnable())));
-  groups.push_back({"verify, whole run", std::move(verified.whole_run)});
-  groups.push_back({"verify", std::move(verified.settled)});
   return groups;
 }
 

@@ -9,7 +9,7 @@
 namespace firstpick::workflows {
 
 // Learns ever more of the file's records on top of `bases`, as `calibrate` does, and scores each result on the layers
-// of `holdout`, which it never learns. The last group replays `exec --policy verify` from no measurements.
+// of `holdout`, which it never learns.
 absl::StatusOr<std::vector<FileScore::Group>> LearningCurve(const TrainingInput& input, const Models& bases,
                                                             const Holdout& holdout, const Progress& progress);
 

@@ -7,6 +7,7 @@
 #include "engine/io/file.h"
 #include "firstpick/calibration.h"
 #include "workflows/learning/curve.h"
+#include "workflows/learning/replay.h"
 #include "workflows/shapes.h"
 
 namespace firstpick::workflows {
@@ -30,6 +31,8 @@ class Evaluation {
       FP_ASSIGN_OR_RETURN(const Ranker ranker, RankerFor(file, models));
       for (const std::string& note : ranker.notes()) notify_(note);
       AddFile(ranker, file);
+      if (request_.leave_device_out)
+        FP_RETURN_IF_ERROR(AddReplay(ranker, file, Without(file.device.architecture, models)));
     }
     return absl::OkStatus();
   }
@@ -43,6 +46,7 @@ class Evaluation {
       AddFile(ranker, file);
       FP_ASSIGN_OR_RETURN(scores_.back().groups,
                           LearningCurve(inputs.front(), others, request_.holdout.value_or(Holdout()), progress_));
+      FP_RETURN_IF_ERROR(AddReplay(ranker, file, others));
     }
     return absl::OkStatus();
   }
@@ -115,12 +119,21 @@ class Evaluation {
     return absl::OkStatus();
   }
 
+  bool IsScored(const Ranker& ranker, const Problem& problem) const {
+    return ranker.catalogue_info(Operation::kConvolution).Serves(OperationOf(problem)) &&
+           (!request_.holdout || request_.holdout->Contains(problem));
+  }
+
   Score ScoreSome(const Ranker& ranker, const FindDb& records, const ProblemFilter& wanted) const {
-    const CatalogueInfo& catalogue = ranker.catalogue_info(Operation::kConvolution);
-    return ScoreProblems(ranker.engine(Operation::kConvolution), records, [&](const Problem& problem) {
-      return catalogue.Serves(OperationOf(problem)) && (!request_.holdout || request_.holdout->Contains(problem)) &&
-             wanted(problem);
-    });
+    return ScoreProblems(ranker.engine(Operation::kConvolution), records,
+                         [&](const Problem& problem) { return IsScored(ranker, problem) && wanted(problem); });
+  }
+
+  absl::Status AddReplay(const Ranker& ranker, const MeasuredFile& file, const Models& models) {
+    FP_ASSIGN_OR_RETURN(const std::vector<FileScore::Group> groups,
+                        Replay(file, models, [&](const Problem& problem) { return IsScored(ranker, problem); }));
+    std::ranges::copy(groups, std::back_inserter(scores_.back().groups));
+    return absl::OkStatus();
   }
 
   void AddFile(const Ranker& ranker, const MeasuredFile& file) {

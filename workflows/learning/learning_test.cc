@@ -190,6 +190,9 @@ TEST(Learning, TheCurveFallsAsRecordsAreLearned) {
   EXPECT_EQ(curve.groups[2].name, "verify");
   EXPECT_LT(curve.groups[2].score.Regret(), 1.02);
   EXPECT_GT(curve.groups[1].score.Regret(), curve.groups[2].score.Regret());
+  request = {.files = {db}, .holdout = request.holdout, .leave_device_out = true};
+  EXPECT_EQ(Unwrap(Evaluate(request, Unheard, Unseen)).at(0).groups.at(0).score.Regret(),
+            curve.groups[1].score.Regret());
 }
 
 TEST(Learning, ANewModelMayNotLoseMuchOrGainNothing) {

@@ -4,37 +4,59 @@
 #include <cmath>
 
 #include "engine/base/status.h"
+#include "engine/dispatch/plan.h"
 #include "engine/eval/recorded_solvers.h"
-#include "engine/rank/selection.h"
-#include "engine/select/schedule.h"
+#include "workflows/learning/lessons.h"
 
 namespace firstpick::workflows {
 namespace {
 
-struct ReplayedProblem {
-  double last_ms = 0;
-  double total_ms = 0;
-  std::vector<size_t> timed;
-};
+constexpr size_t kProblemsReplayed = 1000;
+constexpr int64_t kCallsReplayed = 1000;  // of each
 
-ReplayedProblem ReplayCalls(const Ranking& ranking, const std::vector<double>& times_ms) {
-  select::Store store({});
-  select::Selector selector({}, select::InOrderAndAllTimed(CandidatesOf({ranking.data(), ranking.size()})), store);
-  ReplayedProblem run;
-  std::vector<select::DueTrial> schedule = select::Schedule(selector);
-  for (int64_t call = 1; call <= kCallsReplayed; ++call) {
-    if (!schedule.empty() && schedule.front().calls <= call) {
-      const size_t rival = schedule.front().candidate;
-      const bool is_first = selector.standings()[rival].samples == 0;  // and so follows a run that loads the kernels
-      if (is_first) run.timed.push_back(rival);
-      run.total_ms += times_ms[rival] * (is_first ? 2 : 1);
-      selector.Timed(rival, times_ms[rival]);
-      schedule = select::Schedule(selector);
-    }
-    run.total_ms += run.last_ms = times_ms[*selector.Pick()];
+// One problem, whose every run takes its recorded time.
+class RecordedLibrary final : public dispatch::Library {
+ public:
+  struct Truth {
+    const Solver* solver;
+    double time_ms;
+    bool is_recorded;
+  };
+
+  void Add(const Solution& solution, double time_ms, bool is_recorded) {
+    offers_.push_back(dispatch::OfferOf(solution));
+    offers_.back().id = std::ssize(truths_);
+    truths_.push_back({solution.solver, time_ms, is_recorded});
   }
-  return run;
-}
+
+  dispatch::Offers Survey(bool /*thorough*/) override { return offers_; }
+  bool Compile(const dispatch::Offer& /*offer*/) override { return true; }
+  bool Run(const dispatch::Offer& offer) override {
+    now_ms_ += last_ms_ = TruthOf(offer).time_ms;
+    return true;
+  }
+  std::optional<double> Time(const dispatch::Offer& offer, bool is_loaded) override {
+    now_ms_ += TruthOf(offer).time_ms * (is_loaded ? 1 : 2);
+    return TruthOf(offer).time_ms;
+  }
+  void Learn(const dispatch::Offer& offer, double time_ms) override {
+    if (TruthOf(offer).is_recorded) timings_.push_back({TruthOf(offer).solver, time_ms});
+  }
+  bool MayWait() override { return true; }
+  double NowMs() override { return now_ms_; }
+
+  double last_ms() const { return last_ms_; }
+  const std::vector<Learner::Timing>& timings() const { return timings_; }
+
+ private:
+  const Truth& TruthOf(const dispatch::Offer& offer) const { return truths_[static_cast<size_t>(offer.id)]; }
+
+  dispatch::Offers offers_;
+  std::vector<Truth> truths_;
+  std::vector<Learner::Timing> timings_;
+  double now_ms_ = 0;
+  double last_ms_ = 0;
+};
 
 void AddRatio(double ratio, Score& score) {
   ++score.contested;
@@ -44,46 +66,57 @@ void AddRatio(double ratio, Score& score) {
   score.over_twice += ratio > 2 ? 1 : 0;
 }
 
+// Records with a choice to make, in no order of the file's.
+std::vector<std::pair<uint64_t, size_t>> SampleToReplay(const FindDb& records, const ProblemFilter& wanted) {
+  std::vector<std::pair<uint64_t, size_t>> sample;
+  for (size_t i = 0; i < records.size(); ++i) {
+    if (std::ranges::count_if(records[i].entries, HasTime) < 2) continue;
+    if (const Problem problem = records[i].problem(); wanted(problem)) sample.emplace_back(Hash(problem), i);
+  }
+  std::ranges::sort(sample);
+  sample.resize(std::min(sample.size(), kProblemsReplayed));
+  return sample;
+}
+
 }  // namespace
 
-absl::StatusOr<Replayed> Replay(Learner& learner, const FindDb& records, std::span<const size_t> indices) {
+absl::StatusOr<std::vector<FileScore::Group>> Replay(const MeasuredFile& file, const Models& models,
+                                                     const ProblemFilter& wanted) {
+  FP_ASSIGN_OR_RETURN(Learner learner, Learner::Create(file.options, &models, kMostLessons));
+  const FindDb& records = file.records;
   const std::span<const Solver> solvers = learner.engine().solvers();
   const RecordedSolvers recorded(solvers, records);
   const auto index_of = [&](const Solution& s) { return static_cast<uint32_t>(s.solver - solvers.data()); };
-  Replayed scores;
-  for (const size_t index : indices) {
+  Score settled, whole_run;
+  for (const auto& [hash, index] : SampleToReplay(records, wanted)) {
     const Problem problem = records[index].problem();
     std::vector<FindDb::Entry> entries;
     std::ranges::copy_if(records[index].entries, std::back_inserter(entries), HasTime);
-    if (entries.size() < 2) continue;
     const auto [best, worst] = std::ranges::minmax(entries, {}, &FindDb::Entry::time_ms);
-    FP_ASSIGN_OR_RETURN(Ranking ranking, learner.engine().Rank(problem));
-    const auto was_never_tried = [&](const Solution& s) { return !recorded.OccursLike(index_of(s), problem); };
-    ranking.erase(std::remove_if(ranking.begin(), ranking.end(), was_never_tried), ranking.end());
-
-    // A record keeps the fastest solvers, so one that it lacks takes its estimate, and no less than the slowest.
-    std::vector<double> times_ms;
+    FP_ASSIGN_OR_RETURN(const Ranking ranking, learner.engine().Rank(problem));
+    RecordedLibrary library;
     for (const Solution& solution : ranking) {
+      if (!recorded.OccursLike(index_of(solution), problem)) continue;
+      // A record keeps the fastest solvers, so one that it lacks takes its estimate, and no less than the slowest.
       const FindDb::Entry* const entry = recorded.EntryOf(index_of(solution), entries);
-      times_ms.push_back(entry != nullptr ? entry->time_ms : std::max(solution.time_ms, worst.time_ms));
+      library.Add(solution, entry != nullptr ? entry->time_ms : std::max(solution.time_ms, worst.time_ms),
+                  entry != nullptr);
     }
-    const ReplayedProblem run = ranking.empty() ? ReplayedProblem{worst.time_ms, worst.time_ms * kCallsReplayed, {}}
-                                                : ReplayCalls(ranking, times_ms);
-    std::vector<Learner::Timing> timings;
-    for (const size_t i : run.timed) {
-      if (recorded.EntryOf(index_of(ranking[i]), entries) != nullptr)
-        timings.push_back({ranking[i].solver, times_ms[i]});
-    }
-    learner.Learn(problem, timings);
-    for (Score* const score : {&scores.settled, &scores.whole_run}) {
+    // The record is of a search among all solvers, as with cudnn.benchmark.
+    dispatch::Memory memory({});
+    dispatch::Plan plan("", "", memory);
+    const bool works = !plan.List(library, {.wide = true, .defers = true, .starts_cheap = true}).empty();
+    for (int64_t call = 0; works && call < kCallsReplayed; ++call) plan.Run(library, dispatch::Plan::kAnyWorkspace);
+    learner.Learn(problem, library.timings());
+    for (Score* const score : {&settled, &whole_run}) {
       ++score->records;
       ++score->partial_records;
-      score->shortlisted += std::ssize(run.timed);
+      score->shortlisted += memory.solvers_timed;
     }
-    AddRatio(run.last_ms / best.time_ms, scores.settled);
-    AddRatio(run.total_ms / kCallsReplayed / best.time_ms, scores.whole_run);
+    AddRatio((works ? library.last_ms() : worst.time_ms) / best.time_ms, settled);
+    AddRatio((works ? library.NowMs() / kCallsReplayed : worst.time_ms) / best.time_ms, whole_run);
   }
-  return scores;
+  return std::vector<FileScore::Group>{{"verify, whole run", whole_run}, {"verify", settled}};
 }
 
 }  // namespace firstpick::workflows

@@ -1,22 +1,17 @@
-// What `exec` would do on a machine whose times are those of a find-db: the same Selector, on the same schedule.
+// What `exec` would do on a machine whose times are those of a find-db: the same Plan, over the same Selector.
 #pragma once
 
-#include <span>
+#include <vector>
 
-#include "absl/status/statusor.h"
-#include "engine/eval/score.h"
-#include "firstpick/learner.h"
+#include "workflows/learning/eval.h"
+#include "workflows/learning/training.h"
 
 namespace firstpick::workflows {
 
-inline constexpr int64_t kCallsReplayed = 1000;  // of each problem
-
-struct Replayed {
-  Score settled;    // of the solver that the last call runs; the shortlist is what was timed
-  Score whole_run;  // of all calls and trials together, without compilation
-};
-
-// The records' problems come one after another, and the learner hears each timing.
-absl::StatusOr<Replayed> Replay(Learner& learner, const FindDb& records, std::span<const size_t> indices);
+// A sample of the wanted problems comes one after another, from no measurements, and the ranker learns each timing.
+// The first group scores all calls and trials together, without compilation, and the second the solver of the last
+// call. The shortlist is what was timed.
+absl::StatusOr<std::vector<FileScore::Group>> Replay(const MeasuredFile& file, const Models& models,
+                                                     const ProblemFilter& wanted);
 
 }  // namespace firstpick::workflows

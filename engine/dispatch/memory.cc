@@ -1,6 +1,6 @@
-#include "integrations/miopen/memory.h"
+#include "engine/dispatch/memory.h"
 
-namespace firstpick::exec {
+namespace firstpick::dispatch {
 
 bool Memory::IsSuspect(const std::string& solver) const {
   const std::lock_guard lock(mutex_);
@@ -17,17 +17,17 @@ void Memory::NoteSuccess(const std::string& solver) {
   worked_.insert(solver);
 }
 
-bool Memory::MayTry(double call_ms) {
+bool Memory::MayTry(double now_ms, double call_ms) {
   const std::lock_guard lock(mutex_);
-  if (Clock::now() >= end_of_pause_) return true;
-  end_of_pause_ -= std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double, std::milli>(call_ms));
+  if (now_ms >= end_of_pause_ms_) return true;
+  end_of_pause_ms_ -= call_ms;
   return false;
 }
 
-void Memory::PauseAfter(Clock::duration trial) {
+void Memory::PauseAfter(double start_ms, double end_ms) {
   constexpr int kPausePerTrial = 4;
   const std::lock_guard lock(mutex_);
-  end_of_pause_ = Clock::now() + kPausePerTrial * trial;
+  end_of_pause_ms_ = end_ms + kPausePerTrial * (end_ms - start_ms);
 }
 
-}  // namespace firstpick::exec
+}  // namespace firstpick::dispatch

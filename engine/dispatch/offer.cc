@@ -1,10 +1,23 @@
-#include "integrations/miopen/offer.h"
+#include "engine/dispatch/offer.h"
 
 #include "absl/strings/str_format.h"
 #include "engine/base/real_text.h"
 #include "engine/base/text.h"
+#include "engine/rank/selection.h"
 
-namespace firstpick::exec {
+namespace firstpick::dispatch {
+
+Offer OfferOf(const Solution& solution) {
+  const Solver& solver = *solution.solver;
+  return {.solver = solver.Label(),
+          .id = solver.id,
+          .algorithm = solver.algorithm,
+          .workspace_bytes = solution.workspace_bytes,
+          .time_ms = solution.time_ms,
+          .recorded = IsMeasured(solution.source) && solution.borrowing == Borrowing::kNone,
+          .spread = EstimateOf(solution).value_or(select::Estimate{0, 1}).spread,
+          .needs_compile = solver.needs_compile};
+}
 
 std::string FormatOffers(const Offers& offers) {
   std::string text;
@@ -31,4 +44,4 @@ Offers ParseOffers(std::string_view text) {
   return offers;
 }
 
-}  // namespace firstpick::exec
+}  // namespace firstpick::dispatch

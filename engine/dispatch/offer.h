@@ -8,7 +8,7 @@
 
 #include "engine/problem/solution.h"
 
-namespace firstpick::exec {
+namespace firstpick::dispatch {
 
 struct Offer {
   // What the Store calls it.
@@ -33,8 +33,11 @@ struct Offer {
 
 using Offers = std::vector<Offer>;
 
+// With the solution's own workspace.
+Offer OfferOf(const Solution& solution);
+
 // On one line. Text that was not made so gives no offers.
 std::string FormatOffers(const Offers& offers);
 Offers ParseOffers(std::string_view text);
 
-}  // namespace firstpick::exec
+}  // namespace firstpick::dispatch

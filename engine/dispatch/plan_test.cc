@@ -1,4 +1,4 @@
-#include "integrations/miopen/plan.h"
+#include "engine/dispatch/plan.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <map>
 
-namespace firstpick::exec {
+namespace firstpick::dispatch {
 namespace {
 
 using testing::Contains;
@@ -18,7 +18,6 @@ constexpr const char* kNaive = "ConvDirectNaiveConvFwd";
 constexpr Terms kPredict = {};
 constexpr Terms kVerify = {.defers = true, .starts_cheap = true};
 constexpr int64_t kAny = Plan::kAnyWorkspace;
-// The fake's runs take no time, so each call must stand for enough to end the pause after a trial.
 constexpr double kMs = 20;
 
 // What is predicted of a solver, and how the library behaves for it.
@@ -55,6 +54,7 @@ class PlanTest : public testing::Test, public Library {
     return FakeOf(offer).compiles;
   }
   bool Run(const Offer& offer) override {
+    ++runs_;
     last_run_ = offer.Label();
     return FakeOf(offer).compiles && FakeOf(offer).runs;
   }
@@ -64,7 +64,9 @@ class PlanTest : public testing::Test, public Library {
     const double noise = noisy_ == offer.solver && std::ranges::count(timed_, noisy_) == 1 ? 50 : 1;
     return FakeOf(offer).runs ? std::optional(FakeOf(offer).true_ms * noise) : std::nullopt;
   }
+  void Learn(const Offer&, double) override {}
   bool MayWait() override { return !capturing_; }
+  double NowMs() override { return kMs * static_cast<double>(timed_.size()); }
 
  protected:
   PlanTest() {
@@ -94,7 +96,7 @@ class PlanTest : public testing::Test, public Library {
   std::vector<Fake> fakes_;
   std::string noisy_;
   bool capturing_ = false;
-  int quick_surveys_ = 0, thorough_surveys_ = 0;
+  int runs_ = 0, quick_surveys_ = 0, thorough_surveys_ = 0;
   std::vector<std::string> compiled_, timed_;
   std::string last_run_;
 };
@@ -119,9 +121,27 @@ TEST_F(PlanTest, TimesOnlyAProblemThatRecursAndThenNoMore) {
   EXPECT_EQ(quick_surveys_ + thorough_surveys_, 0);
 }
 
+TEST_F(PlanTest, OnlyThePicksSampleServesAsTheCall) {
+  fakes_ = {{"A"}, {"B", 22, 100}};
+  After(1000, kVerify);
+  EXPECT_THAT(timed_, Contains("B"));
+  EXPECT_EQ(runs_ + std::ranges::count(timed_, "A"), 1000);
+}
+
+TEST_F(PlanTest, ARivalWaitsTheLongerTheLessItPromises) {
+  fakes_ = {{"A"}, {"Near", 22, 22}, {"Far", 80, 80}};
+  const auto timed_within = [&](int calls) {
+    StartProcess();
+    After(calls, kVerify, kAny, std::to_string(calls));
+    return std::set(timed_.begin(), timed_.end());
+  };
+  EXPECT_THAT(timed_within(200), ElementsAre("A", "Near"));
+  EXPECT_THAT(timed_within(select::CallsUntilTimed(4)), ElementsAre("A", "Far", "Near"));
+}
+
 TEST_F(PlanTest, CreditSettlesAtTheFirstCall) {
   fakes_ = {{"A", 20, 100}, {"B", 22, 20}};
-  EXPECT_EQ(After(1, {.credit = 64}), "B");
+  EXPECT_EQ(After(1, {.credit = select::CallsUntilTimed(2)}), "B");
 }
 
 TEST_F(PlanTest, StartsOnACheapSolverUnlessThatLosesMuchOrIsCaptured) {
@@ -160,9 +180,9 @@ TEST_F(PlanTest, FindsWhatTheRulesDoNotKnow) {
 }
 
 TEST_F(PlanTest, TheNaiveSolverWinsOnlyByBeingTimedAndWaitsItsTurn) {
-  fakes_ = {{kNaive, 10, 10}, {"A"}};
+  fakes_ = {{kNaive, 10, 10}, {"A"}, {"Slow", 40 * kMs, 40 * kMs}};
   EXPECT_EQ(After(1, kVerify), "A");
-  EXPECT_EQ(After(5000, kVerify), kNaive);
+  EXPECT_EQ(After(200, kVerify), kNaive);
   fakes_ = {{"A"}, {kNaive, 40 * kMs, 40 * kMs}};
   StartProcess();
   After(3000, kVerify, kAny, "other");
@@ -260,4 +280,4 @@ TEST_F(PlanTest, ListsAtMostTenAndKeepsTheNaiveSolver) {
 }
 
 }  // namespace
-}  // namespace firstpick::exec
+}  // namespace firstpick::dispatch

@@ -1,4 +1,4 @@
-#include "integrations/miopen/plan.h"
+#include "engine/dispatch/plan.h"
 
 #include <algorithm>
 #include <numeric>
@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/base/text.h"
 
-namespace firstpick::exec {
+namespace firstpick::dispatch {
 namespace {
 
 using Basis = select::Standing::Basis;
@@ -86,12 +86,15 @@ void Plan::Remember() {
   memory_.store().Add(task_, select::Event::Kind::kNoted, NoteName(), note_).IgnoreError();
 }
 
-// The naive solver goes last, unless it has a time. One that is compiled for the one problem must be clearly first.
+// The naive solver is not first, unless it has a time. One that is compiled for the one problem must be clearly first.
 Offers Plan::Fitting(const select::History& history) const {
   Offers offers = *surveyed_;
   std::erase_if(offers, [&](const Offer& o) { return o.workspace_bytes > limit_ || failed_.contains(o.Label()); });
   const auto is_known = [&](const Offer& o) { return o.recorded || WasTimed(o, history); };
-  std::ranges::stable_partition(offers, [&](const Offer& o) { return !o.IsNaive() || o.recorded || o.timed_before; });
+  const auto may_lead = [](const Offer& o) { return !o.IsNaive() || o.recorded || o.timed_before; };
+  if (const auto first = std::ranges::find_if(offers, may_lead); first != offers.end()) {
+    std::rotate(offers.begin(), first, first + 1);
+  }
   if (offers.empty()) return offers;
   const double near_ms = std::max(offers.front().time_ms * kNearlyAsFast, offers.front().time_ms + kNegligibleMs);
   const auto ready = std::ranges::find_if(offers, [](const Offer& o) { return !o.needs_compile && !o.IsNaive(); });
@@ -197,38 +200,45 @@ std::vector<select::DueTrial> Plan::Pending() const {
   return pending;
 }
 
-// Takes one sample, if one is due.
-void Plan::Try(Library& library, int64_t calls) {
+// Takes one sample, if one is due. Whether it was of the pick.
+bool Plan::Try(Library& library, int64_t calls) {
   may_start_cheap_ = false;
   if (!thorough_ || on_starter_) Load(library, true);
   const std::vector<select::DueTrial> pending = Pending();
-  if (pending.empty() || pending.front().calls > calls) return Arrange();
+  if (pending.empty() || pending.front().calls > calls) {
+    Arrange();
+    return false;
+  }
   const size_t candidate = pending.front().candidate;
   const Offer offer = listed_[candidate];
+  const bool is_pick = !order_.empty() && offer.Label() == order_.front().Label();
   std::optional<double> ms;
   if (library.Compile(offer)) {
     const bool is_first = selector_->standings()[candidate].samples == 0;
     if (is_first) selector_->Starting(candidate);
-    ms = library.Time(offer, is_first);
+    ms = library.Time(offer, loaded_.contains(offer.Label()));
     if (is_first) selector_->Ended(candidate);
-    memory_.solvers_timed += is_first && ms > 0 ? 1 : 0;
+    if (is_first && ms > 0) ++memory_.solvers_timed, library.Learn(offer, *ms);
   }
   if (!ms) {
     failed_.insert(*unreported_.insert(offer.Label()).first);
-    return Load(library, true);
+    Load(library, true);
+    return false;
   }
   if (*ms > 0) {
     selector_->Timed(candidate, *ms);
     memory_.NoteSuccess(offer.Label());
+    if (library.MayWait()) loaded_.insert(offer.Label());
   } else {
     untimeable_.insert(offer.Label());
   }
   Arrange();
+  return is_pick && *ms > 0;
 }
 
 // A graph keeps its solver for good, so its capture takes the trials of a long run. What could not be timed then is
-// timed at the first call of the next run, which is as a rule a warm-up.
-void Plan::TryAtRun(Library& library) {
+// timed at the first call of the next run, which is as a rule a warm-up. True if a trial has served as the call.
+bool Plan::TryAtRun(Library& library) {
   const bool is_captured = terms_.defers && !library.MayWait();
   if (is_captured && !std::exchange(was_captured_, true)) {
     memory_.store().Add(task_, select::Event::Kind::kNoted, kCapturedNote, "").IgnoreError();
@@ -236,21 +246,28 @@ void Plan::TryAtRun(Library& library) {
   const bool is_for_graph = is_captured || (calls_ == 1 && terms_.defers && was_captured_);
   if (const int64_t credit = is_for_graph ? kCallsOfLongRun : calls_ == 1 ? terms_.credit : 0; credit > 0) {
     while (on_starter_ || due_ <= credit) Try(library, credit);
-    return Remember();
+    Remember();
+    return false;
   }
-  if (!terms_.defers || calls_ < due_ || order_.empty() || !memory_.MayTry(order_.front().time_ms)) return;
+  if (!terms_.defers || calls_ < due_ || order_.empty()) return false;
+  const double start_ms = library.NowMs();
+  if (!memory_.MayTry(start_ms, order_.front().time_ms)) return false;
   const bool was_recalled = is_recalled();
   const std::string pick = order_.front().Label();
-  const Memory::Clock::time_point start = Memory::Clock::now();
-  Try(library, calls_);
-  memory_.PauseAfter(Memory::Clock::now() - start);
+  const bool has_run = Try(library, calls_);
+  // The program would have spent the pick's time anyway.
+  memory_.PauseAfter(start_ms + (has_run ? order_.front().time_ms : 0), library.NowMs());
   const bool is_at_rest = due_ / 8 > calls_;
   if (was_recalled || is_at_rest || order_.empty() || order_.front().Label() != pick) Remember();
+  return has_run;
 }
 
 // Failures are kept only now that another solver has shown the problem and the device to be sound.
 void Plan::Worked(const Offer& offer) {
-  if (std::exchange(last_worked_, offer.id) != offer.id) memory_.NoteSuccess(offer.Label());
+  if (std::exchange(last_worked_, offer.id) != offer.id) {
+    memory_.NoteSuccess(offer.Label());
+    if (offer.config.empty()) loaded_.insert(offer.solver);
+  }
   if (unreported_.empty()) return;
   for (const std::string& label : std::exchange(unreported_, {})) {
     memory_.NoteFailure(label);
@@ -310,7 +327,7 @@ Offers Plan::Find(Library& library, const Terms& terms, int64_t workspace_bytes,
 
 bool Plan::Run(Library& library, int64_t workspace_bytes, std::optional<Algorithm> algorithm) {
   if (order_.empty()) Prepare(library, terms_, limit_);
-  if (!algorithm && (due_ <= std::max(++calls_, kCallsOfLongRun) || on_starter_)) TryAtRun(library);
+  if (!algorithm && (due_ <= std::max(++calls_, kCallsOfLongRun) || on_starter_) && TryAtRun(library)) return true;
   while (true) {
     const auto fits = [&](const Offer& o) { return o.workspace_bytes <= workspace_bytes; };
     // After a failure the algorithm no longer matters: the next of its kind may be the naive solver.
@@ -350,4 +367,4 @@ void Plan::ForgetFailures() {
   order_.clear();
 }
 
-}  // namespace firstpick::exec
+}  // namespace firstpick::dispatch

@@ -2,24 +2,20 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
-#include <functional>
 #include <mutex>
 #include <set>
 #include <string>
 
 #include "engine/select/store.h"
 
-namespace firstpick::exec {
+namespace firstpick::dispatch {
 
 // Safe to call from many threads.
 class Memory {
  public:
-  using Clock = std::chrono::steady_clock;
-
   struct Options {
     select::Store::Options store;
-    std::string build;          // of MIOpen: times from another are only hints
+    std::string build;          // of the library: times from another are only hints
     std::string circumstances;  // a digest of all else that a choice depends on
   };
 
@@ -34,8 +30,8 @@ class Memory {
   void NoteSuccess(const std::string& solver);
 
   // After a trial the program gets several times as long for its own work, of which a refused call does `call_ms`.
-  bool MayTry(double call_ms);
-  void PauseAfter(Clock::duration trial);
+  bool MayTry(double now_ms, double call_ms);
+  void PauseAfter(double start_ms, double end_ms);
 
   std::atomic<int64_t> solvers_timed = 0;
 
@@ -45,7 +41,7 @@ class Memory {
 
   mutable std::mutex mutex_;
   std::set<std::string> failed_, worked_;
-  Clock::time_point end_of_pause_;
+  double end_of_pause_ms_ = 0;
 };
 
-}  // namespace firstpick::exec
+}  // namespace firstpick::dispatch

@@ -1,5 +1,6 @@
 // Puts one problem's calls to a Selector: it makes the library's offers its candidates, runs its pick, and takes its
-// trials as they fall due. docs/stalls.md says what a program sees of that.
+// trials as they fall due. The library is MIOpen under `exec`, and a table of recorded times under `eval`.
+// docs/miopen-reference.md says what a program sees of it.
 #pragma once
 
 #include <optional>
@@ -7,11 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "engine/dispatch/memory.h"
+#include "engine/dispatch/offer.h"
 #include "engine/select/schedule.h"
-#include "integrations/miopen/memory.h"
-#include "integrations/miopen/offer.h"
 
-namespace firstpick::exec {
+namespace firstpick::dispatch {
 
 // The live library, for one call of the program.
 class Library {
@@ -22,14 +23,16 @@ class Library {
   virtual Offers Survey(bool thorough) = 0;
   virtual bool Compile(const Offer& offer) = 0;
   virtual bool Run(const Offer& offer) = 0;
-  // One sample. 0 says that none can be taken, and nothing that the offer failed.
-  virtual std::optional<double> Time(const Offer& offer, bool is_first) = 0;
+  // One sample. 0 says that none can be taken, and nothing that the offer failed. Outside a capture it runs on
+  // the caller's buffers, twice unless its kernels are loaded.
+  virtual std::optional<double> Time(const Offer& offer, bool is_loaded) = 0;
+  virtual void Learn(const Offer& offer, double time_ms) = 0;
   // False while the stream is being captured.
   virtual bool MayWait() = 0;
+  virtual double NowMs() = 0;
 };
 
-// Within this many calls, the rivals that are up to a hundred times as slow fall due.
-inline constexpr int64_t kCallsOfLongRun = 20'000;
+inline constexpr int64_t kCallsOfLongRun = select::CallsUntilTimed(100);
 
 // What the policy and the caller allow.
 struct Terms {
@@ -83,8 +86,8 @@ class Plan {
   void Arrange();
   std::vector<select::DueTrial> Pending() const;
 
-  void Try(Library& library, int64_t calls);
-  void TryAtRun(Library& library);
+  bool Try(Library& library, int64_t calls);
+  bool TryAtRun(Library& library);
   void Worked(const Offer& offer);
   Offers Answer(int64_t workspace_bytes) const;
 
@@ -97,7 +100,7 @@ class Plan {
   bool thorough_ = false;
   Offers listed_;  // the Selector's candidates
   std::optional<select::Selector> selector_;
-  std::set<std::string> failed_, unreported_, untimeable_;  // by label
+  std::set<std::string> failed_, unreported_, untimeable_, loaded_;  // by label
 
   Offers order_;
   int64_t reserve_ = 0;  // of workspace, for later picks
@@ -111,4 +114,4 @@ class Plan {
   std::string note_;
 };
 
-}  // namespace firstpick::exec
+}  // namespace firstpick::dispatch
