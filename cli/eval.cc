@@ -77,7 +77,7 @@ Command EvalCommand() {
                 {"--holdout", "I/N", "Score only part I of N of the layers.", &flags->holdout},
                 {"--leave-device-out", "", "Score each file as if its architecture had no model.",
                  &flags->request.leave_device_out},
-                {"--train-on-past", "", "Score each file by a model adapted to the files before it.",
+                {"--train-on-past", "", "Score each file by a model trained on the files before it.",
                  &flags->request.train_on_past},
                 {"--curve", "", "Leave the device out, and then learn ever more of its records. Needs --holdout.",
                  &flags->request.curve},

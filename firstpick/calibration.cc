@@ -37,6 +37,8 @@ absl::StatusOr<KeptCalibration> ParseCorrection(ByteReader file, std::span<const
   if (in.Get<uint64_t>() != models::BuiltInChecksum()) return BadInput("%s", kOutdated);
   KeptCalibration kept = GetSetting(in);
   kept.correction.offset = in.Get<float>();
+  // A file without lessons is older than the rules' better estimates, and cannot be learned again.
+  kept.correction.is_on_better_estimates = !file.at_end();
   kept.correction.solvers.resize(solvers.size());
   while (in.ok() && !in.at_end()) {
     const std::optional<uint32_t> index = FindSolver(solvers, in.GetString());

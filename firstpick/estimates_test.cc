@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "engine/base/median.h"
 #include "engine/base/testing.h"
 #include "engine/problem/random_problem.h"
 #include "firstpick/firstpick.h"
@@ -157,6 +158,44 @@ TEST(RadeonPicks, AreSolversThatAmdHasSeenOnSuchCards) {
     }
     EXPECT_THAT(unseen, ::testing::IsEmpty()) << card;
   }
+}
+
+// From ROCm/legacy-rocm-build#5191, whose RDNA 3 card is taken for the largest, and ROCm/rocm-libraries#2237.
+TEST(RadeonTimes, AreNearThoseInBugReports) {
+  struct Reported {
+    const char *card, *key, *solver;
+    double time_ms;
+  };
+  std::vector<double> errors;
+  for (const Reported& r : std::to_array<Reported>({
+           {"rx7900xtx", "512-512-512-3x3-512-512-512-1-1x1-1x1-1x1-0-NCHW-BF16-F", "GemmFwdRest", 18.5},
+           {"rx7900xtx", "512-256-256-3x3-512-256-256-1-1x1-1x1-1x1-0-NCHW-BF16-F", "GemmFwdRest", 4.93},
+           {"rx7900xtx", "4-128-128-3x3-512-128-128-1-1x1-1x1-1x1-0-NCHW-BF16-F", "GemmFwdRest", 0.0882},
+           {"rx7900xtx", "512-128-128-3x3-8-128-128-1-1x1-1x1-1x1-0-NCHW-BF16-F", "GemmFwdRest", 0.831},
+           {"rx7900xtx", "256-256-256-1x1-512-256-256-1-0x0-1x1-1x1-0-NCHW-BF16-F", "GemmFwd1x1_0_1", 0.557},
+           {"rx7900xtx", "128-1024-1024-3x3-3-1024-1024-1-1x1-1x1-1x1-0-NCHW-FP16-F", "ConvWinoFuryRxS<2-3>", 0.633},
+           {"rx9070xt", "128-28-28-3x3-128-28-28-128-1x1-1x1-1x1-0-NCHW-FP16-F", "ConvWinoFuryRxS<2-3>", 0.215},
+           {"rx9070xt", "128-28-28-3x3-128-28-28-128-1x1-1x1-1x1-0-NCHW-FP16-F", "GemmFwdRest", 3.31},
+       })) {
+    const Ranker ranker = Unwrap(Ranker::Create({.device = r.card, .miopen_version = {3, 5}}));
+    for (const Solution& solution : Unwrap(ranker.Rank(Unwrap(ParseProblems(r.key)).front()))) {
+      if (solution.solver->name == r.solver) errors.push_back(std::abs(solution.time_ms / r.time_ms - 1));
+    }
+  }
+  EXPECT_EQ(errors.size(), 8);
+  EXPECT_LT(Median(errors), 0.3);
+}
+
+// ROCm/rocm-libraries#10912: the models know only a GEMM for each image.
+TEST(BetterEstimates, PutThePatchEmbeddingsOneGemmFirst) {
+  const Problem patches =
+      Unwrap(ParseProblems("convbfp16 -n 4096 -c 3 -H 14 -W 14 -k 1024 -y 14 -x 14 -u 14 -v 14 -F 2")).front();
+  const auto pick = [&](Version version) {
+    const Ranker ranker = Unwrap(Ranker::Create({.device = "mi355x", .miopen_version = version}));
+    return Unwrap(ranker.Rank(patches)).front().solver->name;
+  };
+  EXPECT_EQ(pick({3, 6}), "GemmBwdRest");
+  EXPECT_NE(pick({3, 5}), "GemmBwdRest");
 }
 
 TEST_P(Estimates, AreTheProductOfTheirDrivers) {

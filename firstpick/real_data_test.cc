@@ -1,8 +1,10 @@
 // Holds the rules and the built-in models to AMD's published find-dbs, where FIRSTPICK_DATA names their folder.
 // The models were trained on these files, so their figures here guard against breakage; they are not a validation.
 
+#include <cmath>
 #include <cstdlib>
 
+#include "engine/base/median.h"
 #include "engine/base/testing.h"
 #include "engine/base/text.h"
 #include "engine/eval/score.h"
@@ -45,6 +47,27 @@ TEST_F(RealData, SystemFiles) {
   ExpectAgreement(folder_ + "/system/gfx90878.HIP.fdb.txt.bz2", {3, 5}, 1.015);
   ExpectAgreement(folder_ + "/system/gfx906_60.HIP.fdb.txt.bz2", {2, 20}, 1.020);
   ExpectAgreement(folder_ + "/system/gfx1030_36.HIP.fdb.txt.bz2", {2, 20}, 1.10);
+}
+
+// Radeon cards have only this rule for those kernels.
+TEST_F(RealData, WinogradTakesTheCyclesThatItsRuleCounts) {
+  const FindDb db = Unwrap(FindDb::Load(folder_ + "/system/gfx906_60.HIP.fdb.txt.bz2"));
+  const ScratchFolder rules;
+  rules.Write("counted.yaml",
+              "format: 1\nsolvers:\n  - {name: Counted, id: 1001, algorithm: Winograd, needs_compile: false, "
+              "require: [two_d], estimate: 'wino_counted_ms(2, 3)'}\n");
+  const Ranker ranker = Unwrap(Ranker::Create({.device = "gfx906:60", .rule_folders = {rules.path()}}));
+  const Rules& bound = ranker.engine(Operation::kConvolution).rules();
+  const uint32_t counted = FindSolver(bound.solvers(), "Counted").value();
+  std::vector<double> errors;
+  for (size_t i = 0; i < db.size(); ++i) {
+    for (const FindDb::Entry& entry : db[i].entries) {
+      if (!db.names()[entry.name].text.starts_with("ConvBinWinogradRxSf2x3") || entry.time_ms <= 0) continue;
+      errors.push_back(std::abs(bound.EstimateMs(db[i].problem(), counted) / entry.time_ms - 1));
+    }
+  }
+  ASSERT_GT(errors.size(), 500);
+  EXPECT_LT(Median(errors), 0.15);
 }
 
 TEST_F(RealData, UserFiles) {

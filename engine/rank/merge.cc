@@ -174,6 +174,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
   const Rules& rules = *layers_.rules;
   const bool needs_rules = mixed || std::ranges::count(predictions, 0.0, &Prediction::time_ms) > 0;
   const Times by_rule = needs_rules ? rules.EstimatesMs(problem, candidates) : Times();
+  const Times better = needs_rules ? rules.BetterEstimatesMs(problem, candidates) : Times();
   const Times plain_by_rule = mixed ? rules.EstimatesMs(PlainForm(std::get<Gemm>(problem)), candidates) : Times();
 
   for (size_t i = 0; i < unmeasured.size(); ++i) {
@@ -183,7 +184,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
     Prediction& guess = predictions[i];
     const Source source = guess.time_ms > 0 ? Source::kModel : Source::kRule;
     if (source == Source::kRule) {
-      guess = RulesGuess(by_rule[i]);
+      guess = RulesGuess(i < better.size() && better[i] > 0 ? better[i] : by_rule[i]);
     } else {
       if (mixed) AddCostOfMixing(by_rule[i], plain_by_rule[i], guess);
       guess = reach.Bound(guess, solver.algorithm);

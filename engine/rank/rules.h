@@ -62,6 +62,10 @@ class Rules {
   // The rules' own guesses at the times of solvers that Admit lists. Always positive.
   virtual Times EstimatesMs(const Problem& problem, std::span<const Candidate> candidates) const = 0;
   double EstimateMs(const Problem& problem, uint32_t solver) const;
+  // Where positive, a time that goes before that guess, and before a model of another device or version. May be empty.
+  virtual Times BetterEstimatesMs(const Problem& /*problem*/, std::span<const Candidate> /*candidates*/) const {
+    return {};
+  }
 
   // For each of solvers(), why Admit leaves it out, or nothing. Much slower than Admit.
   virtual std::vector<std::optional<Rejection>> Judge(const Problem& problem) const = 0;

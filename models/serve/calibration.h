@@ -20,6 +20,7 @@ struct SolverCalibration {
 struct Calibration {
   float offset = 0;                        // of every logarithmic time
   std::vector<SolverCalibration> solvers;  // as in Rules::solvers()
+  bool is_on_better_estimates = true;      // or else it corrects those that the rules' better ones would replace
 };
 
 // A Calibration in the form that is quick to apply.

@@ -87,6 +87,7 @@ Estimator::Estimator(std::span<const DeviceModel* const> nearest, Device device,
   for (const Solver& solver : rules.solvers()) solvers_.push_back(BindSolver(nearest, solver, device_, release));
   FindGroups();
   if (kept != nullptr) kept_.emplace(*kept, rules.solvers());
+  takes_better_ = kept == nullptr || kept->is_on_better_estimates;
 }
 
 void Estimator::FindGroups() {
@@ -149,7 +150,19 @@ Estimator::Estimates Estimator::ByModels(const Problem& problem, const Descripti
       estimate.time = OpinionsOf(*bound, description, estimate.by_rule, evaluate_).Total();
     }
   }
+  TakeBetter(problem, candidates, estimates);
   return all;
+}
+
+void Estimator::TakeBetter(const Problem& problem, std::span<const Candidate> candidates,
+                           std::span<Estimate> estimates) const {
+  const Times better = takes_better_ ? rules_.BetterEstimatesMs(problem, candidates) : Times();
+  for (size_t i = 0; i < better.size(); ++i) {
+    const std::optional<BoundSolver>& bound = solvers_[candidates[i].solver];
+    if (better[i] > 0 && (!bound || bound->doubt_squared > 0)) {
+      estimates[i].time = estimates[i].by_rule = Bounded(std::log(static_cast<float>(better[i])));
+    }
+  }
 }
 
 // Estimates the leading candidates, with the first one's interval, if enough are of one group. Gives their count.
@@ -198,6 +211,7 @@ Observation Estimator::Observe(const Problem& problem, uint32_t solver, double t
   const Description description = Describe(problem, device_);
   Estimate estimate = ByModels(problem, description, std::array{Candidate{solver}}).front();
   estimate.by_rule = Bounded(std::log(static_cast<float>(rules_.EstimateMs(problem, solver))));
+  TakeBetter(problem, std::array{Candidate{solver}}, {&estimate, 1});
   const Trials trials(problem, description.features, device_, rules_.solvers());
   if (kept_) kept_->Apply(trials, {&estimate, 1});
   estimate.FallBackOnRule();
@@ -232,7 +246,8 @@ Drivers Estimator::DriversOf(const Problem& problem, uint32_t solver) const {
     drivers.factors.push_back({NameOfFeature(i, problem, configured, rules_), std::exp(Bounded(parts.log_factors[i]))});
   }
   Estimate estimate = ByModels(problem, description, std::array{Candidate{solver}}).front();
-  const Opinions opinions = OpinionsOf(*bound, description, estimate.by_rule, evaluate_);
+  Opinions opinions = OpinionsOf(*bound, description, estimate.by_rule, evaluate_);
+  opinions.pull_of_rule += estimate.time - opinions.Total();  // all the way, for a better estimate
   drivers.factors.push_back({std::string("other_architectures"), std::exp(opinions.pull_of_second)});
   drivers.factors.push_back({std::string("rule"), std::exp(opinions.pull_of_rule)});
   Tidy(drivers);

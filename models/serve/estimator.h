@@ -50,6 +50,7 @@ class Estimator final : public TimeModel {
   void FindGroups();
   Estimates ByModels(const Problem& problem, const Description& description,
                      std::span<const Candidate> candidates) const;
+  void TakeBetter(const Problem& problem, std::span<const Candidate> candidates, std::span<Estimate> estimates) const;
   size_t EstimateTogether(const Description& description, std::span<const Candidate> candidates,
                           std::span<Estimate> estimates) const;
   void Calibrate(const Problem& problem, const Description& description, std::span<Estimate> estimates) const;
@@ -59,6 +60,7 @@ class Estimator final : public TimeModel {
   std::vector<std::optional<BoundSolver>> solvers_;
   std::vector<FittedRule> fitted_;  // they serve where there is no model
   std::vector<Group> groups_;
+  bool takes_better_ = true;
   std::optional<Correction> kept_;
   std::optional<Correction> learned_;
   ForestEvaluator evaluate_ = FastestEvaluator();

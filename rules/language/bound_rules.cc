@@ -151,6 +151,15 @@ class BoundRules final : public Rules {
     return times;
   }
 
+  Times BetterEstimatesMs(const Problem& problem, std::span<const Candidate> candidates) const override {
+    const std::optional<Program>& program = ProgramsFor(problem).better_estimates;
+    if (!program) return {};
+    const Program::Results estimates(*program, problem, setting_);
+    Times times;
+    for (const Candidate& candidate : candidates) times.push_back(AsReal(estimates[candidate.solver]));
+    return times;
+  }
+
   std::vector<std::optional<Rejection>> Judge(const Problem& problem) const override {
     // With every variable known, specialising folds each expression to its value.
     const Known known = KnownVariables(problem, setting_, [](Stage) { return true; });
@@ -179,6 +188,7 @@ class BoundRules final : public Rules {
     std::vector<uint32_t> possible;  // the solvers that may run one
     Program admit;      // for each of those: whether it applies, whether it is deterministic, and its workspace
     Program estimates;  // by solver
+    std::optional<Program> better_estimates;
   };
 
   // Threads that race each build their own, and the first to finish wins. Waiting instead could hang a forked child.
@@ -256,7 +266,7 @@ class BoundRules final : public Rules {
     Specialiser specialiser(catalogue_->graph(), known);
     Graph& graph = specialiser.graph();
     std::vector<uint32_t> possible;
-    std::vector<NodeId> admit, estimates(solvers_.size(), kZero);
+    std::vector<NodeId> admit, estimates(solvers_.size(), kZero), better = estimates;
     for (uint32_t index = 0; index < solvers_.size(); ++index) {
       if (!offered_[index] || solvers_[index].operation != OperationOf(example)) continue;
       const SolverRule& rule = catalogue_->rules()[index];
@@ -267,9 +277,12 @@ class BoundRules final : public Rules {
           rule.workspace ? specialiser.Copy(rule.workspace->node) : graph.Constant(kWorkspaceFromRecord);
       admit.insert(admit.end(), {condition, specialiser.Copy(rule.deterministic), workspace});
       estimates[index] = specialiser.Copy(rule.estimate);
+      better[index] = specialiser.Copy(rule.better_estimate);
     }
+    const bool has_better = std::ranges::any_of(better, [](NodeId node) { return node != kZero; });
     return std::make_unique<const Programs>(
-        Programs{std::move(possible), Program(graph, admit), Program(graph, estimates)});
+        Programs{std::move(possible), Program(graph, admit), Program(graph, estimates),
+                 has_better ? std::optional<Program>(std::in_place, graph, better) : std::nullopt});
   }
 
   std::shared_ptr<const Catalogue> catalogue_;

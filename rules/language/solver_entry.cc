@@ -11,10 +11,10 @@ namespace {
 
 // A variant may have all but the last two.
 constexpr auto kFields = std::to_array<std::string_view>(
-    {"name",          "id",          "algorithm",  "operation",     "since",         "until",
-     "architectures", "former_name", "former_id",  "own_kernel_on", "needs_compile", "deterministic",
-     "disabled_by",   "enabled_by",  "workspace",  "estimate",      "timed_as",      "undecided",
-     "tunable",       "with",        "parameters", "require",       "variants"});
+    {"name",          "id",          "algorithm", "operation",     "since",           "until",
+     "architectures", "former_name", "former_id", "own_kernel_on", "needs_compile",   "deterministic",
+     "disabled_by",   "enabled_by",  "workspace", "estimate",      "better_estimate", "timed_as",
+     "undecided",     "tunable",     "with",      "parameters",    "require",         "variants"});
 constexpr auto kImpliedClauses =
     std::to_array<std::string_view>({"operation", "version", "architecture", "enabled", "workspace"});
 
@@ -205,6 +205,10 @@ class SolverReader {
     if (const YamlNode* const node = Find("estimate")) {
       FP_ASSIGN_OR_RETURN(const Compiled estimate, compiler.Compile({&document_, node}, Type::kReal));
       rule.estimate = estimate.node;
+    }
+    if (const YamlNode* const node = Find("better_estimate")) {
+      FP_ASSIGN_OR_RETURN(const Compiled estimate, compiler.Compile({&document_, node}, Type::kReal));
+      rule.better_estimate = estimate.node;
     }
     if (const YamlNode* const node = Find("deterministic")) {
       FP_ASSIGN_OR_RETURN(const Compiled deterministic, compiler.Compile({&document_, node}, Type::kBoolean));

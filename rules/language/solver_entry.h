@@ -34,6 +34,7 @@ struct SolverRule {
   std::vector<Clause> clauses;
   std::optional<Compiled> workspace;  // nothing when only a record can tell
   NodeId estimate = kZero;
+  NodeId better_estimate = kZero;
   NodeId deterministic = kOne;
 };
 

@@ -56,6 +56,28 @@ define:
     if im2col_one_gemm then im2col_pointwise_time(3)
     else im2col_time(0.18, tensor_bytes + 10.0 * n * im2col_bytes, 4 * n)
 
+  # Closer times, fitted to those of gfx906, gfx908 and gfx90a. An image's GEMM is padded to whole tiles, and takes at
+  # least as long as one compute unit needs for one tile.
+  im2col_filter_row: c_per_group * filter_taps
+  im2col_sum: if forward then im2col_filter_row else if backward_data then k_per_group else out_pixels
+  im2col_results: >-
+    real(round_up(if backward_data then im2col_filter_row else k_per_group, 32))
+    * round_up(if backward_weights then im2col_filter_row else out_pixels, 32)
+  im2col_on_matrix_units: has(mfma) or (has(wmma) and not is_fp32)
+  im2col_rate: matrix_flops * (if im2col_on_matrix_units then 0.65 else 0.35)
+  im2col_least_results: units * (if has(wave32) then 2048.0 else 1024.0) * (if im2col_on_matrix_units then 1 else 3)
+  im2col_gemms(calls, bytes): >-
+    roofline(2 * (im2col_results * n * groups + calls * im2col_least_results) * round_up(im2col_sum, 16), im2col_rate,
+    1.5 * bytes, calls + 2)
+  im2col_better_pointwise(calls): if has(wmma) then im2col_gemms(calls, tensor_bytes) else 0.0
+  # No model has seen the one GEMM. gfx1030's has seen few dilated problems, and those often at an idle clock.
+  im2col_better_general: >-
+    if im2col_one_gemm then roofline(flops, 0.4 * matrix_flops, tensor_bytes, 3)
+    else if has(wmma) or (has(wave32) and not no_dilation and version >= v3.5)
+    then im2col_gemms(n, tensor_bytes + real(n) * im2col_bytes)
+    + roofline(0, 1, (if forward then 2.0 else if backward_data then 2.5 else 5.0) * n * im2col_bytes, n)
+    else 0.0
+
 solvers:
   - algorithm: GEMM
     needs_compile: false
@@ -68,6 +90,7 @@ solvers:
       - unit_stride
       - strides_fit_int32
     estimate: im2col_pointwise_time(if one_group then 3 else 2 * n)
+    better_estimate: im2col_better_pointwise(if one_group then 1 else n)
     variants:
       - {name: GemmFwd1x1_0_1, id: 88, with: {pass: fwd}}
       - {name: GemmBwd1x1_stride1, id: 96, with: {pass: bwd}}
@@ -86,6 +109,7 @@ solvers:
       - unit_stride
       - strides_fit_int32
     estimate: im2col_pointwise_time(2 * n)
+    better_estimate: im2col_better_pointwise(n)
 
   - name: GemmFwd1x1_0_1_int8
     id: 89
@@ -141,6 +165,7 @@ solvers:
         veto: The 3D im2col kernel of ROCm 7.11 writes only the first 2^32 elements of its buffer.
     workspace: if im2col_one_gemm then 0 else im2col_copies * im2col_bytes
     estimate: im2col_general_time
+    better_estimate: im2col_better_general
     undecided: >-
       Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes (twice that in FP32), and 7.11
       gives wrong results for a 3D buffer of 2^32 elements or more.
@@ -167,6 +192,7 @@ solvers:
       if im2col_one_gemm then 0
       else if version >= v3.6 and three_d and im2col_single_patch then n * im2col_bytes else im2col_bytes
     estimate: im2col_general_time
+    better_estimate: im2col_better_general
     undecided: Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes (twice that in FP32).
 
   - name: GemmWrwUniversal
@@ -191,6 +217,7 @@ solvers:
       then (if im2col_one_gemm then 0 else aligned(im2col_bytes)) + 4 * w_elements
       else if im2col_one_gemm then 0 else im2col_bytes
     estimate: im2col_general_time
+    better_estimate: im2col_better_general
     undecided: >-
       Within 3.5, builds before ROCm 7.11 refuse a workspace over 7,287,183,769 bytes, and 7.11 gives wrong results
       for a 3D buffer of 2^32 elements or more.

@@ -168,6 +168,7 @@ solvers:
         veto: A memory fault on a 32-bit offset, for which MIOpen refuses these from 3.6 (its changelog).
       - strides_fit_int32
     estimate: wino_f_ms
+    better_estimate: wino_f_better_ms(0)
     undecided: Some 3.0 builds also refuse problems that would fill less than 0.5% of the kernel's tiles.
     variants:
       - name: ConvBinWinogradRxSf3x2

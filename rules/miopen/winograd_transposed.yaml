@@ -102,6 +102,7 @@ solvers:
       - strides_fit_int32
     workspace: wino_copy_bytes
     estimate: wino_f_ms + wino_copy_ms
+    better_estimate: wino_f_better_ms(wino_copy_ms)
     variants:
       - name: TransposedConvBinWinoRxS<3-2>
         id: 211

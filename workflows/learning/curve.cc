@@ -64,9 +64,9 @@ class Curve {
                             [last_layer](uint64_t layer) { return layer > last_layer; }};
     job.bases = models::NearestModels(bases_, job.catalog, input_.file.device, job.version);
     FP_ASSIGN_OR_RETURN(const models::DeviceModel trained, models::Train(job));
-    Models adapted = bases_;
-    PutModel(adapted, trained);
-    return ScoreModels(adapted, input_.file, [&](const Problem& problem) { return holdout_.Contains(problem); });
+    Models with_trained = bases_;
+    PutModel(with_trained, trained);
+    return ScoreModels(with_trained, input_.file, [&](const Problem& problem) { return holdout_.Contains(problem); });
   }
 
  private:

@@ -15,7 +15,7 @@ struct EvalRequest {
   std::vector<std::string> files = {};
   std::optional<Holdout> holdout = {};
   bool leave_device_out = false;  // scores each file as if its architecture had no model, and adds the groups of Replay
-  bool train_on_past = false;     // scores each file by a model adapted to the files before it
+  bool train_on_past = false;     // scores each file by a model trained on the files before it
   bool by_shape = false;          // adds a group for each kind of shape
   bool curve = false;             // leaves the device out, and adds the groups of LearningCurve
 };
