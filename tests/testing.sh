@@ -12,6 +12,12 @@ fail() {
   exit 1
 }
 
+# skip WHAT CAUSE: ends the test, in the form that tools/test lists.
+skip() {
+  echo "[  SKIPPED ] $1 ($2)"
+  exit 0
+}
+
 # expect STATUS TEXT COMMAND...
 # The command must end with that status and print that text. All that it printed stays in `output`.
 expect() {

@@ -1,5 +1,6 @@
 #include "models/train/booster.h"
 
+#include <dlfcn.h>
 #include <xgboost/c_api.h>
 #include <xgboost/version_config.h>
 
@@ -12,8 +13,24 @@
 namespace firstpick::models {
 namespace {
 
+// Linked, XGBoost would double the time that every command takes to start. These are Debian's name and its own.
+void* Xgboost() {
+  static void* const library = [] {
+    void* const debians = dlopen("libxgboost.so.0", RTLD_LAZY);
+    return debians != nullptr ? debians : dlopen("libxgboost.so", RTLD_LAZY);
+  }();
+  return library;
+}
+
+#define FP_XGBOOST(name)                                                                     \
+  [] {                                                                                       \
+    static const auto function = reinterpret_cast<decltype(&name)>(dlsym(Xgboost(), #name)); \
+    return function;                                                                         \
+  }()
+
 absl::Status Checked(int result) {
-  return result == 0 ? absl::OkStatus() : absl::InternalError(absl::StrFormat("XGBoost: %s", XGBGetLastError()));
+  return result == 0 ? absl::OkStatus()
+                     : absl::InternalError(absl::StrFormat("XGBoost: %s", FP_XGBOOST(XGBGetLastError)()));
 }
 
 // In NumPy's array interface, by which XGBoost takes memory.
@@ -25,16 +42,18 @@ std::string DescribeMatrix(std::span<const float> values, size_t columns) {
 }  // namespace
 
 absl::StatusOr<Booster> Booster::Create(std::span<const Features> rows) {
+  if (Xgboost() == nullptr) return absl::InternalError("training needs libxgboost.so, which cannot be loaded");
   std::vector<float> values;
   values.reserve(rows.size() * kFeatureCount);
   for (const Features& row : rows) values.insert(values.end(), row.begin(), row.end());
   DMatrixHandle matrix = nullptr;
-  FP_RETURN_IF_ERROR(Checked(XGDMatrixCreateFromMat_omp(values.data(), rows.size(), kFeatureCount, NAN, &matrix, 1)));
-  Handle owned_matrix(matrix, XGDMatrixFree);
+  FP_RETURN_IF_ERROR(
+      Checked(FP_XGBOOST(XGDMatrixCreateFromMat_omp)(values.data(), rows.size(), kFeatureCount, NAN, &matrix, 1)));
+  Handle owned_matrix(matrix, FP_XGBOOST(XGDMatrixFree));
   BoosterHandle booster = nullptr;
-  FP_RETURN_IF_ERROR(Checked(XGBoosterCreate(&matrix, 1, &booster)));
-  Booster created(std::move(owned_matrix), Handle(booster, XGBoosterFree));
-  FP_RETURN_IF_ERROR(Checked(XGBoosterSetParam(booster, "nthread", "1")));
+  FP_RETURN_IF_ERROR(Checked(FP_XGBOOST(XGBoosterCreate)(&matrix, 1, &booster)));
+  Booster created(std::move(owned_matrix), Handle(booster, FP_XGBOOST(XGBoosterFree)));
+  FP_RETURN_IF_ERROR(Checked(FP_XGBOOST(XGBoosterSetParam)(booster, "nthread", "1")));
   return created;
 }
 
@@ -52,7 +71,7 @@ absl::StatusOr<Booster> Booster::ForTraining(std::span<const Features> rows, con
       {"colsample_bynode", absl::StrFormat("%g", settings.feature_share)},
   };
   for (const auto& [name, value] : parameters) {
-    FP_RETURN_IF_ERROR(Checked(XGBoosterSetParam(booster.booster_.get(), name, value.c_str())));
+    FP_RETURN_IF_ERROR(Checked(FP_XGBOOST(XGBoosterSetParam)(booster.booster_.get(), name, value.c_str())));
   }
   return booster;
 }
@@ -60,20 +79,22 @@ absl::StatusOr<Booster> Booster::ForTraining(std::span<const Features> rows, con
 absl::StatusOr<Booster> Booster::FromForest(std::span<const TreeBlock> forest) {
   FP_ASSIGN_OR_RETURN(Booster booster, Create(std::array<Features, 1>{}));
   const std::string json = ForestToXgboostJson(forest);
-  FP_RETURN_IF_ERROR(Checked(XGBoosterLoadModelFromBuffer(booster.booster_.get(), json.data(), json.size())));
-  FP_RETURN_IF_ERROR(Checked(XGBoosterSetParam(booster.booster_.get(), "nthread", "1")));  // loading forgets it
+  FP_RETURN_IF_ERROR(
+      Checked(FP_XGBOOST(XGBoosterLoadModelFromBuffer)(booster.booster_.get(), json.data(), json.size())));
+  FP_RETURN_IF_ERROR(
+      Checked(FP_XGBOOST(XGBoosterSetParam)(booster.booster_.get(), "nthread", "1")));  // loading forgets it
   return booster;
 }
 
 absl::Status Booster::Boost(std::span<float> gradients, std::span<float> hessians) {
 #if XGBOOST_VER_MAJOR > 2 || (XGBOOST_VER_MAJOR == 2 && XGBOOST_VER_MINOR >= 1)
   int round = 0;
-  FP_RETURN_IF_ERROR(Checked(XGBoosterBoostedRounds(booster_.get(), &round)));
-  return Checked(XGBoosterTrainOneIter(booster_.get(), rows_.get(), round, DescribeMatrix(gradients, 1).c_str(),
-                                       DescribeMatrix(hessians, 1).c_str()));
+  FP_RETURN_IF_ERROR(Checked(FP_XGBOOST(XGBoosterBoostedRounds)(booster_.get(), &round)));
+  return Checked(FP_XGBOOST(XGBoosterTrainOneIter)(
+      booster_.get(), rows_.get(), round, DescribeMatrix(gradients, 1).c_str(), DescribeMatrix(hessians, 1).c_str()));
 #else
-  return Checked(
-      XGBoosterBoostOneIter(booster_.get(), rows_.get(), gradients.data(), hessians.data(), gradients.size()));
+  return Checked(FP_XGBOOST(XGBoosterBoostOneIter)(booster_.get(), rows_.get(), gradients.data(), hessians.data(),
+                                                   gradients.size()));
 #endif
 }
 
@@ -83,8 +104,8 @@ absl::StatusOr<std::span<const float>> Booster::PredictTrainingRows() {
   const bst_ulong* shape = nullptr;
   bst_ulong dimensions = 0;
   const float* values = nullptr;
-  FP_RETURN_IF_ERROR(
-      Checked(XGBoosterPredictFromDMatrix(booster_.get(), rows_.get(), kMargins, &shape, &dimensions, &values)));
+  FP_RETURN_IF_ERROR(Checked(
+      FP_XGBOOST(XGBoosterPredictFromDMatrix)(booster_.get(), rows_.get(), kMargins, &shape, &dimensions, &values)));
   return std::span(values, shape[0]);
 }
 
@@ -97,15 +118,16 @@ absl::StatusOr<float> Booster::Predict(const Features& features) const {
   const bst_ulong* shape = nullptr;
   bst_ulong dimensions = 0;
   const float* values = nullptr;
-  FP_RETURN_IF_ERROR(Checked(
-      XGBoosterPredictFromDense(booster_.get(), array.c_str(), kMargin, nullptr, &shape, &dimensions, &values)));
+  FP_RETURN_IF_ERROR(Checked(FP_XGBOOST(XGBoosterPredictFromDense)(booster_.get(), array.c_str(), kMargin, nullptr,
+                                                                   &shape, &dimensions, &values)));
   return values[0];
 }
 
 absl::StatusOr<std::vector<TreeBlock>> Booster::ToForest() const {
   bst_ulong size = 0;
   const char* json = nullptr;
-  FP_RETURN_IF_ERROR(Checked(XGBoosterSaveModelToBuffer(booster_.get(), R"({"format":"json"})", &size, &json)));
+  FP_RETURN_IF_ERROR(
+      Checked(FP_XGBOOST(XGBoosterSaveModelToBuffer)(booster_.get(), R"({"format":"json"})", &size, &json)));
   return ForestFromXgboostJson({json, size});
 }
 

@@ -53,6 +53,7 @@ cmp "$db" other.txt || fail "a find-db was replaced"
 head -c 5000 first.fpm >cut.fpm
 expect 2 "cut.fpm: the model is damaged" "$program" rank --device mi300x --model cut.fpm conv
 
-[[ $(ldd "$program") == *xgboost* ]] || fail "ldd does not show XGBoost where it is linked"
-[[ $(ldd "$library_user") != *xgboost* ]] || fail "the library links XGBoost"
+[[ $(ldd "$program") != *xgboost* ]] || fail "every command loads XGBoost"
+grep -q libxgboost "$program" || fail "XGBoost's name does not show where it is used"
+! grep -q libxgboost "$library_user" || fail "the library uses XGBoost"
 expect 0 "GemmFwdRest" "$library_user"

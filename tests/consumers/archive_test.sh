@@ -2,10 +2,7 @@
 # The archive, unpacked and then moved, as its users meet it.
 # shellcheck source=tests/testing.sh
 source tests/testing.sh
-if [[ -n ${FIRSTPICK_SANITIZED-} ]]; then
-  echo "Skipped: a sanitized library does not link into a plain program."
-  exit 0
-fi
+[[ -z ${FIRSTPICK_SANITIZED-} ]] || skip "all of it" "a sanitized library does not link into a plain program"
 tar -xzf "$source_root/tools/package/firstpick.tar.gz"
 prefix=$PWD/moved
 mv firstpick "$prefix"
@@ -32,7 +29,12 @@ for binary in bin/firstpick lib/libfirstpick.so; do
   outside=$(ldd "$prefix/$binary" | grep '=>' | grep -vF "=> $prefix/" | grep -vE 'lib(c|m|pthread|stdc\+\+|gcc_s)\.so' || true)
   [[ -z $outside ]] || fail "$binary loads $outside"
 done
-[[ $(ldd "$prefix/lib/libfirstpick.so") != *xgboost* ]] || fail "the shared library loads XGBoost"
+! grep -q libxgboost "$prefix/lib/libfirstpick.so" || fail "the shared library uses XGBoost"
+for n in {1..30}; do
+  echo "64-56-56-1x1-64-56-56-$n-0x0-1x1-1x1-0-NCHW-FP16-F=GemmFwd1x1_0_1:$n,0,miopenConvolutionFwdAlgoGEMM"
+done >gfx942130.HIP.fdb.txt
+LD_DEBUG=libs capture 0 firstpick train gfx942130.HIP.fdb.txt --out trained.fpm
+for library in xgboost dmlc gomp; do has err "calling init: $prefix/.*lib/firstpick/lib$library"; done
 
 # It exports the header's functions, and nothing else.
 grep -v '^ *//' "$prefix/include/firstpick/firstpick_c.h" | grep -oP 'firstpick_\w+(?=\()' | sort >declared

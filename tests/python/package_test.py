@@ -70,6 +70,15 @@ class PackageTest(unittest.TestCase):
         loaded = re.findall(r"/prefix/lib/firstpick/(.*)", Path("/proc/self/maps").read_text())
         self.assertTrue(loaded and all(name.startswith(("fp_", "libfirstpick")) for name in loaded), loaded)
 
+    def test_training_loads_the_carried_xgboost(self) -> None:
+        record = "64-56-56-1x1-64-56-56-{0}-0x0-1x1-1x1-0-NCHW-FP16-F=GemmFwd1x1_0_1:{0},0,miopenConvolutionFwdAlgoGEMM\n"
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "gfx942130.HIP.fdb.txt").write_text("".join(map(record.format, range(1, 31))))
+            command = ["firstpick", "train", "gfx942130.HIP.fdb.txt", "--out", "trained.fpm"]
+            traced = {**os.environ, "LD_DEBUG": "libs"}
+            done = subprocess.run(command, cwd=folder, env=traced, capture_output=True, text=True, check=True)
+        self.assertRegex(done.stderr, "calling init: .*/fp_xgboost")
+
     def test_the_command_passes_on_status_and_signals(self) -> None:
         self.assertEqual(program("exec", "--", "/bin/sh", "-c", "exit 7").returncode, 7)
         self.assertEqual(program("exec", "--", "/bin/sh", "-c", "kill -PIPE $$").returncode, -signal.SIGPIPE)

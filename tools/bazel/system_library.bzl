@@ -1,11 +1,17 @@
 """A repository that stands for a library installed on the system."""
 
 _BUILD = """cc_library(
-    name = "{name}",
+    name = "headers",
     includes = {includes},
-    linkopts = {linkopts},
     visibility = ["//visibility:public"],
     hdrs = glob(["include*/**"], allow_empty = True),
+)
+
+cc_library(
+    name = "{name}",
+    linkopts = {linkopts},
+    visibility = ["//visibility:public"],
+    deps = [":headers"],
 )
 
 # Its flags come before those of its dependency, so the linker takes nothing from the archives.

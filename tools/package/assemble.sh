@@ -31,6 +31,7 @@ for file in "$@"; do
       put "$file" "bin/$name" 755
       bundle_libraries_of "$file"
       ;;
+    needs_*.so) bundle_libraries_of "$file" ;;
     firstpick-slurm) put "$file" "bin/$name" 755 ;;
     libfirstpick.so.*)
       put "$file" "lib/$name"
