@@ -4,6 +4,7 @@ The modes that start with `stock` or `one` run without firstpick; `one` compiles
 """
 
 import fcntl
+import gc
 import json
 import os
 import statistics
@@ -28,17 +29,24 @@ class Watcher:
 
     def __init__(self) -> None:
         self.tuners: dict[str, Any] = {}
-        self.seconds: list[float] = []
+        self.calls: list[tuple[float, str]] = []  # how long each took, and what else took that time
         self.inner_run = Autotuner.run
+        self._collected_at = 0.0
+        gc.callbacks.append(self._note_collection)
 
         def run(tuner: Any, *args: Any, **kwargs: Any) -> Any:
             self.tuners[f"{tuner.base_fn.__module__}.{tuner.base_fn.__name__}"] = tuner
-            started_at = time.perf_counter()
+            started_at, keys = time.perf_counter(), len(tuner.cache)
             result = self.inner_run(tuner, *args, **kwargs)
-            self.seconds.append(time.perf_counter() - started_at)
+            cause = "a new key" if len(tuner.cache) > keys else "gc" if self._collected_at > started_at else ""
+            self.calls.append((time.perf_counter() - started_at, cause))
             return result
 
         Autotuner.run = run
+
+    def _note_collection(self, _phase: str, info: dict[str, int]) -> None:
+        if info["generation"] == 2:
+            self._collected_at = time.perf_counter()
 
     def choices(self) -> dict[str, dict[str, str]]:
         return {name: {str(key): str(each) for key, each in t.cache.items()} for name, t in self.tuners.items()}
@@ -107,7 +115,7 @@ def settle(step: Step, watcher: Watcher, first_step_ended_at: float) -> dict[str
         timed(step)
     return {
         "settled_s": None if searches else time.perf_counter() - first_step_ended_at,
-        "longest_calls_ms": [1000 * each for each in sorted(watcher.seconds)[-5:]],
+        "longest_calls": [f"{1000 * took:.0f} ms {cause}".strip() for took, cause in sorted(watcher.calls)[-5:]],
         "choices": choices or watcher.choices(),
     }
 
@@ -125,7 +133,7 @@ def main(program: str, mode: str, folder: Path) -> None:
     first_step_ended_at, first_choices = time.perf_counter(), watcher.choices()
     figures: dict[str, Any] = {"device": torch.cuda.get_device_name(), "first_step_s": seconds}
     figures["choices"] = first_choices
-    watcher.seconds.clear()
+    watcher.calls.clear()
     if mode == "verify":
         # From here on it has the GPU alone. The wait for that counts as time taken to settle.
         fcntl.flock(os.open(folder / "lock", os.O_CREAT | os.O_WRONLY), fcntl.LOCK_EX)

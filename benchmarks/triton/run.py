@@ -54,7 +54,7 @@ class Bench:
             f"{program} on {ours['device']}: first step {stock['first_step_s']:.1f} s, now {first_step:.1f} s"
             f" ({stock['first_step_s'] / first_step:.1f} times quicker; {first_step / one['first_step_s']:.2f} of one);"
             f" kernels {times['first'] / times['stock']:.3f} at first, {times['ours'] / times['stock']:.3f} after"
-            f" {ours['settled_s'] or math.inf:.0f} s; longest {[round(ms) for ms in ours['longest_calls_ms']]} ms;"
+            f" {ours['settled_s'] or math.inf:.0f} s; longest {', '.join(ours['longest_calls'])};"
             f" host {host['ours'] / host['stock']:.2f}; error {ours['error']:.1e};"
             f" second run with {second['searches']} searches and {'a' if second['has_workers'] else 'no'} worker"
         )

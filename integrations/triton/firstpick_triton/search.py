@@ -44,6 +44,7 @@ class Search:
         self.passes = Passes()
         self.sketch: Sketch | None = None
         self.next_step_at = 0.0
+        self.is_abandoned = False  # after an error of ours, until Triton can take over
         self._out_of_memory_until = 0.0
         self._workers = workers
         self._jobs: dict[int, str] = {}  # the digest of each configuration's latest

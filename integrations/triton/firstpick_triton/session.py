@@ -71,7 +71,6 @@ class Session:
         self._devices: dict[int, Device] = {}
         self._turn = threading.RLock()
         self._said: set[str] = set()
-        self._abandoned: set[tuple[int, Any]] = set()
         self._next_step_at = 0.0
         self._rehearsal: threading.Thread | None = None
 
@@ -187,17 +186,16 @@ class Session:
             try:
                 if tuner.cache[key] is not search.running:  # the program has made its own choice
                     self._searches.pop(name, None)
-                elif name not in self._abandoned:
+                elif not search.is_abandoned:
                     self._advance(call, key, search)
                 elif not (tuner.reset_to_zero or tuner.user_defined_pre_hook) and search.passes.allow_a_switch():
                     del self._searches[name], tuner.cache[key]
-                    self._abandoned.remove(name)
                     return None
             except DeviceFault as fault:
                 raise fault.__cause__ or fault from None
             except Exception as error:
                 self._say_once(tuner, error)
-                self._abandoned.add(name)
+                search.is_abandoned = True
             finally:
                 self._turn.release()
         search.passes.note_launch()

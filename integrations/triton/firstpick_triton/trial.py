@@ -25,11 +25,12 @@ def _unused_tensors(kernel: Any, arguments: dict[str, Any]) -> set[str]:
     """The arguments that the kernel's first IR names only in its signature."""
     _, _, function = kernel.asm.get("ttir", "").partition("tt.func public")
     signature, _, body = function.partition("\n")
-    pointers, used = re.findall(r"(%[\w.]+): !tt\.ptr<", signature), set(re.findall(r"%[\w.]+", body))
+    pointers = re.findall(r"(%[\w.]+): !tt\.ptr<", signature)
     names = [name for name, value in arguments.items() if leaves_of(value)]
     if len(names) != len(pointers) or not all(isinstance(arguments[name], torch.Tensor) for name in names):
         return set()
-    unused = {name for name, pointer in zip(names, pointers, strict=True) if pointer not in used}
+    uses = (re.search(re.escape(pointer) + r"(?![\w.])", body) for pointer in pointers)
+    unused = {name for name, use in zip(names, uses, strict=True) if use is None}
     return unused if len(unused) < len(names) else set()
 
 
