@@ -48,9 +48,23 @@ need_packages() {
     fi
     as_root=(sudo)
   fi
-  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300)
+  # Several checks may run at once, and apt does not wait for another's update.
+  local apt=(flock "$root/tools/setup.sh" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300)
   step "Refreshing the list of Debian packages" "${apt[@]}" update || echo "Going on with the old list." >&2
   step "Installing ${missing[*]}" "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+# conda_environment NAME PACKAGE...
+# Prints the folder that has these packages from conda-forge, after installing them there if need be.
+conda_environment() {
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/firstpick-$1
+  if ! grep -qsxF "${*:2}" "$folder/packages"; then
+    rm -rf "$folder"
+    step "Installing ${*:2}" flock "$root/tools/test" \
+      micromamba create -y --no-pyc -p "$folder" --override-channels -c conda-forge "${@:2}" || return 1
+    echo "${*:2}" >"$folder/packages"
+  fi
+  echo "$folder"
 }
 
 # run_bazel build|test ARGUMENT...

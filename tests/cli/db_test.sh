@@ -228,10 +228,7 @@ db 2 audit clean --device mi300x --perf-db notes
 db 2 audit clean --device mi300x --ignore slow-winer
 has err slow-winner
 
-if [[ -z ${FIRSTPICK_DATA-} ]]; then
-  echo "FIRSTPICK_DATA is empty: the checks on AMD's databases are skipped."
-  exit
-fi
+[[ -n ${FIRSTPICK_DATA-} ]] || skip "the checks on AMD's databases" "FIRSTPICK_DATA does not name them"
 db 1 diff "$FIRSTPICK_DATA"/{older,system}/gfx942130.HIP.fdb.txt.bz2 --json --max 1
 has out '"common":8133,.*"compared":8133,"winner_changed":2658,'
 system=$FIRSTPICK_DATA/system/gfx90a68.HIP.fdb.txt.bz2

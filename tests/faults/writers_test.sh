@@ -46,10 +46,7 @@ if [[ -z ${FIRSTPICK_SANITIZED-} ]]; then
   cmp before $db
 fi
 
-if ! strace -o /dev/null true; then
-  echo "strace cannot run here: the checks that need it are skipped."
-  exit
-fi
+strace -o /dev/null true || skip "the checks that break system calls" "strace cannot run here"
 # LeakSanitizer needs the tracing for itself.
 export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0
 
