@@ -1,8 +1,15 @@
 // firstpick's C interface, in the shape of MIOpen's immediate mode: count, list, workspace, compile, run.
 // docs/library.md describes it.
 //
-// It is stable within a major version. A struct starts with `size`, which the caller sets to its sizeof, and grows
-// only at its end. Zero is the default of every other field. No C++ exception leaves a function.
+// Stability. Within libfirstpick.so.1, functions and constants are only added, and structs grow only at their end. Set
+// each struct's `size` to its sizeof, and leave the fields that you do not need zero. This header may then be older or
+// newer than the library, though setting a field that the library lacks is bad input.
+//
+// Threads. Ranking and explaining run in parallel. compile, run, wait and destroy_plan take turns on their handle, so a
+// thread that must not stall behind another's wait needs its own.
+//
+// No C++ exception leaves a function, and the library prints nothing: set `warn` to hear its notes. It loads what it
+// needs, and plugins, from the folder `firstpick` beside it.
 #ifndef FIRSTPICK_FIRSTPICK_C_H_
 #define FIRSTPICK_FIRSTPICK_C_H_
 
@@ -20,9 +27,9 @@ typedef int32_t firstpick_status;
 enum {
   FIRSTPICK_OK = 0,
   FIRSTPICK_NO_SOLUTION = 1,  // the solver does not apply, or none would run
-  FIRSTPICK_BAD_INPUT = 2,
+  FIRSTPICK_BAD_INPUT = 2,    // an argument, or a file that it names
   FIRSTPICK_UNAVAILABLE = 3,  // no plugin, runtime or device
-  FIRSTPICK_NO_MEMORY = 4,
+  FIRSTPICK_NO_MEMORY = 4,    // on the host or the device
   FIRSTPICK_FAILED = 5,
 };
 
@@ -37,7 +44,7 @@ typedef struct firstpick_error {
   char message[1024];
 } firstpick_error;
 
-// Each of these may be used from many threads at once, and they may be destroyed in any order.
+// Each of these may be used from many threads at once, and destroyed in any order once no call is using it.
 typedef struct firstpick_handle firstpick_handle;    // a ranker for one device, and perhaps a backend
 typedef struct firstpick_problem firstpick_problem;  // a convolution in one direction, or a GEMM
 typedef struct firstpick_plan firstpick_plan;        // a solver made ready for one problem

@@ -4,7 +4,7 @@
 //   FP_ASSIGN_OR_RETURN(std::string text, db.ReadPlainText());
 //   return db.Replace(text + more);
 //
-// Readers need no lock, since a file is only ever replaced whole. docs/databases.md names the lock files.
+// Readers need no lock, since a file is only ever replaced whole.
 #pragma once
 
 #include <chrono>
