@@ -71,7 +71,7 @@ class PackageTest(unittest.TestCase):
         self.assertTrue(loaded and all(name.startswith(("fp_", "libfirstpick")) for name in loaded), loaded)
 
     def test_training_loads_the_carried_xgboost(self) -> None:
-        record = "64-56-56-1x1-64-56-56-{0}-0x0-1x1-1x1-0-NCHW-FP16-F=GemmFwd1x1_0_1:{0},0,miopenConvolutionFwdAlgoGEMM\n"
+        record = "64-7-7-1x1-64-7-7-{0}-0x0-1x1-1x1-0-NCHW-FP16-F=GemmFwd1x1_0_1:{0},0,miopenConvolutionFwdAlgoGEMM\n"
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "gfx942130.HIP.fdb.txt").write_text("".join(map(record.format, range(1, 31))))
             command = ["firstpick", "train", "gfx942130.HIP.fdb.txt", "--out", "trained.fpm"]
