@@ -22,10 +22,10 @@ void* Xgboost() {
   return library;
 }
 
-#define FP_XGBOOST(name)                                                                     \
-  [] {                                                                                       \
-    static const auto function = reinterpret_cast<decltype(&name)>(dlsym(Xgboost(), #name)); \
-    return function;                                                                         \
+#define FP_XGBOOST(name)                                                                       \
+  [] {                                                                                         \
+    static const auto function = reinterpret_cast<decltype(&(name))>(dlsym(Xgboost(), #name)); \
+    return function;                                                                           \
   }()
 
 absl::Status Checked(int result) {
