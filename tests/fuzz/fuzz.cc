@@ -57,8 +57,10 @@ void CheckProblem(const Problem& problem) {
     return Require(!SharedRanker().Rank(problem).ok(), "an operation that no rule declares is refused");
   }
   const Ranking ranking = Must(SharedRanker().Rank(problem));
-  Require(std::ranges::is_sorted(ranking, {}, &Solution::time_ms), "the best comes first");
+  double last_ms = 0;
   for (const Solution& s : ranking) {
+    Require(s.time_ms >= last_ms || s.held_behind != nullptr, "the best comes first, unless it is held back");
+    last_ms = std::max(last_ms, s.time_ms);
     Require(0 < s.time_low_ms && s.time_low_ms <= s.time_ms && s.time_ms <= s.time_high_ms,
             "a time is in its interval");
     Require(std::isfinite(s.time_high_ms) && s.workspace_bytes >= 0, "times and workspace are real");
