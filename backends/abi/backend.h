@@ -45,7 +45,8 @@ typedef struct fp_error {
 // transposed w as [n][k]. The fields of the other operation are 0.
 //
 // A mixed GEMM has a type for each tensor, and y[m][n] = y_scale * (x_scale[m] * w_scale[n] * sum + bias[n]). Sums are
-// at least as precise as FP32, and exact for a y of INT32. A y of 8 bits is rounded to the nearest finite value.
+// at least as precise as FP32, and exact for a y of INT32; those of two FP8 inputs may be as rough as FP16 unless y is
+// FP32. A y of 8 bits is rounded to the nearest finite value.
 typedef struct fp_problem {
   size_t size;
   int32_t operation;

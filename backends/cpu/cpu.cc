@@ -16,7 +16,7 @@ class CpuPlan final : public HostPlan {
   CpuPlan(GridRunner& runner, kernels::Plan plan) : runner_(runner), plan_(std::move(plan)) {
     for (const kernels::Launch& launch : plan_.launches) {
       kernels_.push_back(FindKernel(launch.program, launch.kernel));
-      if (kernels_.back() == nullptr) throw Failure(FP_REFUSED, "the program " + launch.program + " needs a GPU");
+      if (kernels_.back() == nullptr) throw Failure(FP_REFUSED, "the program " + launch.ProgramName() + " needs a GPU");
     }
   }
 

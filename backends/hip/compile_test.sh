@@ -9,8 +9,12 @@ shift 2
 assembly=$TEST_TMPDIR/program.s
 
 for program in "$@"; do
+  # The pipelined kernel is told its layout. This one has both ways into shared memory, and a window if any solver does.
+  plain=0
+  [[ $program != *x256_* && $program != *_fp32.cl ]] || plain=1
   clang-19 -x hip --offload-arch="$architecture" --cuda-device-only --no-gpu-bundle-output -nogpuinc -nogpulib \
-    -std=c++17 -O3 -Wall -Werror -Wno-unused-function -S "$program" -o "$assembly"
+    -std=c++17 -O3 -Wall -Werror -Wno-unused-function -DPLAIN=$plain -DA_ALONG_K=1 -DB_ALONG_K=0 \
+    -S "$program" -o "$assembly"
   while read -r kernel; do
     grep -q "\.amdhsa_kernel $kernel\$" "$assembly" || { echo "$program lacks $kernel" && exit 1; }
   done < <(sed -En 's/^(WAVE_SIZE )?KERNEL (\w+).*/\2/p' "$program")

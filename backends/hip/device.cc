@@ -34,7 +34,7 @@ Enqueue EnqueueNative(const Runtime& runtime, KernelStore& store, const std::opt
       void* b = launch.addresses[1].In(buffers);
       void* c = launch.addresses[2].In(buffers);
       if (hopper) {
-        hopper->Launch(functions[i], launch, {a, b, c}, buffers.stream);
+        hopper->Launch(functions[i], launch, {a, b, c}, buffers);
         continue;
       }
       std::array<void*, 4> arguments = {static_cast<void*>(&a), static_cast<void*>(&b), static_cast<void*>(&c),

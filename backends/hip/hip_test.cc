@@ -133,9 +133,18 @@ Problem RandomProblem(std::mt19937& random) {
   const auto one_of = [&](std::initializer_list<int64_t> values) { return values.begin()[random() % values.size()]; };
   const auto size = [&] { return one_of({1, 1, 3, 8, 24, 64, 130, 512, 1000, 4096}); };
   const auto type = static_cast<DataType>(random() % 3);
-  if (random() % 5 == 0)
-    return Gemm{size(), size(), size(), one_of({1, 7}), type, random() % 2 == 0, random() % 2 == 0};
-  Convolution p{.n = one_of({1, 5, 256}), .groups = one_of({1, 1, 1, 32}), .dims = 2};
+  if (random() % 4 == 0) {
+    Gemm gemm = {size(), size(), size(), one_of({1, 7}), type, random() % 3 == 0, random() % 3 != 0};
+    if (random() % 2 == 0) return gemm;
+    using enum DataType;
+    const auto any = [&](std::initializer_list<DataType> types) { return types.begin()[random() % types.size()]; };
+    gemm.type = any({kFp16, kInt8, kFp8, kFp8Fnuz});
+    gemm.b_type = any({gemm.type, gemm.type, kBf8});
+    gemm.c_type = any({kFp32, kFp16, kBf16, kInt32, kFp8, kFp8Fnuz});
+    gemm.a_scale = static_cast<Scale>(random() % 3);
+    return gemm;
+  }
+  Convolution p{.n = one_of({1, 5, 256}), .groups = one_of({1, 1, 1, 6, 32}), .dims = 2};
   if (random() % 4 == 0) p.dims = 3;
   const bool depthwise = random() % 8 == 0;
   p.c = p.groups * (depthwise ? 1 : size());

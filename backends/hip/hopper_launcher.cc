@@ -34,9 +34,10 @@ HopperLauncher::HopperLauncher(const Runtime& runtime) : runtime_(runtime) {
 }
 
 void HopperLauncher::Launch(void* function, kernels::Launch& launch, std::array<void*, 3> addresses,
-                            void* stream) const {
+                            const fp_buffers& buffers) const {
   std::array<Attribute, 2> attributes = {{{kStartsEarly, {1}}, {kClusterSize, {1, 1, 1}}}};
-  Config config = {{launch.blocks, 1, 1}, {kernels::kBlockThreads, 1, 1}, 0, stream, attributes.data(), 1};
+  Config config = {
+      {launch.blocks, 1, 1}, {kernels::kBlockThreads, 1, 1}, launch.shared_bytes, buffers.stream, attributes.data(), 1};
   std::array<EncodedMap, 3> maps{};
   if (const std::optional<kernels::HopperLaunch>& hopper = launch.hopper) {
     for (size_t i = 0; i < maps.size(); ++i) {
@@ -44,13 +45,18 @@ void HopperLauncher::Launch(void* function, kernels::Launch& launch, std::array<
     }
     if (hopper->cluster == 1)
       config.grid[0] = std::min(launch.blocks, static_cast<uint32_t>(runtime_.description().units));
+    attributes[0].value[0] = hopper->starts_early ? 1 : 0;
     config.block[0] = kernels::HopperLaunch::kThreads;
-    config.shared_bytes = hopper->shared_bytes;
     attributes[1].value[0] = hopper->cluster;
     if (hopper->cluster > 1) config.attribute_count = 2;
   }
-  std::array<void*, 5> arguments = {static_cast<void*>(&addresses[0]), static_cast<void*>(&addresses[1]),
-                                    static_cast<void*>(&addresses[2]), launch.arguments.data(), maps.data()};
+  std::array factors = {buffers.bias, buffers.x_scale, buffers.w_scale, buffers.y_scale};
+  std::array<void*, 6> arguments = {static_cast<void*>(&addresses[0]),
+                                    static_cast<void*>(&addresses[1]),
+                                    static_cast<void*>(&addresses[2]),
+                                    launch.arguments.data(),
+                                    maps.data(),
+                                    static_cast<void*>(factors.data())};
   runtime_.Check(launch_(&config, function, arguments.data(), nullptr), "launch a kernel");
 }
 

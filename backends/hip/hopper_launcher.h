@@ -15,7 +15,7 @@ class HopperLauncher {
   // The runtime must outlive it.
   explicit HopperLauncher(const Runtime& runtime);
 
-  void Launch(void* function, kernels::Launch& launch, std::array<void*, 3> addresses, void* stream) const;
+  void Launch(void* function, kernels::Launch& launch, std::array<void*, 3> addresses, const fp_buffers& buffers) const;
   // Stalls the stream for as long as it takes to queue that many launches. A launch takes the host longer than a short
   // kernel takes the GPU, so without this the time between two events would be the host's.
   void MakeWayFor(size_t launches, void* stream) const;

@@ -14,7 +14,7 @@ void* KernelStore::FunctionOf(const kernels::Launch& launch) {
   if (module == modules_.end()) module = modules_.emplace(launch.program, Load(launch.program)).first;
   void* function = nullptr;
   runtime_.Check(runtime_.calls().module_function(&function, module->second, launch.kernel.c_str()), "find a kernel");
-  if (launch.hopper) runtime_.AllowSharedBytes(function, launch.hopper->shared_bytes);
+  if (launch.shared_bytes > 0) runtime_.AllowSharedBytes(function, launch.shared_bytes);
   return function;
 }
 

@@ -43,6 +43,8 @@ typedef struct {
   int c_run;  // that way, C is made of aligned runs of this many elements: 8, 4 or 1
 } Product;
 
+enum { STREAM_STEP = 64 };  // of k
+
 // A Product for Pipelined, of which a launch takes `tiles` from `first_tile` on. If it is `partial`, each block has
 // `share` of their steps; otherwise each has a tile.
 typedef struct {
@@ -75,6 +77,16 @@ typedef struct {
   Divisor lanes;   // neighbouring threads take this many chunks of one run of pixels
   Divisor sets;    // of `lanes` chunks, in a row
 } Packing;
+
+// Between a filter and its form for groups that are merged, which is channels-last and zero off the diagonal.
+typedef struct {
+  int count;     // elements of the merged form
+  int channels;  // in one of the filter's own groups
+  int filter_stride, tap_stride, channel_stride;
+  Divisor merged_channels, taps;  // the first with its padding
+  Divisor filters, groups;        // in one of its own groups, and in a merged one
+  int separates;                  // the way is back to the filter
+} Merging;
 
 // A 2D depthwise convolution as a window that slides. Pairs are along the slide and across it; strides go on with the
 // channel and the image.

@@ -1,5 +1,7 @@
 #include "backends/kernels/mixed_gemm.h"
 
+#include <utility>
+
 #include "backends/abi/plugin.h"
 
 namespace firstpick::kernels {
@@ -11,6 +13,14 @@ constexpr int64_t kLongestExactSum = 1024;
 
 bool HasScales(const fp_problem& p) { return p.x_scales + p.w_scales + p.y_scales > 0; }
 
+// Its 8-bit instructions take rows along k. Sums of INT8 must fit 32 bits, and those of FP8 are too rough for FP32.
+bool HopperReadsBytes(const fp_problem& p) {
+  const auto is_fp8 = [](int32_t type) { return type == FP_FP8 || type == FP_BF8; };
+  const bool integers = p.type == FP_INT8 && p.w_type == FP_INT8 && p.gemm_k < 1 << 17;
+  const bool floats = is_fp8(p.type) && is_fp8(p.w_type) && p.y_type != FP_FP32;
+  return (integers || floats) && p.transpose_a == 0 && p.transpose_b != 0 && p.gemm_k % 16 == 0;
+}
+
 }  // namespace
 
 int32_t PlainTypeOf(const fp_problem& problem) {
@@ -20,7 +30,7 @@ int32_t PlainTypeOf(const fp_problem& problem) {
   return w > FP_BF16 || w == x ? x : FP_FP32;
 }
 
-MixedGemm::MixedGemm(const fp_problem& problem, PlanBuilder& plan, Operands& operands)
+MixedGemm::MixedGemm(const fp_problem& problem, PlanBuilder& plan)
     : problem_(problem),
       plan_(plan),
       finishing_{.count = problem.gemm_batch * problem.gemm_m * problem.gemm_n,
@@ -34,10 +44,27 @@ MixedGemm::MixedGemm(const fp_problem& problem, PlanBuilder& plan, Operands& ope
                  .has_bias = problem.has_bias,
                  .bias_type = problem.bias_type,
                  .type = problem.y_type},
-      factors_{problem.has_bias != 0 ? Buffer::kBias : Buffer::kY} {
-  operands.a = Widened(operands.a, problem.type, problem.gemm_batch * problem.gemm_m * problem.gemm_k);
-  operands.b = Widened(operands.b, problem.w_type, problem.gemm_batch * problem.gemm_k * problem.gemm_n);
-  if (HasScales(problem)) GatherFactors();
+      factors_{problem.has_bias != 0 ? Buffer::kBias : Buffer::kY} {}
+
+Operands MixedGemm::Prepare(const Operands& operands) {
+  const Operands widened = Widened(operands);
+  if (HasScales(problem_)) GatherFactors();
+  return widened;
+}
+
+void MixedGemm::AddOnHopper(const Core& core, bool swapped, Operands operands) {
+  const fp_problem& p = problem_;
+  const bool bytes = HopperReadsBytes(p);
+  if (p.y_type >= FP_FP8_FNUZ || (p.y_type == FP_INT32 && !bytes)) {
+    throw plugin::Failure(FP_REFUSED, "this kernel does not write that type");
+  }
+  if (!bytes) operands = Widened(operands);
+  int32_t a_type = bytes ? p.type : PlainTypeOf(p), b_type = bytes ? p.w_type : PlainTypeOf(p);
+  MatrixShape shape = ShapeOf(p);
+  if (bytes) shape.k /= 2;
+  if (swapped) shape = Transposed(shape), std::swap(a_type, b_type), std::swap(operands.a, operands.b);
+  plan_.AddProduct(core, p.y_type == FP_FP16 ? FP_FP16 : FP_BF16, ProductOf(shape), operands,
+                   Mixing{a_type, b_type, finishing_});
 }
 
 int64_t MixedGemm::LeastSplits() const {
@@ -55,6 +82,12 @@ void MixedGemm::FinishSums(Address sums, int splits) {
   finishing_.splits = splits;
   finishing_.sum_type = FP_FP32;
   plan_.AddFinishing(finishing_, {sums, factors_, kY});
+}
+
+Operands MixedGemm::Widened(const Operands& operands) {
+  const fp_problem& p = problem_;
+  return {Widened(operands.a, p.type, p.gemm_batch * p.gemm_m * p.gemm_k),
+          Widened(operands.b, p.w_type, p.gemm_batch * p.gemm_k * p.gemm_n), operands.c};
 }
 
 Address MixedGemm::Widened(Address input, int32_t type, int64_t elements) {

@@ -1,4 +1,5 @@
-// The passes that make a mixed GEMM out of a product in one type. rules/native/common.yaml repeats their sizes.
+// A mixed GEMM as launches: Hopper's kernel, or the passes around a product in one type. rules/native repeats their
+// sizes.
 #pragma once
 
 #include <cstdint>
@@ -12,8 +13,13 @@ int32_t PlainTypeOf(const fp_problem& problem);
 
 class MixedGemm {
  public:
-  // Adds the copies that come before the product, and points `operands` at them.
-  MixedGemm(const fp_problem& problem, PlanBuilder& plan, Operands& operands);
+  MixedGemm(const fp_problem& problem, PlanBuilder& plan);
+
+  // All of it on Hopper's kernel, which needs no last pass. If `swapped`, it computes the transpose.
+  void AddOnHopper(const Core& core, bool swapped, Operands operands);
+
+  // For any other kernel: adds the copies that come before the product, and returns what that reads and writes.
+  Operands Prepare(const Operands& operands);
 
   // Into how many parts k must be cut for FP32 sums to be exact, if they must be.
   int64_t LeastSplits() const;
@@ -23,6 +29,7 @@ class MixedGemm {
   void FinishSums(Address sums, int splits);
 
  private:
+  Operands Widened(const Operands& operands);
   Address Widened(Address input, int32_t type, int64_t elements);
   void GatherFactors();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <string_view>
+#include <utility>
 
 #include "backends/abi/plugin.h"
 #include "backends/kernels/mixed_gemm.h"
@@ -44,9 +45,14 @@ struct Job {
   PlanBuilder plan;
 };
 
-void Multiply(Job& job, const Product& product) {
+Core CoreOf(const Job& job) {
   Core core = job.recipe.core;
   if (core.tile.m == 0) core.tile = {job.parameters.at(0), job.parameters.at(1)};
+  return core;
+}
+
+void Multiply(Job& job, const Product& product) {
+  const Core core = CoreOf(job);
   if (core.kernel == kPipelined.kernel) {
     job.plan.AddPipelined(core, job.parameters.at(2) != 0, job.workspace_bytes, product, job.operands);
   } else if (job.recipe.split_blocks > 0) {
@@ -84,9 +90,9 @@ void Implicit(Job& job) { MultiplyAll(job, Layer(job.problem)); }
 void Pointwise(Job& job) { MultiplyAll(job, Flattened(Layer(job.problem))); }
 
 // Copies each input that is not already made of runs of 8 channels.
-void Packed(Job& job) {
-  Layer layer(job.problem);
+void PackAndMultiply(Job& job, Layer layer) {
   const auto pack = [&](Address& address) {
+    if (address.buffer == Buffer::kWorkspace) return;
     Tensor& tensor = address.buffer == Buffer::kX ? layer.x : address.buffer == Buffer::kW ? layer.w : layer.y;
     if (tensor.pixels() == 1) tensor.channels_last = true;
     if (!tensor.channels_last || tensor.channels % 8 != 0) address = job.plan.AddPack(tensor, address);
@@ -94,6 +100,18 @@ void Packed(Job& job) {
   pack(job.operands.a);
   pack(job.operands.b);
   MultiplyAll(job, layer);
+}
+
+// A tile would be nearly empty with one narrow group, so several share it, and the filter has zeros between them.
+void Packed(Job& job) {
+  const Layer layer(job.problem), merged = Merged(layer);
+  if (merged.x.groups == layer.x.groups) return PackAndMultiply(job, layer);
+  const bool is_result = layer.direction == FP_BACKWARD_WEIGHTS;
+  const Address copy = job.plan.Reserve(merged.w.elements() * job.plan.element_bytes());
+  const Address filter = std::exchange(is_result ? job.operands.c : job.operands.b, copy);
+  if (!is_result) job.plan.AddMerging(layer, merged, filter, copy);
+  PackAndMultiply(job, merged);
+  if (is_result) job.plan.AddMerging(layer, merged, filter, copy);
 }
 
 void Im2col(Job& job) {
@@ -178,40 +196,43 @@ void GeneralGemm(Job& job) {
   job.plan.AddForEach("direct", "General", p.gemm_batch * p.gemm_m * p.gemm_n, job.operands, geometry);
 }
 
-Product GemmProduct(const fp_problem& p) {
-  return ProductOf({p.gemm_m, p.gemm_n, p.gemm_k, p.gemm_batch, p.transpose_a == 0, p.transpose_b != 0, true});
-}
+void Gemm(Job& job) { Multiply(job, ProductOf(ShapeOf(job.problem))); }
 
-void Gemm(Job& job) { Multiply(job, GemmProduct(job.problem)); }
-
-// As the transpose of B times that of A. Hopper's instruction has 64 rows but any multiple of 8 columns, so in this
-// form a tile can fit a few rows closely.
-void SwappedGemm(Job& job) {
-  const fp_problem& p = job.problem;
-  if (p.gemm_m > job.parameters.at(0) || p.transpose_a != 0) {
+Core SwappedCoreOf(const Job& job) {
+  if (job.problem.gemm_m > job.parameters.at(0) || job.problem.transpose_a != 0) {
     throw plugin::Failure(FP_REFUSED, "this kernel takes one tile of untransposed rows");
   }
-  job.plan.AddProduct(Hopper(job.parameters.at(1), job.parameters.at(0)), PlainTypeOf(p),
-                      ProductOf({p.gemm_n, p.gemm_m, p.gemm_k, p.gemm_batch, p.transpose_b != 0, true, false}),
+  return Hopper(job.parameters.at(1), job.parameters.at(0));
+}
+
+// Hopper's instruction has 64 rows but any multiple of 8 columns, so in this form a tile can fit a few rows closely.
+void SwappedGemm(Job& job) {
+  job.plan.AddProduct(SwappedCoreOf(job), job.problem.type, ProductOf(Transposed(ShapeOf(job.problem))),
                       {job.operands.b, job.operands.a, job.operands.c});
 }
 
 // Around the route of any GEMM solver.
 void Mixed(Job& job) {
-  MixedGemm mixed(job.problem, job.plan, job.operands);
+  MixedGemm mixed(job.problem, job.plan);
+  const bool swapped = job.recipe.route == SwappedGemm;
+  if (swapped || (job.recipe.core.kernel == Hopper().kernel && job.recipe.split_blocks == 0)) {
+    mixed.AddOnHopper(swapped ? SwappedCoreOf(job) : CoreOf(job), swapped, job.operands);
+    return;
+  }
+  job.operands = mixed.Prepare(job.operands);
   if (job.recipe.split_blocks == 0) {
     job.recipe.route(job);
     mixed.FinishInPlace();
     return;
   }
-  Product product = GemmProduct(job.problem);
+  Product product = ProductOf(ShapeOf(job.problem));
   const Address sums = job.plan.AddPartialProduct(job.recipe.core, job.recipe.split_blocks, mixed.LeastSplits(),
                                                   product, job.operands.a, job.operands.b);
   mixed.FinishSums(sums, product.splits);
 }
 
 constexpr std::string_view kPipelinedConfigurations =
-    "32,128,0 32,128,1 64,64,0 64,64,1 128,64,0 128,64,1 128,128,0 128,128,1";
+    "32,128,1 64,64,0 64,64,1 128,64,0 128,64,1 128,128,0 128,128,1 128,256,0";
 constexpr std::string_view kHopperConfigurations = "64,64 64,128 64,256 128,192 256,64 256,128";
 constexpr std::string_view kFewRowsConfigurations = "96,64 96,128 160,64 160,128 192,64 192,128";
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "backends/abi/backend.h"
@@ -27,13 +28,21 @@ struct Address {
 };
 
 // Every kernel takes (const a*, const b*, out*, one struct by value). A kernel with one input gets it twice.
+// Hopper's also takes its tensor maps, and the addresses of the bias and the scales.
 struct Launch {
-  std::string program;  // a name in programs.bzl; for HIP, " PARAMETER=VALUE" may follow it any number of times
+  std::string program;  // a name in programs.bzl; " PARAMETER=VALUE" may follow it any number of times
   std::string kernel;
   uint32_t blocks = 0;
   std::array<Address, 3> addresses{};
   std::vector<std::byte> arguments{};
+  uint32_t shared_bytes = 0;  // that NVIDIA's builds take at launch; the others declare theirs
   std::optional<HopperLaunch> hopper{};
+
+  void Define(std::string_view parameter, int64_t value) {
+    program.append(" ").append(parameter).append("=").append(std::to_string(value));
+  }
+  // For a backend that compiles ahead, and so cannot take the parameters.
+  std::string ProgramName() const { return program.substr(0, program.find(' ')); }
 
   template <typename Arguments>
   void SetArguments(const Arguments& value) {

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "backends/abi/plugin.h"
-#include "backends/kernels/hopper/schedule.h"
 #include "backends/kernels/window.h"
 
 namespace firstpick::kernels {
@@ -21,6 +20,12 @@ int64_t OutputsOf(const Product& p) { return int64_t{p.batch} * p.m.length * p.n
 // SpotCount in rearrange.cl.
 int64_t SpotsOf(int64_t rows, int64_t chunks) { return RoundUp(rows, 64) * RoundUp(chunks, 2); }
 
+// STAGES times STAGE in pipelined.cl, as NVIDIA's builds have them.
+int64_t StagesBytes(TileSize tile, int32_t type) {
+  const int64_t lines = tile.m + tile.n;
+  return type == FP_FP32 ? 3 * 16 * (lines + 8) * 4 : 3 * (lines <= 160 || tile.n == 256 ? 64 : 32) * lines * 2;
+}
+
 }  // namespace
 
 PlanBuilder::PlanBuilder(int32_t type) : type_(type) { plan_.alignment = static_cast<uint32_t>(element_bytes()); }
@@ -32,13 +37,14 @@ Address PlanBuilder::Reserve(int64_t bytes) {
   return address;
 }
 
-void PlanBuilder::AddProduct(const Core& core, int32_t type, Product product, const Operands& operands) {
+void PlanBuilder::AddProduct(const Core& core, int32_t type, Product product, const Operands& operands,
+                             const std::optional<Mixing>& mixing) {
   if (!product.partial) CutK(product, 1);
   product.c_run = RunOfC(product);
   NumberTiles(product, core.tile);
   Launch& launch = Add(core.program, type, core.kernel, TilesOf(product, core.tile) * product.splits, operands);
   launch.SetArguments(product);
-  if (core.kernel == "Wgmma") ScheduleOnHopper(product, core.tile, launch);
+  if (core.kernel == "Wgmma") ScheduleOnHopper(product, core.tile, mixing, launch);
   plan_.alignment = std::max(plan_.alignment, core.alignment);
 }
 
@@ -71,23 +77,30 @@ void PlanBuilder::AddPipelined(const Core& core, bool stream_k, int64_t workspac
   CutK(product, 1);
   NumberTiles(product, tile);
   product.c_run = RunOfC(product);
-  const int64_t steps = std::max<int64_t>(CeilDiv(product.k.length, tile.m + tile.n <= 128 ? 64 : 32), 1);
+  const int64_t steps = std::max<int64_t>(CeilDiv(product.k.length, STREAM_STEP), 1);
   const int64_t block_bytes = 2 * tile.m * tile.n * 4;  // a stretch reaches into two tiles at most
   const int64_t blocks = stream_k ? std::max<int64_t>((workspace_bytes - plan_.workspace_bytes) / block_bytes, 1) : 1;
   const int64_t tiles = TilesOf(product, tile), shared = tiles % blocks, whole = tiles - shared;
-  if (whole > 0) {
-    Add(program, type_, core.kernel, whole, operands)
-        .SetArguments(Stream{product, 0, Int(whole), DivisorOf(steps), Int(steps)});
-  }
+  const auto multiply = [&](int64_t count, Address to, const Stream& stream) {
+    Launch& launch = Add(program, type_, core.kernel, count, {operands.a, operands.b, to});
+    launch.SetArguments(stream);
+    launch.shared_bytes = static_cast<uint32_t>(StagesBytes(tile, type_));
+    launch.Define("PLAIN", IsPlain(product));
+    launch.Define("A_ALONG_K", product.a_along_k);
+    launch.Define("B_ALONG_K", product.b_along_k);
+    return launch.program;
+  };
+  if (whole > 0) multiply(whole, operands.c, {product, 0, Int(whole), DivisorOf(steps), Int(steps)});
   if (!stream_k) return;
   const Address pieces = Reserve(blocks * block_bytes);
   if (shared == 0) return;
   product.partial = true;
   const Stream stream = {product, Int(whole), Int(shared), DivisorOf(steps), Int(CeilDiv(shared * steps, blocks))};
-  Add(program, type_, core.kernel, CeilDiv(shared * steps, stream.share), {operands.a, operands.b, pieces})
-      .SetArguments(stream);
-  Add(program, type_, "Collect", shared * tile.m * tile.n / kBlockThreads, {pieces, pieces, operands.c})
-      .SetArguments(stream);
+  const std::string compiled = multiply(CeilDiv(shared * steps, stream.share), pieces, stream);
+  Launch& collect =
+      Add(program, type_, "Collect", shared * tile.m * tile.n / kBlockThreads, {pieces, pieces, operands.c});
+  collect.SetArguments(stream);
+  collect.program = compiled;
 }
 
 void PlanBuilder::AddSliding(const Product& product, int64_t span, const Operands& operands) {
@@ -102,12 +115,22 @@ void PlanBuilder::AddSliding(const Product& product, int64_t span, const Operand
 void PlanBuilder::AddSlidingWeights(const Product& forward, int64_t span, const Operands& operands) {
   Sliding sliding = SlidingOf(forward, span, 1);
   Window& window = sliding.window;
-  const int64_t splits = std::clamp<int64_t>(forward.m.length / (forward.along_batch ? 1024 : 16384), 1, 256);
-  window.split_patches = Int(CeilDiv(sliding.patches, splits));
+  // More blocks than fill a device only make more sums to add up. One takes up to 64 channels, and a row of a wide
+  // filter.
+  const int64_t blocks = (window.taps[0] > 3 ? window.taps[1] : 1) * CeilDiv(forward.batch, 64);
+  const int64_t wanted =
+      forward.along_batch ? std::min<int64_t>(forward.m.length / 256, 264 / blocks) : forward.m.length / 16384;
+  int64_t splits = std::clamp<int64_t>(wanted, 1, 256);
   Product filter = ProductOf({1, int64_t{forward.batch} * forward.k.length, 1, 1, true, true, true});
   const Address partials = ReservePartials(filter, splits);
-  Add("sliding_" + std::to_string(span), type_, "SumTaps" + sliding.variant,
-      sliding.pieces * window.taps[1] * window.sets.value * splits, {operands.a, operands.b, partials})
+  // The rule can only guess at the blocks of a split, and a round that is begun costs as much as a whole one.
+  const int64_t blocks_in_split = sliding.pieces * window.sets.value;
+  const int64_t whole_rounds = std::max<int64_t>(splits * blocks_in_split / 264, 1);
+  if (forward.along_batch) splits = std::clamp<int64_t>(whole_rounds * 264 / blocks_in_split, 1, splits);
+  CutK(filter, splits);
+  window.split_patches = Int(CeilDiv(sliding.patches, splits));
+  Add("sliding_" + std::to_string(span), type_, "SumTaps" + sliding.variant, blocks_in_split * splits,
+      {operands.a, operands.b, partials})
       .SetArguments(window);
   AddReduce(filter, partials, operands.c);
 }
@@ -152,6 +175,22 @@ Address PlanBuilder::AddUnfold(const Product& product, Address from) {
   const Address to = Reserve(rows * chunks * 8 * element_bytes());
   AddForEach("rearrange", "Unfold", SpotsOf(rows, chunks), {from, from, to}, product);
   return to;
+}
+
+void PlanBuilder::AddMerging(const Layer& layer, const Layer& merged, Address filter, Address merged_filter) {
+  const Tensor& w = layer.w;
+  const Merging merging = {.count = Int(merged.w.elements()),
+                           .channels = Int(w.channels),
+                           .filter_stride = Int(w.outer_stride()),
+                           .tap_stride = Int(w.stride(0)),
+                           .channel_stride = Int(w.channel_stride()),
+                           .merged_channels = DivisorOf(merged.w.stored_channels),
+                           .taps = DivisorOf(w.pixels()),
+                           .filters = DivisorOf(layer.y.channels),
+                           .groups = DivisorOf(layer.x.groups / merged.x.groups),
+                           .separates = layer.direction == FP_BACKWARD_WEIGHTS};
+  const Address from = merging.separates ? merged_filter : filter, to = merging.separates ? filter : merged_filter;
+  AddForEach("rearrange", "MergeGroups", merging.count, {from, from, to}, merging);
 }
 
 Plan PlanBuilder::Finish() && { return std::move(plan_); }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
+#include "backends/kernels/hopper/schedule.h"
 #include "backends/kernels/plan.h"
 #include "backends/kernels/product.h"
 
@@ -38,7 +40,9 @@ class PlanBuilder {
     Add(program, type_, kernel, BlocksFor(items), operands).SetArguments(arguments);
   }
 
-  void AddProduct(const Core& core, int32_t type, Product product, const Operands& operands);
+  // Only Hopper's kernel takes `mixing`.
+  void AddProduct(const Core& core, int32_t type, Product product, const Operands& operands,
+                  const std::optional<Mixing>& mixing = {});
 
   // Cuts k into enough parts to make about `blocks` blocks, and adds them up afterwards.
   void AddSplitProduct(const Core& core, int64_t blocks, Product product, const Operands& operands);
@@ -64,6 +68,9 @@ class PlanBuilder {
   // These write a copy to the workspace, and return its address. AddPack changes `tensor` to describe the copy.
   Address AddPack(Tensor& tensor, Address from);
   Address AddUnfold(const Product& product, Address from);
+
+  // Copies the filter to its form in `merged`, or else back if it is the result.
+  void AddMerging(const Layer& layer, const Layer& merged, Address filter, Address merged_filter);
 
   Plan Finish() &&;
 

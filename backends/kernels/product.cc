@@ -168,10 +168,32 @@ std::vector<Product> ProductsOf(const Layer& layer) {
   return products;
 }
 
+Layer Merged(Layer layer) {
+  const auto room = static_cast<uint64_t>(64 / std::max(layer.x.channels, layer.y.channels));
+  const int64_t count = std::gcd(layer.x.groups, static_cast<int64_t>(std::bit_floor(room)));
+  if (room == 0 || count == 1 || layer.x.channels == 1) return layer;
+  for (Tensor* tensor : {&layer.x, &layer.y}) {
+    tensor->groups /= count;
+    tensor->stored_channels = tensor->channels *= count;
+  }
+  layer.w.channels *= count;
+  layer.w.stored_channels = RoundUp(layer.w.channels, 8);
+  layer.w.channels_last = true;
+  return layer;
+}
+
 Layer Flattened(Layer layer) {
   layer.x.size = {layer.x.pixels(), 1, 1};
   layer.y.size = {layer.y.pixels(), 1, 1};
   return layer;
+}
+
+MatrixShape ShapeOf(const fp_problem& gemm) {
+  return {gemm.gemm_m, gemm.gemm_n, gemm.gemm_k, gemm.gemm_batch, gemm.transpose_a == 0, gemm.transpose_b != 0, true};
+}
+
+MatrixShape Transposed(const MatrixShape& shape) {
+  return {shape.n, shape.m, shape.k, shape.batch, shape.b_along_k, shape.a_along_k, !shape.c_along_n};
 }
 
 Product ProductOf(const MatrixShape& shape) {
@@ -185,6 +207,12 @@ Product ProductOf(const MatrixShape& shape) {
   p.a_along_k = a_along_k, p.b_along_k = b_along_k, p.c_along_n = c_along_n;
   RemoveWindow(p);
   return p;
+}
+
+bool IsPlain(const Product& product) {
+  const auto is_line = [](const Axis& axis) { return axis.length == axis.live && axis.length == axis.radix[0].value; };
+  const auto is_zero = [](int corner) { return corner == 0; };
+  return is_line(product.m) && is_line(product.k) && product.c_along_n && std::ranges::all_of(product.corner, is_zero);
 }
 
 Product WithBAsA(Product product) {

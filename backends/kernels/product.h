@@ -53,6 +53,10 @@ struct Layer {
 // multiplies by the zeros between y's elements. Every other pass is a single one.
 std::vector<Product> ProductsOf(const Layer& layer);
 
+// The same layer with narrow groups merged into ones of up to 64 channels, whose filter is padded and channels-last.
+// Depthwise layers have kernels of their own, and stay as they are.
+Layer Merged(Layer layer);
+
 // The same layer with its pixels in one row. It must be 1x1, with no stride and no padding.
 Layer Flattened(Layer layer);
 
@@ -61,8 +65,16 @@ struct MatrixShape {
   bool a_along_k, b_along_k, c_along_n;
 };
 
+MatrixShape ShapeOf(const fp_problem& gemm);
+
+// The transpose of B times that of A, into the same C.
+MatrixShape Transposed(const MatrixShape& shape);
+
 // Of packed matrices.
 Product ProductOf(const MatrixShape& shape);
+
+// Whether it is one of matrices, with C along n.
+bool IsPlain(const Product& product);
 
 // The Product whose A is this one's B, transposed.
 Product WithBAsA(Product product);

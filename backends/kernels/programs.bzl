@@ -1,36 +1,43 @@
 """The programs: each is some kernel sources with their definitions, compiled as a whole.
 
 `//backends/kernels:NAME.cl` is a program's text, which includes nothing. `needs` is what a device must have:
-"" (nothing), "matrix" (a matrix unit), "dpas" (Intel's block loads too) or "hopper".
+"" (nothing), "matrix" (a matrix unit), "registers" (room for 128 sums in a thread too), "dpas" (Intel's block loads)
+or "hopper".
 """
 
 _ALL_TYPES = ["fp32", "fp16", "bf16"]
 _HALF_TYPES = ["fp16", "bf16"]
 _MATRIX_CORE = ["device/matrix_unit.cl", "device/matrix_core.cl"]
 
-def _typed(name, sources, needs = "", **defines):
+def _typed(name, sources, needs = "", types = [], **defines):
     return [
         struct(name = name + "_" + t, sources = sources, needs = needs, defines = dict(defines, TYPE = t.upper()))
-        for t in (_HALF_TYPES if needs else _ALL_TYPES)
+        for t in types or (_HALF_TYPES if needs else _ALL_TYPES)
     ]
 
 def _programs():
     programs = []
     for name in ["direct", "depthwise", "rearrange", "skinny", "winograd"]:
         programs += _typed(name, ["device/{}.cl".format(name)])
-    programs.append(struct(name = "mixed_fp16", sources = ["device/mixed.cl"], needs = "", defines = {"TYPE": "FP16"}))
+    programs += _typed("mixed", ["device/mixed.cl"], types = ["fp16"])
     for span in [4, 7]:
         programs += _typed("sliding_{}".format(span), ["device/sliding.cl"], SPAN = span)
     tiled = ["device/vector_core.cl", "device/tiled.cl"]
     for m, n in [(128, 128), (64, 64), (128, 16)]:
         programs += _typed("tiled_{}x{}".format(m, n), tiled, TILE_M = m, TILE_N = n, WINDOW = 1)
     programs += _typed("plain_128x128", tiled, TILE_M = 128, TILE_N = 128, WINDOW = 0)
-    programs += _typed("matrix_128x64", _MATRIX_CORE + ["device/tiled.cl"], "matrix", TILE_M = 128, TILE_N = 64, WINDOW = 1)
-    for m, n in [(32, 128), (64, 64), (128, 64), (128, 128)]:
-        shape = {"TILE_M": m, "TILE_N": n, "STEP": 64 if m + n <= 128 else 32}
-        programs += _typed("pipelined_{}x{}".format(m, n), _MATRIX_CORE + ["device/pipelined.cl"], "matrix", **shape)
+    matrix = _MATRIX_CORE + ["device/tiled.cl"]
+    programs += _typed("matrix_128x64", matrix, "matrix", TILE_M = 128, TILE_N = 64, WINDOW = 1, PADDING = 8)
+    pipelined = ["device/staging.cl", "device/pipelined.cl"]
+    for m, n in [(32, 128), (64, 64), (128, 64), (128, 128), (128, 256)]:
+        name = "pipelined_{}x{}".format(m, n)
+        needs = "registers" if n == 256 else "matrix"
+        shape = {"TILE_M": m, "TILE_N": n, "RESIDENT_BLOCKS": 1 if n == 256 else 2}
+        programs += _typed(name, _MATRIX_CORE + pipelined, needs, **shape)
+        programs += _typed(name, ["device/vector_core.cl"] + pipelined, needs, ["fp32"], **shape) if m >= 64 else []
     programs += _typed("dpas", ["device/matrix_unit.cl", "device/dpas.cl"], "dpas")
-    programs += _typed("wgmma", ["hopper/arguments.h", "hopper/instructions.cl", "hopper/wgmma.cl"], "hopper")
+    hopper = ["hopper/" + file for file in ["arguments.h", "teams.cl", "instructions.cl", "finishing.cl", "wgmma.cl"]]
+    programs += _typed("wgmma", hopper, "hopper")
     return programs
 
 PROGRAMS = _programs()

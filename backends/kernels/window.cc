@@ -48,7 +48,9 @@ Sliding SlidingOf(const Product& p, int64_t span, int64_t rows) {
   w.lanes = DivisorOf(lanes);
   w.sets = DivisorOf(CeilDiv(p.batch / run, lanes));
   const int step = p.m.step[along], at_once = step == 1 && w.taps[0] > 3 ? 7 : 3;
-  return {w, std::to_string(100 * run + int64_t{10} * at_once + step), patches, CeilDiv(w.taps[0], at_once)};
+  const int rows_at_once = run == 4 && at_once == 3 && step == 1 ? 3 : 1;
+  return {w, std::to_string(100 * run + int64_t{10} * at_once + step), patches,
+          CeilDiv(w.taps[0], at_once) * CeilDiv(w.taps[1], rows_at_once)};
 }
 
 }  // namespace firstpick::kernels

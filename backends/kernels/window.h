@@ -11,7 +11,7 @@ struct Sliding {
   Window window;
   std::string variant;  // the end of the kernel's name
   int64_t patches;      // in all images
-  int64_t pieces;       // of a row of the filter, that the kernel takes at once
+  int64_t pieces;       // of the filter, each of which a block of SumTaps takes at once
 };
 
 // Of a forward or backward-data Product in 2D, with no dilation and strides of at most 2. A thread takes a patch of

@@ -19,7 +19,7 @@ class LevelZeroPlan final : public plugin::Plan {
       auto descriptor = Typed<ze_kernel_desc_t>(ZE_STRUCTURE_TYPE_KERNEL_DESC);
       descriptor.pKernelName = launch.kernel.c_str();
       ze_kernel_handle_t kernel = nullptr;
-      FP_ZE(zeKernelCreate, modules.Get(launch.program), &descriptor, &kernel);
+      FP_ZE(zeKernelCreate, modules.Get(launch.ProgramName()), &descriptor, &kernel);
       kernels_.emplace_back(kernel, zeKernelDestroy);
       FP_ZE(zeKernelSetGroupSize, kernel, kernels::kBlockThreads, 1, 1);
       FP_ZE(zeKernelSetArgumentValue, kernel, kStructArgument, launch.arguments.size(), launch.arguments.data());

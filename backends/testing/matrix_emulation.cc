@@ -4,6 +4,9 @@
 #include <bit>
 #include <cstddef>
 #include <cstring>
+#include <deque>
+#include <utility>
+#include <vector>
 
 #include "backends/cpu/work_item.h"
 
@@ -63,14 +66,18 @@ constexpr Layout kDpas = {16,
 
 using Registers = std::array<const void*, 256>;  // of each work-item
 
-float Read(const Registers& registers, int first_lane, Where where) {
+uint32_t ReadBits(const Registers& registers, int first_lane, Where where) {
   uint16_t bits = 0;
   std::memcpy(
       &bits,
       static_cast<const uint16_t*>(registers.at(static_cast<size_t>(first_lane) + static_cast<size_t>(where.lane))) +
           where.element,
       sizeof bits);
-  return std::bit_cast<float>(uint32_t{bits} << 16);
+  return bits;
+}
+
+float Read(const Registers& registers, int first_lane, Where where) {
+  return std::bit_cast<float>(ReadBits(registers, first_lane, where) << 16);
 }
 
 void Execute(const Layout& layout, float* sums, const void* a, const void* b) {
@@ -97,7 +104,52 @@ uint16_t LoadElement(const uint16_t* base, int width, int height, int x, int y) 
   return column < columns && y <= height ? base[y * columns + column] : 0;
 }
 
+struct Copy {
+  void* to;
+  const void* from;  // null for zeros
+  size_t bytes;
+};
+
+struct Copies {
+  std::vector<Copy> open;
+  std::deque<std::vector<Copy>> ended;
+};
+
+Copies& OwnCopies() {
+  thread_local std::array<Copies, 256> all;
+  return all.at(static_cast<size_t>(cpu::work_item.thread));
+}
+
 }  // namespace
+
+// Lanes 8i to 8i + 7 name the rows of the i-th matrix. Lane 4g + t gets elements 2t and 2t + 1 of row or column g.
+void MMA::LoadMatrices(unsigned* to, const void* row, int transposed) {
+  thread_local Registers rows;
+  const int thread = cpu::work_item.thread, lane = thread % 32;
+  rows.at(static_cast<size_t>(thread)) = row;
+  cpu::Barrier();
+  for (int i = 0; i < 4; ++i) {
+    const auto element = [&](int at) {
+      return ReadBits(rows, thread - lane + 8 * i, transposed != 0 ? Where{at, lane / 4} : Where{lane / 4, at});
+    };
+    to[i] = element(lane % 4 * 2) | element(lane % 4 * 2 + 1) << 16;
+  }
+  cpu::Barrier();
+}
+
+void MMA::CopyRun(void* to, const void* from, int bytes, int exists) {
+  const Copy& copy = OwnCopies().open.emplace_back(Copy{to, exists != 0 ? from : nullptr, static_cast<size_t>(bytes)});
+  std::memset(to, 0xFF, copy.bytes);
+}
+
+void MMA::EndCopies() { OwnCopies().ended.push_back(std::exchange(OwnCopies().open, {})); }
+
+void MMA::AwaitCopies(size_t unfinished) {
+  constexpr std::array<char, 16> kZeros{};
+  for (auto& ended = OwnCopies().ended; ended.size() > unfinished; ended.pop_front()) {
+    for (const auto& [to, from, bytes] : ended.front()) std::memcpy(to, from != nullptr ? from : kZeros.data(), bytes);
+  }
+}
 
 void MMA::Issue(float* sums, const unsigned* a, const unsigned* b) { Execute(kMma, sums, a, b); }
 void MFMA::Issue(float* sums, const uint16_t* a, const uint16_t* b) { Execute(kMfma, sums, a, b); }

@@ -2,14 +2,20 @@
 // Each takes the calling lane's registers, as `Issue` does in matrix_unit.cl, and every wave must call it together.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace firstpick::emulation {
 
-// NVIDIA's mma.sync.m16n8k16. It has run on hardware, so it also checks the emulation's own plumbing.
+// NVIDIA's mma.sync.m16n8k16, ldmatrix and cp.async. They have run on hardware, so they also check the emulation's own
+// plumbing. A copy spoils its target at once, and arrives only when it is awaited.
 namespace MMA {
 void Issue(float* sums, const unsigned* a, const unsigned* b);
-}
+void LoadMatrices(unsigned* to, const void* row, int transposed);
+void CopyRun(void* to, const void* from, int bytes, int exists);
+void EndCopies();
+void AwaitCopies(size_t unfinished);
+}  // namespace MMA
 
 // V_MFMA_F32_16X16X16_BF16 of CDNA.
 namespace MFMA {

@@ -10,6 +10,7 @@
 #include <numeric>
 #include <random>
 
+#include "engine/base/checked.h"
 #include "engine/base/testing.h"
 #include "engine/run/testbed.h"
 #include "firstpick/runner.h"
@@ -49,6 +50,14 @@ class Shapes {
     p.a_scale = static_cast<Scale>(Between(0, 2));
     p.b_scale = p.a_scale == Scale::kNone ? Scale::kNone : static_cast<Scale>(Between(0, 2));
     p.c_scale = Between(0, 3) == 0;
+    if (Between(0, 2) == 0) {
+      // The form that a matrix unit's 8-bit instructions take.
+      p.type = any({kInt8, kFp8, kBf8});
+      p.b_type = p.type == kInt8 ? kInt8 : any({kFp8, kBf8});
+      p.k = 16 * CeilDiv(p.k, 16);
+      p.transpose_a = p.column_major;
+      p.transpose_b = !p.column_major;
+    }
     return p;
   }
 
@@ -82,7 +91,7 @@ class Shapes {
     p.direction = static_cast<Direction>(Between(0, 2));
     p.dims = family != kThreeByThree && Between(0, 3) == 0 ? 3 : 2;
     p.n = Between(1, family == kPointwise ? 8 : 5);
-    p.groups = family == kDepthwise ? Size(80, multiple) : family == kThreeByThree || Toss() ? 1 : Between(2, 3);
+    p.groups = family == kDepthwise ? Size(80, multiple) : family == kThreeByThree || Toss() ? 1 : Between(2, 4);
     const int64_t most_channels = family == kPointwise ? 900 : 150;
     p.c = p.groups * (family == kDepthwise ? 1 : Size(most_channels, multiple));
     p.k = p.groups * (family == kDepthwise ? 1 : Size(most_channels, multiple));
@@ -190,6 +199,8 @@ TEST_F(SolverTest, HalfPrecisionGemmsOfEverySize) {
 TEST_F(SolverTest, MixedGemmsMatchTheReference) {
   std::vector<Problem> cases;
   for (const char* const key : {"gemm-70x33x2500-2-NT-INT8_cINT32_biasINT32", "gemm-40x24x300-1-TN-INT8_col_cINT32",
+                                "gemm-90x33x1168-1-NT-FP8_bBF8_cFP16_biasFP16_saVector_sbVector_scTensor",
+                                "gemm-90x36x144-1-NT-INT8_biasINT32_saVector_sbTensor", "gemm-8x72x48-2-NT-INT8_cINT32",
                                 "gemm-64x48x512-1-TN-FP8FNUZ_col_cBF16_biasBF16_saVector_sbVector"}) {
     cases.push_back(Unwrap(ParseKey(key)));
   }

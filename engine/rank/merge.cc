@@ -87,11 +87,14 @@ void HoldGuessesBack(std::span<Solution> sorted) {
 }
 
 // A model knows a GEMM by its plain form. What its types, scales and bias add is the rule's guess, with that spread.
-void AddCostOfMixing(double mixed_ms, double plain_ms, Prediction& guess) {
+// Where they make it quicker, the rule says by what share, and a kernel often gains less than that.
+void AllowForMixing(double mixed_ms, double plain_ms, Prediction& guess) {
+  constexpr double kShortfall = 1.12;
   const Prediction added = RulesGuess(std::max(mixed_ms - plain_ms, 0.0));
-  guess.time_ms += added.time_ms;
-  guess.low_ms += added.low_ms;
-  guess.high_ms += added.high_ms;
+  const double share = mixed_ms < plain_ms ? mixed_ms / plain_ms : 1;
+  guess.time_ms = share * guess.time_ms + added.time_ms;
+  guess.low_ms = share * guess.low_ms + added.low_ms;
+  guess.high_ms = (share < 1 ? kShortfall * share : 1) * guess.high_ms + added.high_ms;
 }
 
 }  // namespace
@@ -184,7 +187,7 @@ void Merger::AddEstimates(const Problem& problem, const Candidates& unmeasured, 
     if (source == Source::kRule) {
       guess = RulesGuess(lineup.BetterEstimateMs(i) > 0 ? lineup.BetterEstimateMs(i) : lineup.EstimateMs(i));
     } else {
-      if (mixed) AddCostOfMixing(lineup.EstimateMs(i), plain_by_rule[i], guess);
+      if (mixed) AllowForMixing(lineup.EstimateMs(i), plain_by_rule[i], guess);
       guess = reach.Bound(guess, solver.algorithm);
     }
     const double floor =

@@ -239,8 +239,9 @@ double Reference::Tolerance(double expected, Algorithm algorithm, const Rounding
   const bool tf32 = convolution != nullptr && convolution->tf32;
   const DataType type = TypeOf(output_);
   if (type == DataType::kInt32) return 0;
-  // A result of 8 bits is rounded once, from FP32.
-  const int own_bits = SignificantBits(SizeOf(type) == 1 ? DataType::kFp32 : type);
+  // A result of 8 bits is rounded once, from FP32, but a matrix unit's sums of FP8 are little better than FP16.
+  const bool rough_sums = std::min(TypeOf(Operand::kX), TypeOf(Operand::kW)) >= DataType::kFp8;
+  const int own_bits = SignificantBits(SizeOf(type) > 1 ? type : rough_sums ? DataType::kFp16 : DataType::kFp32);
   double last_rounding = type == DataType::kInt8 ? 0.5 : 0;
   if (type >= DataType::kFp8) last_rounding = std::ldexp(std::abs(expected), -SignificantBits(type)) + 0x1p-10;
   // Inputs that are narrowed may be truncated, which loses one bit more.

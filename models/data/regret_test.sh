@@ -3,7 +3,7 @@
 # The built-in model fits the measurements, and one trained without a fifth of the layers picks well on that fifth.
 set -euo pipefail
 firstpick=$1
-data=("$2" --device h100)
+data=("$2" --device h200)
 
 expect_regret_within() {
   local most=$1 regret
@@ -19,6 +19,6 @@ expect_regret_within 1.04 --holdout 1/5 --model "$TEST_TMPDIR/model.fpm"
 
 # A GEMM has many close rivals, which must not push its pick's estimate below what was measured.
 bzcat "$2" | grep ^gemm >"$TEST_TMPDIR/gemms.txt"
-"$firstpick" rank --device h100 --model "$TEST_TMPDIR/model.fpm" --max 1 --json --batch "$TEST_TMPDIR/gemms.txt" |
+"$firstpick" rank --device h200 --model "$TEST_TMPDIR/model.fpm" --max 1 --json --batch "$TEST_TMPDIR/gemms.txt" |
   sed 's/.*"time_high_ms":\([^,]*\),.*/\1/' | paste -d, - <(cut -d: -f2 "$TEST_TMPDIR/gemms.txt") |
   awk -F, '{ above += $2 > $1 } END { print above " of " NR " best times are above the interval"; exit !(NR > 1000 && above < NR / 10) }'

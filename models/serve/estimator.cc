@@ -150,9 +150,9 @@ Estimator::Estimates Estimator::ByModels(const Lineup& lineup, const Description
       estimate.is_known = estimate.above > 0;
       estimate.time = estimate.by_rule;
       if (estimate.is_known && IsMixedGemm(problem)) {
-        // The merge adds what it takes beyond its plain form.
+        // The merge allows for how it differs from its plain form.
         const double plain_ms = rules_.EstimateMs(PlainForm(std::get<Gemm>(problem)), estimate.solver);
-        estimate.time = std::min(estimate.time, std::log(static_cast<float>(plain_ms)));
+        estimate.time = std::log(static_cast<float>(plain_ms));
       }
       if (const auto& refine = fitted_[estimate.solver].refine) refine(problem, estimate);
       continue;

@@ -7,7 +7,7 @@ define:
   supported: float_type and no_cast and no_bias and plain_layouts
   sixteen_bit: plain.type in [fp16, bf16]
 
-  # A GEMM's kernel works in one type, plain.type. An input of another is first copied to it, and a last pass applies
+  # A portable kernel works in one type, plain.type. An input of another is first copied to it, and a last pass applies
   # the scales and the bias. Where a result in that type would lose range or bits, only the kernels that split k will
   # do, since they keep their sums in FP32. Up to 1,024 products of INT8 are exact there.
   gemm_input(type): type in [fp32, fp16, bf16, int8, fp8, bf8, fp8.fnuz, bf8.fnuz]
@@ -30,9 +30,9 @@ define:
   finishes_in_place: if blocks == 0 and (gemm_scaled or bias > 0) then 1 else 0
   # The bytes that the plain form of the GEMM moves, and the time of the passes around it.
   plain_bytes: real(plain.size) * gemm_batch * (real(gemm_m) * gemm_k + real(gemm_k) * gemm_n + real(gemm_m) * gemm_n)
+  widening_ms: roofline(0, 1, 1.5 * (widened_a + widened_b), 0.3 * (min(widened_a, 1) + min(widened_b, 1)))
   gemm_passes: >-
-    roofline(0, 1, 1.5 * (widened_a + widened_b) + 2.0 * finishes_in_place * gemm_results * y_size,
-             0.3 * (min(widened_a, 1) + min(widened_b, 1) + gathers + finishes_in_place))
+    widening_ms + roofline(0, 1, 2.0 * finishes_in_place * gemm_results * y_size, 0.3 * (gathers + finishes_in_place))
   gemm_ms(rate): roofline(gemm_work, rate, plain_bytes + 2.0 * gemm_partials, split_launches) + gemm_passes
 
   # All but the direct kernels index with 32 bits, and keep a little room past the end for whole tiles.
@@ -50,25 +50,33 @@ define:
   one_phase: not backward_data or unit_stride
   pointwise: unit_filter and unit_stride and no_padding
 
+  # The kernels that read runs of 8 channels merge narrow groups, with a copy of the filter that has zeros between them.
+  can_merge(count): groups % count == 0 and count * max(c_per_group, k_per_group) <= 64
+  merged(run): >-
+    if run == 1 or c_per_group == 1 or not can_merge(2) then 1 else if can_merge(32) then 32
+    else if can_merge(16) then 16 else if can_merge(8) then 8 else if can_merge(4) then 4 else 2
+  merged_c(run): merged(run) * c_per_group
+  merged_k(run): merged(run) * k_per_group
+
   # A convolution as a product of `rows` by `depth` and `depth` by `columns` in each group. The channels of its
   # inputs are padded to a multiple of `run`.
   rows(run): >-
     if forward then n * out_pixels else if backward_data then n * in_pixels
-    else round_up(c_per_group, run) * filter_taps
-  columns: if backward_data then c_per_group else k_per_group
+    else round_up(merged_c(run), run) * filter_taps
+  columns: if backward_data then merged_c(run) else merged_k(run)
   depth(run): >-
-    if forward then round_up(c_per_group, run) * filter_taps
-    else if backward_data then round_up(k_per_group, run) * filter_taps else n * out_pixels
+    if forward then round_up(merged_c(run), run) * filter_taps
+    else if backward_data then round_up(merged_k(run), run) * filter_taps else n * out_pixels
 
   # These use a variant's `tile_m`, `tile_n`, `run`, and the `blocks` that it wants a split to make.
-  conv_tiles: ceil_div(rows(run), tile_m) * ceil_div(columns, tile_n) * groups
+  conv_tiles: ceil_div(rows(run), tile_m) * ceil_div(columns, tile_n) * (groups / merged(run))
   gemm_tiles: ceil_div(gemm_m, tile_m) * ceil_div(gemm_n, tile_n) * gemm_batch
   conv_fits_grid: conv_tiles < 2^24
   gemm_fits_grid: gemm_tiles * exact_splits < 2^24
   conv_splits: max(1, min(blocks / conv_tiles, depth(run) / 256))
-  exact_splits: if y_type == int32 then ceil_div(gemm_k, 1024) else 1
+  exact_splits: if y_type == int32 and blocks > 0 then ceil_div(gemm_k, 1024) else 1
   gemm_splits: max(exact_splits, min(blocks / gemm_tiles, gemm_k / 256))
-  conv_partials: if blocks == 0 then 0 else aligned(4 * conv_splits * groups * rows(run) * columns)
+  conv_partials: if blocks == 0 then 0 else aligned(4 * conv_splits * (groups / merged(run)) * rows(run) * columns)
   gemm_partials: if blocks == 0 then 0 else aligned(4 * gemm_splits * gemm_results)
   conv_splits_or_whole: blocks == 0 or one_phase and conv_splits > 1
   gemm_splits_or_whole: if result_fits_type then blocks == 0 or gemm_splits > 1 else blocks > 0
@@ -81,9 +89,11 @@ define:
   packed_bytes(outer, channels, pixels, layout): >-
     if channels % 8 == 0 and (layout == nhwc or pixels == 1) then 0
     else aligned(2 * padded_elements(outer, channels, pixels))
-  packed_x: if backward_data then 0 else packed_bytes(n * groups, c_per_group, in_pixels, x_layout)
-  packed_w: if backward_weights then 0 else packed_bytes(k, c_per_group, filter_taps, w_layout)
-  packed_y: if forward then 0 else packed_bytes(n * groups, k_per_group, out_pixels, y_layout)
+  packed_x: if backward_data then 0 else packed_bytes(n * groups / merged(8), merged_c(8), in_pixels, x_layout)
+  packed_w: >-
+    if merged(8) > 1 then aligned(2 * padded_elements(k, merged_c(8), filter_taps))
+    else if backward_weights then 0 else packed_bytes(k, c_per_group, filter_taps, w_layout)
+  packed_y: if forward then 0 else packed_bytes(n * groups / merged(8), merged_k(8), out_pixels, y_layout)
   packed: packed_x + packed_w + packed_y
   copies_fit: indexable(max(packed_x, packed_w, packed_y) / 2)
   runs_of_eight: (if trans_a then gemm_m else gemm_k) % 8 == 0 and (if trans_b then gemm_k else gemm_n) % 8 == 0

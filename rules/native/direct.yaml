@@ -6,7 +6,10 @@ define:
   direct_results: if forward then y_elements else if backward_data then x_elements else w_elements
   depthwise_splits: max(1, min(256, n * out_pixels / (if x_layout == nhwc then 256 else 8192)))
   depthwise_blocks: w_elements * depthwise_splits  # at most
-  sliding_splits: max(1, min(256, n * out_pixels / (if x_layout == nhwc then 1024 else 16384)))
+  sliding_blocks: (if fil_w > 3 then fil_h else 1) * ceil_div(c, 64)
+  sliding_splits: >-
+    max(1, min(256, if x_layout == nhwc then min(n * out_pixels / 256, 264 / sliding_blocks)
+                    else n * out_pixels / 16384))
 solvers:
   - name: ConvDirect
     id: 1001

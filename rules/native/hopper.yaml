@@ -3,6 +3,20 @@ format: 1
 define:
   # Small tiles wait for their operands.
   hopper_share: min(0.75, 0.01 * tile_m * tile_n / (tile_m + tile_n))
+
+  # Unless it splits k, the kernel applies a GEMM's scales and bias itself. Its 8-bit instructions take rows along k.
+  # Their sums of INT8 must fit 32 bits, and those of FP8 are too rough for a result in FP32.
+  reads_bytes: >-
+    not trans_a and trans_b and gemm_k % 16 == 0
+    and (gemm_integers and gemm_k < 2^17 or x_type in [fp8, bf8] and w_type in [fp8, bf8] and y_type != fp32)
+  writes_result: if y_type == int32 then reads_bytes else not (y_type in [fp8.fnuz, bf8.fnuz])
+  finished_copies: if reads_bytes then 0 else widened_a + widened_b
+  # The same for every tile, so that the order stays that of a model, which knows only the plain form.
+  share_in_bytes: >-
+    roofline(flops, (if gemm_integers then 1.5 else 1.25) * plain.matrix_flops, tensor_bytes, 1)
+    / roofline(flops, 0.75 * plain.matrix_flops, plain_bytes, 1)
+  plain_ms: roofline(gemm_work, hopper_share * plain.matrix_flops, plain_bytes, 1)
+  finished_ms: if reads_bytes then share_in_bytes * plain_ms else plain_ms + widening_ms
 solvers:
   # Tiles of 128 by 64, 128 and 256 have names of their own, which find-dbs use.
   - name: ConvWgmma
@@ -77,10 +91,10 @@ solvers:
       - runs_of_eight
       - gemm_fits_32_bits
       - gemm_fits_grid
-      - gemm_splits_or_whole
+      - gemm_splits_or_whole: if blocks == 0 then writes_result else gemm_splits_or_whole
       - gemm_short_sums
-    workspace: gemm_copies + gemm_partials
-    estimate: gemm_ms(hopper_share * plain.matrix_flops)
+    workspace: if blocks == 0 then finished_copies else gemm_copies + gemm_partials
+    estimate: if blocks == 0 then finished_ms else gemm_ms(hopper_share * plain.matrix_flops)
     variants:
       - parameters: {tile_m: [64], tile_n: [64, 128, 256]}
       - parameters: {tile_m: [128], tile_n: [192]}
@@ -105,7 +119,8 @@ solvers:
       - untransposed_rows: not trans_a
       - rows_fill_one_tile: round_up(gemm_m, 32) == tile_m
       - gemm_fits_32_bits
-      - result_fits_type
+      - writes_result
       - gemm_short_sums
-    workspace: gemm_copies
-    estimate: gemm_ms(hopper_share * plain.matrix_flops)
+    workspace: finished_copies
+    # Measured: this form gains less from 8 bits than the others do.
+    estimate: (if reads_bytes then 1.25 else 1.0) * finished_ms

@@ -2,7 +2,7 @@
 format: 1
 define:
   # gfx908 lacks the BF16 instruction that takes 16 steps.
-  matrix_type: plain.type == fp16 or arch != gfx908
+  matrix_type: plain.type != bf16 or arch != gfx908
   unfolded_depth: round_up(depth(1), 8)
   unfolded_bytes(lines): aligned(groups * lines * unfolded_depth * x_size)
   im2col_bytes: unfolded_bytes(rows(1)) + unfolded_bytes(columns)

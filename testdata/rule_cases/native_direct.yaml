@@ -56,7 +56,7 @@
   base: convfp16 -n 8 -c 64 -k 64 -g 64 -H 16 -W 16 -y 7 -x 7 -p 3 -q 3 -I NHWC -f NHWC -O NHWC -F 1
   accept:
     - {workspace: 0}
-    - {solver: "ConvSliding[4]", change: -F 4, workspace: 25088}
+    - {solver: "ConvSliding[4]", change: -F 4, workspace: 100352}
   reject:
     - {clause: supported, command: convint8}
     - {clause: one_channel_groups, change: -g 32}

@@ -5,6 +5,8 @@
   accept:
     - {workspace: 53248}
     - {change: -I NHWC -f NHWC -O NHWC, workspace: 0}
+    - {change: -g 16 -I NHWC -f NHWC -O NHWC, workspace: 36864}
+    - {change: -g 16 -F 4 -I NHWC -f NHWC -O NHWC, workspace: 36864}
     - {change: -c 3 -I NHWC -f NHWC -O NHWC, workspace: 6656}
     - {solver: "ConvWgmma<128x128>", workspace: 53248}
     - {solver: "ConvWgmma[256,64]", workspace: 53248}
@@ -67,7 +69,14 @@
     - {solver: "GemmWgmma<128x64>", workspace: 0}
     - {solver: "GemmWgmma[64,64]", workspace: 0}
     - {solver: GemmWgmmaSplitK, workspace: 8192}
+    - {problem: gemm-16x32x1024-1-NT-FP8_bBF8_cBF16_biasBF16_saVector_sbTensor, workspace: 0}
+    - {problem: gemm-16x32x1024-1-NT-INT8_cINT32_biasINT32, workspace: 0}
+    - {problem: gemm-16x32x1024-1-NN-FP16_cFP32_biasFP16_saTensor, workspace: 0}
+    - {problem: gemm-16x32x1024-1-NN-FP8_cBF16, workspace: 98304}
+    - {problem: gemm-16x32x1024-1-NT-FP8_cFP32, workspace: 98304}
+    - {problem: gemm-16x32x1024-1-NT-FP8FNUZ_cBF16, workspace: 98304}
   reject:
+    - {clause: gemm_splits_or_whole, problem: gemm-16x32x131072-1-NT-INT8_cINT32}
     - {clause: sixteen_bit, command: gemm}
     - {clause: runs_of_eight, change: -n 30}
     - {clause: gemm_fits_32_bits, change: -n 4194304}
@@ -89,5 +98,6 @@
     - {clause: rows_fill_one_tile, change: -m 161}
     - {clause: rows_fill_one_tile, change: -m 128}
     - {clause: gemm_fits_32_bits, change: -n 4194304}
-    - {clause: result_fits_type, problem: gemm-160x32x1024-1-NN-FP16_cFP32}
+    - {clause: writes_result, problem: gemm-160x32x1024-1-NN-FP16_cFP8FNUZ}
+    - {clause: writes_result, problem: gemm-160x32x1024-1-NN-INT8_cINT32}
     - {clause: gemm_short_sums, change: -k 2097152}

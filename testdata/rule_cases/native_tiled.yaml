@@ -154,7 +154,11 @@
   accept:
     - {workspace: 131072}
     - {solver: "GemmPipelined[128,64,0]", device: gfx1201, workspace: 0}
+    - {solver: "GemmPipelined[128,256,0]", workspace: 0}
+    - {solver: "GemmPipelined[64,64,0]", device: gfx908, command: gemm, workspace: 0}
   reject:
+    - {clause: architecture, solver: "GemmPipelined[128,256,0]", device: gfx1100}
+    - {clause: gemm_type, problem: gemm-16x32x1024-1-NN-FP8_cBF16_saBlock_sbBlock}
     - {clause: sixteen_bit, command: gemm}
     - {clause: matrix_type, device: gfx908, command: gemmbfp16}
     - {clause: result_fits_type, problem: gemm-16x32x1024-1-NN-FP16_cFP32}

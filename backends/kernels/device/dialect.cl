@@ -78,6 +78,20 @@
 
 #define ALIGNED __attribute__((aligned(16)))
 
+// Whether a run can go to shared memory without passing through registers. A test on the CPU may emulate that.
+#if defined(__CUDA_ARCH__)
+#define BACKGROUND_COPIES 1
+#elif !defined(BACKGROUND_COPIES)
+#define BACKGROUND_COPIES 0
+#endif
+
+// For a kernel that needs Intel's matrix unit, or too many registers for a wider wave.
+#if defined(__OPENCL_C_VERSION__)
+#define WAVE_SIZE __attribute__((intel_reqd_sub_group_size(16)))
+#else
+#define WAVE_SIZE
+#endif
+
 // Visits 0 to count - 1 with the whole grid, however many blocks it has.
 #define FOR_EACH(index, count) \
   for (long index = (long)BLOCK * THREADS + THREAD; index < (count); index += (long)BLOCKS * THREADS)
@@ -146,6 +160,22 @@ FUNCTION Element Narrow(float value) { return __builtin_bit_cast(Element, (_Floa
 
 #endif
 
+// The i-th of the elements that some words hold.
+FUNCTION float WidenFromWords(const unsigned* words, int i) {
+  Word word;
+  word.bits = words[TYPE == FP32 ? i : i / 2];
+#if TYPE == FP16 && defined(__CUDA_ARCH__)
+  Element halves[2];
+  asm("mov.b32 {%0, %1}, %2;" : "=h"(halves[0]), "=h"(halves[1]) : "r"(word.bits));
+  return Widen(halves[i % 2]);
+#elif TYPE == FP16
+  return Widen((Element)(word.bits >> i % 2 * 16));
+#else
+  if (TYPE == BF16) word.bits = i % 2 == 0 ? word.bits << 16 : word.bits & 0xFFFF0000;
+  return word.real;
+#endif
+}
+
 FUNCTION int Least(int a, int b) { return a < b ? a : b; }
 
 // Runs of elements, aligned so that one instruction reads or writes them.
@@ -160,3 +190,14 @@ typedef struct ALIGNED {
 typedef struct ALIGNED {
   float at[4];
 } FourFloats;
+
+#if defined(__HIP__)
+typedef unsigned FourWords __attribute__((ext_vector_type(4)));  // an array that is only copied stays in memory
+#else
+typedef unsigned FourWords[4];
+#endif
+
+// Sixteen bytes of any type.
+typedef struct ALIGNED {
+  FourWords words;
+} Run;

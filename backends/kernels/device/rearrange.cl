@@ -83,3 +83,19 @@ KERNEL PackFours(GLOBAL const Element* in, GLOBAL const Element* unused, GLOBAL 
   FOLLOW();
   PackRuns(in, out, &p, 4);
 }
+
+KERNEL MergeGroups(GLOBAL const Element* in, GLOBAL const Element* unused, GLOBAL Element* out, const Merging m) {
+  FOLLOW();
+  FOR_EACH(i, m.count) {
+    int filter = (int)i;
+    const int merged_channel = TakeDigit(&filter, m.merged_channels), tap = TakeDigit(&filter, m.taps);
+    int group = Quotient(filter, m.filters);
+    const int channel = merged_channel - TakeDigit(&group, m.groups) * m.channels;
+    if (channel >= 0 && channel < m.channels) {
+      const int own = filter * m.filter_stride + tap * m.tap_stride + channel * m.channel_stride;
+      out[m.separates ? own : i] = in[m.separates ? i : own];
+    } else if (!m.separates) {
+      out[i] = 0;
+    }
+  }
+}

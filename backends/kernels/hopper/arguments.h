@@ -6,11 +6,13 @@
 
 typedef struct {
   Product product;
-  int items;    // tiles times splits
-  int sharers;  // if above 1, a cluster of this many blocks takes the splits of one tile and adds them up
-  int unfolds;  // A's tensor map is an image's, which the copy engine unfolds
-  int maps_c;   // C has a tensor map
-  int a_bytes;  // what the copy engine delivers of A for one step
+  int items;             // tiles times splits
+  int sharers;           // if above 1, a cluster of this many blocks takes the splits of one tile and adds them up
+  int unfolds;           // A's tensor map is an image's, which the copy engine unfolds
+  int maps_c;            // C has a tensor map
+  int keeps_b;           // each stage has the same part of B on every lap, so the copy engine fetches it once
+  int a_bytes, b_bytes;  // what the copy engine delivers for one step
+  Finishing finishing;   // of a mixed GEMM
 } Schedule;
 
 // NOLINTEND(modernize-use-using)

@@ -87,16 +87,29 @@ FUNCTION void StoreBox(unsigned from, const TensorMap* map, Corner corner) {
 }
 
 #if TYPE == FP16
-#define TYPES ".f32.f16.f16"
 #define PAIR_TYPE "f16x2"
 #else
-#define TYPES ".f32.bf16.bf16"
 #define PAIR_TYPE "bf16x2"
 #endif
 
 FUNCTION unsigned RoundPair(float first, float second) {
   unsigned pair;
   asm("cvt.rn." PAIR_TYPE ".f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second));
+  return pair;
+}
+
+// To the nearest finite values of a C of 8 bits.
+FUNCTION unsigned short RoundToBytes(float first, float second) {
+  unsigned short pair;
+  if (C_TYPE == INT8) {
+    asm("{.reg .b32 both; cvt.pack.sat.s8.s32.b32 both, %2, %1, 0; cvt.u16.u32 %0, both;}"
+        : "=h"(pair)
+        : "r"(__float2int_rn(first)), "r"(__float2int_rn(second)));
+  } else if (C_TYPE == FP8) {
+    asm("cvt.rn.satfinite.e4m3x2.f32 %0, %2, %1;" : "=h"(pair) : "f"(first), "f"(second));
+  } else {
+    asm("cvt.rn.satfinite.e5m2x2.f32 %0, %2, %1;" : "=h"(pair) : "f"(first), "f"(second));
+  }
   return pair;
 }
 
@@ -120,15 +133,56 @@ FUNCTION void StoreSixteen(unsigned row, const float* sums, int transposed) {
 #define NAMES_TO_29 "%2,%3,%4,%5,%6,%7,%8,%9" TEN(1) TEN(2)
 #define NAMES_TO_59 NAMES_TO_29 TEN(3) TEN(4) TEN(5)
 #define NAMES_TO_89 NAMES_TO_59 TEN(6) TEN(7) TEN(8)
-#define SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#define SUMS_4(i) SUM(sums[i]), SUM(sums[i + 1]), SUM(sums[i + 2]), SUM(sums[i + 3])
 #define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
 #define SUMS_32(i) SUMS_16(i), SUMS_16(i + 16)
 #define TEXT(token) #token
 #define TEXT_OF(macro) TEXT(macro)
-#define WGMMA(names, ...)                                                                            \
-  asm volatile("wgmma.mma_async.sync.aligned.m64n" TEXT_OF(TILE_N) "k16" TYPES " {" names            \
-               "}, %0, %1, 1, 1, 1, 1 - " TEXT_OF(A_ALONG_K) ", 1 - " TEXT_OF(B_ALONG_K) ";"         \
+
+#define FLOAT_TYPE_1 ".f16"
+#define FLOAT_TYPE_2 ".bf16"
+#define FLOAT_TYPE_7 ".e4m3"
+#define FLOAT_TYPE_8 ".e5m2"
+#define JOIN(first, second) first##second
+#define FLOAT_TYPE(type) JOIN(FLOAT_TYPE_, type)
+
+#if A_TYPE == INT8
+typedef int Sum;
+#define SUM "+r"
+#define FORM "k32.s32.s8.s8"
+#define OPTIONS ""
+#else
+typedef float Sum;
+#define SUM "+f"
+#if A_TYPE > INT8
+#define FORM "k32.f32" FLOAT_TYPE(A_TYPE) FLOAT_TYPE(B_TYPE)
+#define OPTIONS ", 1, 1"
+#else
+#define FORM "k16.f32" FLOAT_TYPE(A_TYPE) FLOAT_TYPE(B_TYPE)
+#define OPTIONS ", 1, 1, 1 - " TEXT_OF(A_ALONG_K) ", 1 - " TEXT_OF(B_ALONG_K)
+#endif
+#endif
+
+// The columns of one instruction. FP8 needs one or two more sets of sums, for which the widest tiles have no room.
+#if A_TYPE > INT8 && TILE_N == 256 && TURNS
+#define WIDTH 64
+#elif A_TYPE > INT8 && TILE_N == 256
+#define WIDTH 128
+#elif A_TYPE > INT8 && TILE_N == 192
+#define WIDTH 96
+#else
+#define WIDTH TILE_N
+#endif
+
+#define WGMMA_WITH(adds, names, ...)                                                                             \
+  asm volatile("wgmma.mma_async.sync.aligned.m64n" TEXT_OF(WIDTH) FORM " {" names "}, %0, %1, " adds OPTIONS ";" \
                : "+l"(a), "+l"(b), __VA_ARGS__)
+#define WGMMA(...)                  \
+  if (adds) {                       \
+    WGMMA_WITH("1", __VA_ARGS__);   \
+  } else {                          \
+    WGMMA_WITH("0", __VA_ARGS__);   \
+  }
 
 // Sixteen steps of an operand: 8 rows are 1024 bytes apart, and 64 lines 8192.
 FUNCTION unsigned long Descriptor(unsigned address, int along_k, int sixteen) {
@@ -136,18 +190,18 @@ FUNCTION unsigned long Descriptor(unsigned address, int along_k, int sixteen) {
   return 1UL << 62 | (1024UL >> 4) << 32 | low;
 }
 
-// Starts a warpgroup's product of 64 by 16 and 16 by TILE_N.
-FUNCTION void MultiplySixteen(float* sums, unsigned a_tile, unsigned b_tile, int sixteen) {
+// Starts a warpgroup's product of 64 by 16 and 16 by WIDTH, which it `adds` to the sums or puts in their place.
+FUNCTION void MultiplySixteen(Sum* sums, unsigned a_tile, unsigned b_tile, int sixteen, int adds) {
   unsigned long a = Descriptor(a_tile, A_ALONG_K, sixteen), b = Descriptor(b_tile, B_ALONG_K, sixteen);
-#if TILE_N == 64
+#if WIDTH == 64
   WGMMA(NAMES_TO_29 ",%30,%31,%32,%33", SUMS_32(0));
-#elif TILE_N == 96
+#elif WIDTH == 96
   WGMMA(NAMES_TO_29 TEN(3) TEN(4), SUMS_32(0), SUMS_16(32));
-#elif TILE_N == 128
+#elif WIDTH == 128
   WGMMA(NAMES_TO_59 ",%60,%61,%62,%63,%64,%65", SUMS_32(0), SUMS_32(32));
-#elif TILE_N == 160
+#elif WIDTH == 160
   WGMMA(NAMES_TO_59 TEN(6) TEN(7) ",%80,%81", SUMS_32(0), SUMS_32(32), SUMS_16(64));
-#elif TILE_N == 192
+#elif WIDTH == 192
   WGMMA(NAMES_TO_89 ",%90,%91,%92,%93,%94,%95,%96,%97", SUMS_32(0), SUMS_32(32), SUMS_32(64));
 #else
   WGMMA(NAMES_TO_89 TEN(9) TEN(10) TEN(11) TEN(12), SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96));

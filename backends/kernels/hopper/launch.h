@@ -7,7 +7,8 @@
 
 namespace firstpick::kernels {
 
-// A tensor of 16-bit elements as the copy engine sees it. Its dimensions go from the fastest, whose stride is 1.
+// A tensor of 16-bit elements, or of pairs of bytes, as the copy engine sees it. Its dimensions go from the fastest,
+// whose stride is 1.
 struct TensorMap {
   int64_t origin = 0;  // elements from the operand's address
   std::array<uint64_t, 5> sizes{};
@@ -22,8 +23,8 @@ struct TensorMap {
 struct HopperLaunch {
   static constexpr uint32_t kThreads = 384;
 
-  uint32_t shared_bytes = 0;
-  uint32_t cluster = 1;  // blocks; if 1, any number of blocks share the tiles, and one for each unit is enough
+  uint32_t cluster = 1;      // blocks; if 1, any number of blocks share the tiles, and one for each unit is enough
+  bool starts_early = true;  // while the launch before it finishes
   std::array<TensorMap, 3> maps{};  // of A, B and C; one with no size is not used
 };
 

@@ -164,41 +164,77 @@ int64_t SharersOf(const Product& p, int64_t tiles) {
   return p.partial || steps - steps / sharers < kStepsOfAddingUp ? 1 : sharers;
 }
 
+// Tiles of 128 or 192 columns lose 32 of them if as many still cover n, or if the new tiles go to idle units.
+// Elsewhere, reading A more often costs more than the narrower tiles save.
+TileSize Fitted(const Product& p, TileSize tile) {
+  if (p.partial || (tile.n != 128 && tile.n != 192)) return tile;
+  const TileSize narrow = {tile.m, tile.n - 32};
+  const int64_t before = TilesOf(p, tile), after = TilesOf(p, narrow);
+  return after == before || (p.b_along_k && after <= kUnits && SharersOf(p, before) == 1) ? narrow : tile;
+}
+
+// Whether every tile has the same B, and its steps go evenly into the ring.
+bool KeepsB(const Product& p, TileSize tile, int64_t stages) {
+  const bool same = p.n.length <= tile.n && p.splits == 1 && (p.batch == 1 || p.batch_stride[1] == 0);
+  return same && p.k.length > 0 && stages % CeilDiv(p.k.length, kStep) == 0;
+}
+
+// Each half of the cache keeps its own copy of what its units read. A launch that starts early takes the units that the
+// last one left idle, so operands that nearly fill the cache would not be found there again.
+bool NeedsSameUnits(const Product& p, int64_t blocks) {
+  if (4 * blocks > 3 * kUnits || !IsUnpadded(p)) return false;
+  const int64_t megabytes = 2 * (int64_t{p.m.length} + p.n.length) * p.k.length * p.batch >> 20;
+  return megabytes >= 34 && megabytes < 54;
+}
+
 }  // namespace
 
-void ScheduleOnHopper(Product product, TileSize tile, Launch& launch) {
+void ScheduleOnHopper(Product product, TileSize tile, const std::optional<Mixing>& mixing, Launch& launch) {
   HopperLaunch& hopper = launch.hopper.emplace();
   const bool mapped = MapInputs(product, hopper);
+  if (mapped) tile = Fitted(product, tile);
   const int64_t tiles = TilesOf(product, tile);
-  // Rows past the end of a short A need not even be zeros.
+  // Lines past the end of a short operand need not even be zeros, which the copy engine is slow to write.
   const int64_t rows = product.a_along_k ? std::min(tile.m, RoundUp(product.m.length, 8)) : tile.m;
+  const int64_t staged_columns = product.b_along_k ? tile.n : RoundUp(tile.n, 64);
+  const int64_t columns = product.b_along_k ? std::min(tile.n, RoundUp(product.n.length, 8)) : staged_columns;
   if (product.a_along_k) hopper.maps[0].box[1] = static_cast<uint32_t>(rows);
-  if (product.b_along_k) hopper.maps[1].box[1] = static_cast<uint32_t>(tile.n);
+  if (product.b_along_k) hopper.maps[1].box[1] = static_cast<uint32_t>(columns);
   const int64_t sharers = SharersOf(product, tiles);
   CutK(product, product.splits * sharers);
   NumberTiles(product, tile);
+  const int64_t stage_bytes = (tile.m + staged_columns) * kLineBytes, stages = kStagesBytes / stage_bytes;
   const Schedule schedule = {.product = product,
                              .items = Int(tiles * product.splits),
                              .sharers = Int(sharers),
                              .unfolds = hopper.maps[0].unfolds,
                              .maps_c = MapOutput(product, hopper),
-                             .a_bytes = Int(rows * kLineBytes)};
+                             .keeps_b = KeepsB(product, tile, stages),
+                             .a_bytes = Int(rows * kLineBytes),
+                             .b_bytes = Int(columns * kLineBytes),
+                             .finishing = mixing ? mixing->finishing : Finishing{}};
   launch.SetArguments(schedule);
   launch.blocks = static_cast<uint32_t>(schedule.items);
 
-  const int64_t stage_bytes = (tile.m + tile.n) * kLineBytes, stages = kStagesBytes / stage_bytes;
-  hopper.shared_bytes = static_cast<uint32_t>(stages * stage_bytes + kSquaresBytes);
+  launch.shared_bytes = static_cast<uint32_t>(stages * stage_bytes + kSquaresBytes);
   hopper.cluster = static_cast<uint32_t>(sharers);
+  hopper.starts_early = !NeedsSameUnits(product, schedule.items);
   // A team holds at most 128 by 128 sums, and turns are of use only to a block that has several tiles.
-  const bool turns = tile.m == 64 || (tile.m == 128 && tile.n <= 128 && schedule.items > kUnits);
-  const std::initializer_list<std::pair<const char*, int64_t>> parameters = {{" TILE_M=", tile.m},
-                                                                             {" TILE_N=", tile.n},
-                                                                             {" STAGES=", stages},
-                                                                             {" TURNS=", turns},
-                                                                             {" MAPPED=", mapped},
-                                                                             {" A_ALONG_K=", product.a_along_k},
-                                                                             {" B_ALONG_K=", product.b_along_k}};
-  for (const auto& [name, value] : parameters) launch.program.append(name).append(std::to_string(value));
+  // FP8 needs both teams to keep the unit busy.
+  const bool fp8 = mixing && mixing->a_type >= FP_FP8;
+  const bool turns = tile.m == 64 || (tile.m == 128 && tile.n <= 128 && schedule.items > kUnits && !fp8);
+  launch.Define("TILE_M", tile.m);
+  launch.Define("TILE_N", tile.n);
+  launch.Define("STAGES", stages);
+  launch.Define("TURNS", turns);
+  launch.Define("MAPPED", mapped);
+  launch.Define("A_ALONG_K", product.a_along_k);
+  launch.Define("B_ALONG_K", product.b_along_k);
+  if (!mixing) return;
+  launch.Define("A_TYPE", mixing->a_type);
+  launch.Define("B_TYPE", mixing->b_type);
+  launch.Define("C_TYPE", mixing->finishing.type);
+  launch.Define("SWAPPED", product.c_along_n == 0);
 }
 
 }  // namespace firstpick::kernels
