@@ -232,7 +232,7 @@ void Mixed(Job& job) {
 }
 
 constexpr std::string_view kPipelinedConfigurations =
-    "32,128,1 64,64,0 64,64,1 128,64,0 128,64,1 128,128,0 128,128,1 128,256,0";
+    "32,128,0 32,128,1 64,64,0 64,64,1 128,64,0 128,64,1 128,128,0 128,128,1 128,256,0";
 constexpr std::string_view kHopperConfigurations = "64,64 64,128 64,256 128,192 256,64 256,128";
 constexpr std::string_view kFewRowsConfigurations = "96,64 96,128 160,64 160,128 192,64 192,128";
 

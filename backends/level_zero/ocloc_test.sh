@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: ocloc_test.sh MODULE.spv...
 # Intel's compiler must turn each module into code for PVC. That of a module for matrix units must have the DPAS
-# instruction, and no register spilled to memory.
+# instruction, and no register spilled to memory. Nor may the pipelined kernel spill in FP32.
 set -euo pipefail
 for module in "$@"; do
   name=$(basename "$module" .spv)
@@ -12,7 +12,7 @@ for module in "$@"; do
     -options "$flags" -out_dir "$folder"
   test -s "$(find "$folder" -maxdepth 1 -name "$name*.bin")"
   [[ $name == dpas_* || $name == pipelined_* ]] || continue
-  grep -q 'dpas\.8x8' "$folder"/*.asm || { echo "$name has no DPAS instruction" && exit 1; }
+  [[ $name == *_fp32 ]] || grep -q 'dpas\.8x8' "$folder"/*.asm || { echo "$name has no DPAS instruction" && exit 1; }
   for listing in "$folder"/*.asm; do
     # After a spill the compiler tries again, and keeps the second attempt.
     [[ ! -e ${listing/_simd/_1_simd} ]] || continue

@@ -77,7 +77,7 @@ fp_solver NamedSolver(const char* name, const char* config = "", int64_t workspa
 class MatrixUnitTest : public testing::TestWithParam<std::string> {};
 
 TEST_P(MatrixUnitTest, MultipliesWholeTiles) {
-  ExpectExactProduct(GetParam(), NamedSolver("GemmPipelined", "32,128,1", int64_t{8} * 32 * 128), {37, 128, 40});
+  ExpectExactProduct(GetParam(), NamedSolver("GemmPipelined", "32,128,0"), {37, 128, 40});
   ExpectExactProduct(GetParam(), NamedSolver("GemmPipelined", "64,64,0"), {72, 67, 72, true, true});
   ExpectExactProduct(GetParam(), NamedSolver("GemmPipelined", "128,128,0"), {128, 128, 40, false, true});
   if (GetParam() != "DPAS") ExpectExactProduct(GetParam(), NamedSolver("GemmMatrix"), {127, 65, 33});

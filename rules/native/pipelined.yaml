@@ -55,7 +55,7 @@ solvers:
     workspace: gemm_copies + stream_bytes
     estimate: roofline(pipelined_work, pipelined_flops, plain_bytes + stream_bytes, 1 + stream_k) + gemm_passes
     variants:
-      - parameters: {tile_m: [32], tile_n: [128], stream_k: [1]}
+      - parameters: {tile_m: [32], tile_n: [128], stream_k: [0, 1]}
       - parameters: {tile_m: [64], tile_n: [64], stream_k: [0, 1]}
       - parameters: {tile_m: [128], tile_n: [64, 128], stream_k: [0, 1]}
       # The others lack the registers.
