@@ -13,6 +13,7 @@ namespace {
 // HIP counts a grid's threads in 32 bits.
 constexpr int64_t kMostBlocks = (int64_t{1} << 32) / kBlockThreads - 1;
 constexpr int64_t kShortestSplit = 256;
+constexpr int64_t kBlocksInRound = 264;  // two on each of a large GPU's units
 constexpr uint32_t kChunkBytes = 16;
 
 int64_t OutputsOf(const Product& p) { return int64_t{p.batch} * p.m.length * p.n.length; }
@@ -118,15 +119,15 @@ void PlanBuilder::AddSlidingWeights(const Product& forward, int64_t span, const 
   // More blocks than fill a device only make more sums to add up. One takes up to 64 channels, and a row of a wide
   // filter.
   const int64_t blocks = (window.taps[0] > 3 ? window.taps[1] : 1) * CeilDiv(forward.batch, 64);
-  const int64_t wanted =
-      forward.along_batch ? std::min<int64_t>(forward.m.length / 256, 264 / blocks) : forward.m.length / 16384;
+  const int64_t wanted = forward.along_batch ? std::min<int64_t>(forward.m.length / 256, kBlocksInRound / blocks)
+                                             : forward.m.length / 16384;
   int64_t splits = std::clamp<int64_t>(wanted, 1, 256);
   Product filter = ProductOf({1, int64_t{forward.batch} * forward.k.length, 1, 1, true, true, true});
   const Address partials = ReservePartials(filter, splits);
   // The rule can only guess at the blocks of a split, and a round that is begun costs as much as a whole one.
   const int64_t blocks_in_split = sliding.pieces * window.sets.value;
-  const int64_t whole_rounds = std::max<int64_t>(splits * blocks_in_split / 264, 1);
-  if (forward.along_batch) splits = std::clamp<int64_t>(whole_rounds * 264 / blocks_in_split, 1, splits);
+  const int64_t whole_rounds = std::max<int64_t>(splits * blocks_in_split / kBlocksInRound, 1);
+  if (forward.along_batch) splits = std::clamp<int64_t>(whole_rounds * kBlocksInRound / blocks_in_split, 1, splits);
   CutK(filter, splits);
   window.split_patches = Int(CeilDiv(sliding.patches, splits));
   Add("sliding_" + std::to_string(span), type_, "SumTaps" + sliding.variant, blocks_in_split * splits,

@@ -36,7 +36,8 @@ def _programs():
         programs += _typed(name, _MATRIX_CORE + pipelined, needs, **shape)
         programs += _typed(name, ["device/vector_core.cl"] + pipelined, needs, ["fp32"], **shape) if m >= 64 else []
     programs += _typed("dpas", ["device/matrix_unit.cl", "device/dpas.cl"], "dpas")
-    hopper = ["hopper/" + file for file in ["arguments.h", "teams.cl", "instructions.cl", "finishing.cl", "wgmma.cl"]]
+    parts = ["teams", "instructions", "fetching", "multiplying", "finishing", "writing", "wgmma"]
+    hopper = ["hopper/arguments.h"] + ["hopper/{}.cl".format(part) for part in parts]
     programs += _typed("wgmma", hopper, "hopper")
     return programs
 
