@@ -56,14 +56,14 @@ constexpr auto kMeaningful =
 // These real ones are a letter away from those.
 constexpr auto kLookAlikes = std::to_array<std::string_view>({"c_type", "e_type", "scaleC", "scaleE"});
 
-// Another case, another separator, or one letter wrong, added or missing.
-bool IsSlipFor(std::string_view flag, std::string_view known) {
-  const auto plain = [](std::string_view name) {
-    std::string text = ToLower(name);
-    std::erase_if(text, [](char c) { return c == '_' || c == '-'; });
-    return text;
-  };
-  const std::string a = plain(flag), b = plain(known);
+std::string WithoutCaseOrSeparators(std::string_view name) {
+  std::string text = ToLower(name);
+  std::erase_if(text, [](char c) { return c == '_' || c == '-'; });
+  return text;
+}
+
+// At most one letter is wrong, added or missing.
+bool AreNearlyEqual(std::string_view a, std::string_view b) {
   const auto ahead = std::ranges::mismatch(a, b).in1 - a.begin();
   const auto behind = std::mismatch(a.rbegin(), a.rend() - ahead, b.rbegin(), b.rend() - ahead).first - a.rbegin();
   return std::max(std::ssize(a), std::ssize(b)) - ahead - behind <= 1;
@@ -81,7 +81,14 @@ absl::Status CheckSpelling(std::string_view flag) {
     return BadInput("expected the name of a flag or a field, found %s", Quoted(flag));
   }
   if (std::ranges::count(kMeaningful, flag) > 0 || std::ranges::count(kLookAlikes, flag) > 0) return absl::OkStatus();
-  if (std::ranges::none_of(kMeaningful, [&](std::string_view known) { return IsSlipFor(flag, known); })) return {};
+  static const auto kPlainNames = [] {
+    std::array<std::string, kMeaningful.size()> names;
+    std::ranges::transform(kMeaningful, names.begin(), WithoutCaseOrSeparators);
+    return names;
+  }();
+  const std::string plain = WithoutCaseOrSeparators(flag);
+  if (std::ranges::none_of(kPlainNames, [&](std::string_view known) { return AreNearlyEqual(plain, known); }))
+    return {};
   return BadInput("%s", UnknownName("flag", flag, kMeaningful));
 }
 
