@@ -23,8 +23,10 @@ int64_t SpotsOf(int64_t rows, int64_t chunks) { return RoundUp(rows, 64) * Round
 
 // STAGES times STAGE in pipelined.cl, as NVIDIA's builds have them.
 int64_t StagesBytes(TileSize tile, int32_t type) {
+  constexpr int64_t kStages = 3;
   const int64_t lines = tile.m + tile.n;
-  return type == FP_FP32 ? 3 * 16 * (lines + 8) * 4 : 3 * (lines <= 160 || tile.n == 256 ? 64 : 32) * lines * 2;
+  if (type == FP_FP32) return kStages * 16 * (lines + 8) * 4;
+  return kStages * (lines <= 160 || tile.n == 256 ? 64 : 32) * lines * 2;
 }
 
 }  // namespace
