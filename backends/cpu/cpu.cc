@@ -15,7 +15,7 @@ class CpuPlan final : public HostPlan {
  public:
   CpuPlan(GridRunner& runner, kernels::Plan plan) : runner_(runner), plan_(std::move(plan)) {
     for (const kernels::Launch& launch : plan_.launches) {
-      kernels_.push_back(FindKernel(launch.program, launch.kernel));
+      kernels_.push_back(FindKernel(launch.ProgramName(), launch.kernel));
       if (kernels_.back() == nullptr) throw Failure(FP_REFUSED, "the program " + launch.ProgramName() + " needs a GPU");
     }
   }

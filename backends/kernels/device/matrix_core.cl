@@ -56,11 +56,3 @@ FUNCTION void MultiplySlice(float* sums, const Slice* slice) {
     MultiplyFragment(sums + f * FRAGMENT_SUMS, &slice->a[f / ACROSS], &slice->b[f % ACROSS]);
   }
 }
-
-FUNCTION void Multiply(float* sums, LOCAL const Staged* a_tile, LOCAL const Staged* b_tile, Seat seat) {
-  UNROLL for (int k = 0; k < STEP; k += SLICE) {
-    Slice slice;
-    LoadSlice(&slice, a_tile, b_tile, 1, 1, k, seat);
-    MultiplySlice(sums, &slice);
-  }
-}

@@ -23,6 +23,15 @@ FUNCTION Element ReadPlain(GLOBAL const Element* matrix, int line, int step) {
   return (line | step) >= 0 ? matrix[line + step] : (Element)0;
 }
 
+// The tiles lie as Slot has them, which for a matrix unit is along k.
+FUNCTION void Multiply(float* sums, LOCAL const Staged* a_tile, LOCAL const Staged* b_tile, Seat seat) {
+  UNROLL_BY_4 for (int k = 0; k < STEP; k += SLICE) {
+    Slice slice;
+    LoadSlice(&slice, a_tile, b_tile, 1, 1, k, seat);
+    MultiplySlice(sums, &slice);
+  }
+}
+
 KERNEL Tiled(GLOBAL const Element* a, GLOBAL const Element* b, GLOBAL Element* c, const Product p) {
   SHARED Staged a_tile[STAGED_SIZE(TILE_M)] ALIGNED;
   SHARED Staged b_tile[STAGED_SIZE(TILE_N)] ALIGNED;

@@ -53,11 +53,3 @@ FUNCTION void LoadSlice(Slice* slice, LOCAL const Staged* a_tile, LOCAL const St
 FUNCTION void MultiplySlice(float* sums, const Slice* slice) {
   UNROLL for (int i = 0; i < SUMS; ++i) sums[i] += slice->a[i / COLUMNS] * slice->b[i % COLUMNS];
 }
-
-FUNCTION void Multiply(float* sums, LOCAL const Staged* a_tile, LOCAL const Staged* b_tile, Seat seat) {
-  UNROLL_BY_4 for (int k = 0; k < STEP; ++k) {
-    Slice slice;
-    LoadSlice(&slice, a_tile, b_tile, 0, 0, k, seat);
-    MultiplySlice(sums, &slice);
-  }
-}
