@@ -13,19 +13,20 @@ expect_regret_within() {
   awk -v regret="$regret" -v most="$1" 'BEGIN { exit !(regret >= 1 && regret <= most) }'
 }
 
-# expect_estimates_high_enough FILE FLAG...
+# expect_estimates_high_enough FEWEST FILE FLAG...
 # A GEMM has many close rivals, which must not push its pick's estimate below what was measured.
 expect_estimates_high_enough() {
-  bzcat "$1" | grep ^gemm >"$TEST_TMPDIR/gemms.txt"
-  "$firstpick" rank --device h200 --max 1 --json --batch "$TEST_TMPDIR/gemms.txt" "${@:2}" |
+  bzcat "$2" | grep ^gemm >"$TEST_TMPDIR/gemms.txt"
+  "$firstpick" rank --device h200 --max 1 --json --batch "$TEST_TMPDIR/gemms.txt" "${@:3}" |
     sed 's/.*"time_high_ms":\([^,]*\),.*/\1/' | paste -d, - <(cut -d: -f2 "$TEST_TMPDIR/gemms.txt") |
-    awk -F, '{ above += $2 > $1 } END { print above " of " NR " best times are above the interval"; exit !(NR > 800 && above < NR / 10) }'
+    awk -F, -v fewest="$1" '{ above += $2 > $1 }
+      END { print above " of " NR " best times are above the interval"; exit !(NR > fewest && above < NR / 10) }'
 }
 
 expect_regret_within 1.01 "$2"
 expect_regret_within 1.03 "$3"
-expect_estimates_high_enough "$3"
+expect_estimates_high_enough 800 "$3"
 
 "$firstpick" train "$2" --device h200 --holdout 1/5 --out "$TEST_TMPDIR/model.fpm"
 expect_regret_within 1.04 "$2" --holdout 1/5 --model "$TEST_TMPDIR/model.fpm"
-expect_estimates_high_enough "$2" --model "$TEST_TMPDIR/model.fpm"
+expect_estimates_high_enough 1000 "$2" --model "$TEST_TMPDIR/model.fpm"
